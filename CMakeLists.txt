@@ -1,0 +1,79 @@
+cmake_minimum_required(VERSION 3.22)
+
+file(STRINGS io/version.hpp version_line REGEX "program_version")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+# FindHDF5 needs C.
+project(spillway VERSION ${version} LANGUAGES C CXX)
+
+option(SPILLWAY_TESTS "Build the tests, if Catch2 is installed" ON)
+option(SPILLWAY_UNITY "Compile each folder as one unit" ON)
+option(SPILLWAY_WERROR "Treat warnings as errors" OFF)
+
+include(cmake/Toolchain.cmake)
+include(cmake/Dependencies.cmake)
+
+# Compiles the .cpp files of each folder as one unit, which halves the time of a build.
+function(unite_folders target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${SPILLWAY_UNITY} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  foreach(source ${sources})
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
+# A library of every source file under the folders.
+function(spillway_library name)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE cpp_files)
+  list(TRANSFORM ARGN APPEND /*.cu OUTPUT_VARIABLE cu_files)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${cpp_files} ${cu_files})
+  list(FILTER sources EXCLUDE REGEX "/sim/app/main\\.cpp$")
+  if(SPILLWAY_CUDA)
+    list(FILTER sources EXCLUDE REGEX "/no_cuda\\.cpp$")
+  else()
+    list(FILTER sources EXCLUDE REGEX "(/cuda_[a-z]+\\.cpp|\\.cu)$")
+  endif()
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC spillway_options)
+  unite_folders(${name})
+endfunction()
+
+spillway_library(spillway_kernels kernels)
+target_compile_options(spillway_kernels PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${cpu_flags}>")
+optimise(spillway_kernels 3)
+
+spillway_library(spillway_io io)
+target_link_libraries(spillway_io
+  PUBLIC fmt::fmt PkgConfig::xxhash
+  PRIVATE HDF5::HDF5 MPI::MPI_CXX ZLIB::ZLIB PkgConfig::muparser PkgConfig::toml)
+
+spillway_library(spillway_engine sim/device sim/comm sim/engine)
+target_link_libraries(spillway_engine PUBLIC spillway_io nlohmann_json::nlohmann_json PRIVATE MPI::MPI_CXX)
+if(SPILLWAY_CUDA)
+  # The static runtime lets the program start without a driver.
+  target_link_libraries(spillway_engine PUBLIC CUDA::cudart_static ${CMAKE_DL_LIBS})
+endif()
+
+spillway_library(spillway_solvers sim/geometry sim/solvers)
+target_link_libraries(spillway_solvers PUBLIC spillway_engine spillway_kernels)
+optimise(spillway_solvers 2)
+
+spillway_library(spillway_commands sim/app)
+target_link_libraries(spillway_commands PUBLIC spillway_solvers)
+
+add_library(spillway_main OBJECT sim/app/main.cpp)
+target_link_libraries(spillway_main PUBLIC spillway_commands PRIVATE CLI11::CLI11)
+if(SPILLWAY_CPU STREQUAL "x86-64-v3")
+  target_compile_definitions(spillway_main PRIVATE SPILLWAY_NEEDS_AVX2)
+endif()
+
+add_executable(spillway)
+target_link_libraries(spillway PRIVATE spillway_main)
+install(TARGETS spillway)
+
+if(SPILLWAY_TESTS AND EXISTS ${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

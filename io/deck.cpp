@@ -1,0 +1,108 @@
+#include <sstream>
+
+#include "io/deck_data.hpp"
+#include "io/input_stream.hpp"
+
+namespace spillway {
+namespace {
+
+// The parser recurses once for each part of a dotted key, and sets no limit of its own.
+void refuse_deep_keys(std::string_view text, const std::filesystem::path& file) {
+  constexpr int max_parts = 64;
+  int line = 1, dots = 0;
+  bool in_comment = false;
+  char quote = 0;
+  for (const char c : text) {
+    if (c == '\n') {
+      ++line, dots = 0, quote = 0, in_comment = false;
+    } else if (in_comment || quote != 0) {
+      if (c == quote) quote = 0;
+    } else if (c == '"' || c == '\'') {
+      quote = c;
+    } else if (c == '#') {
+      in_comment = true;
+    } else if (std::string_view(",=()+*/").find(c) != std::string_view::npos) {
+      dots = 0;
+    } else if (c == '.' && ++dots == max_parts) {
+      throw bad_input("{}:{}: a key may have at most {} parts", file.string(), line, max_parts);
+    }
+  }
+}
+
+void find_unused(const Setting& setting, const toml::node& node, const DeckData& deck) {
+  if (deck.used.contains(setting.key())) return;
+  if (const toml::table* table = node.as_table()) {
+    for (const auto& [key, child] : *table) find_unused(setting[key.str()], child, deck);
+  } else if (const toml::array* list = node.as_array()) {
+    std::size_t i = 0;
+    for (const Setting& item : setting.items()) find_unused(item, *list->get(i++), deck);
+  } else {
+    throw setting.error("this has no effect with the rest of the deck; remove it");
+  }
+}
+
+}  // namespace
+
+Deck Deck::load(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
+  return parse(read_text(file, max_bytes), file, overrides);
+}
+
+Deck Deck::parse(std::string_view text, const std::filesystem::path& file,
+                 const std::vector<std::string>& overrides) {
+  refuse_deep_keys(text, file);
+  Deck deck;
+  deck.data_ = std::make_shared<DeckData>();
+  deck.data_->file = file;
+  try {
+    deck.data_->root = toml::parse(text);
+  } catch (const toml::parse_error& error) {
+    throw bad_input("{}:{}:{}: {}. A deck is TOML: words, formulas and paths go in quotes",
+                    file.string(), error.source().begin.line, error.source().begin.column,
+                    error.description());
+  }
+  for (const std::string& assignment : overrides) apply_override(deck.data_->root, assignment);
+  deck.read_parameters();
+  return deck;
+}
+
+// Parameters may use each other, in any order.
+void Deck::read_parameters() {
+  const Setting table = root()["parameters"];
+  if (!table) return;
+  if (!table.is_table()) throw table.error("must be a table, written [parameters]");
+  const toml::table& nodes = *data_->root["parameters"].as_table();
+  std::set<std::string> open;
+  const auto resolve = [&](const auto& self, const std::string& name) -> void {
+    constexpr std::size_t max_chain = 200;
+    if (data_->parameters.contains(name)) return;
+    if (!Expression::can_name_parameter(name)) {
+      throw table[name].error(
+          "choose another name: letters, digits and _, and not x, y, z, t, pi "
+          "or a function");
+    }
+    if (!open.insert(name).second) throw table[name].error("it is defined in terms of itself");
+    if (open.size() > max_chain) {
+      throw table[name].error("parameters may refer to each other at most {} deep", max_chain);
+    }
+    for (const std::string& used : Expression::names_in(nodes[name].value_or(std::string()))) {
+      if (nodes.contains(used)) self(self, used);
+    }
+    data_->parameters[name] = table[name].number();
+    open.erase(name);
+  };
+  for (const auto& [name, node] : nodes) resolve(resolve, std::string(name.str()));
+}
+
+Setting Deck::root() const { return {data_.get(), static_cast<toml::node*>(&data_->root), "", 0}; }
+
+void Deck::refuse_unused() const { find_unused(root(), data_->root, *data_); }
+
+std::string Deck::text() const {
+  std::ostringstream text;
+  text << toml::toml_formatter(data_->root, toml::format_flags::allow_unicode_strings) << '\n';
+  return text.str();
+}
+
+const DeckValues& Deck::values() const { return data_->values; }
+
+}  // namespace spillway

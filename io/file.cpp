@@ -1,0 +1,106 @@
+#include "io/file.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <random>
+
+#include "io/error.hpp"
+#include "io/quantities.hpp"
+#include "io/stopwatch.hpp"
+
+namespace spillway {
+
+namespace fs = std::filesystem;
+
+File::File(fs::path path, int open_flags)
+    : path_(std::move(path)), descriptor_(::open(path_.c_str(), open_flags | O_CLOEXEC, 0666)) {
+  check(descriptor_ >= 0);
+}
+
+File::~File() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+}
+
+void File::check(bool succeeded) const {
+  if (succeeded) return;
+  const bool full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
+  throw failure("{}: cannot be written: {}{}", path_.string(), std::strerror(errno),
+                full ? "; free some space and run again with --resume" : "");
+}
+
+void File::write(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
+    check(count >= 0 || errno == EINTR);
+    if (count > 0) bytes.remove_prefix(count);
+  }
+}
+
+void File::truncate(Index size) const { check(::ftruncate(descriptor_, size) == 0); }
+
+void File::sync() const { check(::fsync(descriptor_) == 0 || errno == EINVAL); }
+
+void File::reserve(Index bytes) const {
+  check(::fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, 0, bytes) == 0 ||
+        (errno != ENOSPC && errno != EDQUOT && errno != EFBIG));
+}
+
+void File::start_sync(Index offset, Index bytes) const {
+  // Only a hint: `sync` reports what goes wrong.
+  ::sync_file_range(descriptor_, offset, bytes, SYNC_FILE_RANGE_WRITE);
+}
+
+bool File::try_lock() const {
+  // A file system that has no locks must not stop every run.
+  return ::flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
+fs::path temporary_name(const fs::path& file) { return fs::path(file) += ".tmp"; }
+
+void publish(const fs::path& file) {
+  fs::rename(temporary_name(file), file);
+  File(fs::absolute(file).parent_path(), O_RDONLY | O_DIRECTORY).sync();
+}
+
+void replace_file(const fs::path& file, std::string_view content) {
+  try {
+    const File temporary(temporary_name(file), O_WRONLY | O_CREAT | O_TRUNC);
+    temporary.write(content);
+    temporary.sync();
+  } catch (const Error&) {
+    std::error_code ignored;
+    fs::remove(temporary_name(file), ignored);
+    throw;
+  }
+  publish(file);
+}
+
+void require_space(const fs::path& file, Index bytes) {
+  std::error_code unknown;
+  const auto space = fs::space(fs::absolute(file).parent_path(), unknown);
+  if (!unknown && space.capacity > 0 && std::cmp_less(space.available, bytes)) {
+    throw failure(
+        "{}: needs {}, but the disk has {} free; free some space and run again with "
+        "--resume",
+        file.string(), format_bytes(bytes), format_bytes(Index(space.available)));
+  }
+}
+
+double measure_write_rate(const fs::path& folder, Index bytes) {
+  std::string block(std::min(bytes, 16 * MiB), '\0');
+  std::minstd_rand random;  // Some disks compress.
+  for (char& c : block) c = static_cast<char>(random() >> 8);
+  const fs::path trial = temporary_name(folder / fmt::format("trial-{}", ::getpid()));
+  const File file(trial, O_WRONLY | O_CREAT | O_EXCL);
+  fs::remove(trial);
+  const Stopwatch watch;
+  Index written = 0;
+  for (; written < bytes; written += std::ssize(block)) file.write(block);
+  file.sync();
+  return static_cast<double>(written) / watch.seconds();
+}
+
+}  // namespace spillway

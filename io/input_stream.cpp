@@ -1,0 +1,112 @@
+#include "io/input_stream.hpp"
+
+#include <iconv.h>
+#include <zlib.h>
+
+#include <cstring>
+#include <fstream>
+#include <vector>
+
+#include "io/error.hpp"
+#include "io/quantities.hpp"
+
+namespace spillway {
+namespace {
+
+std::string from_utf16(std::string text, const std::filesystem::path& file) {
+  std::string converted(2 * text.size(), '\0');
+  char* in = text.data();
+  char* out = converted.data();
+  std::size_t in_left = text.size(), out_left = converted.size();
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(converter) != -1) {
+    iconv(converter, &in, &in_left, &out, &out_left);
+    iconv_close(converter);
+  }
+  if (in_left != 0)
+    throw bad_input("{}: cannot be read as UTF-16; save it as UTF-8", file.string());
+  converted.resize(converted.size() - out_left);
+  return converted;
+}
+
+}  // namespace
+
+void InputStream::Closer::operator()(gzFile_s* file) const { gzclose(file); }
+
+InputStream::InputStream(std::filesystem::path file)
+    : path_(std::move(file)), file_(gzopen(path_.c_str(), "rbe")) {
+  if (!file_) throw bad_input("{}: cannot be opened: {}", path_.string(), std::strerror(errno));
+  if (std::filesystem::is_directory(path_)) {
+    throw bad_input("{}: is a folder; name a file", path_.string());
+  }
+  gzbuffer(file_.get(), 256 * KiB);
+}
+
+Index InputStream::read_some(std::span<std::byte> into) {
+  const std::size_t count = gzfread(into.data(), 1, into.size(), file_.get());
+  int status = Z_OK;
+  gzerror(file_.get(), &status);
+  if (status == Z_ERRNO) throw bad_input("{}: {}", path_.string(), std::strerror(errno));
+  if (status != Z_OK) {
+    throw bad_input("{}: the gzip data are {}; copy the file again", path_.string(),
+                    status == Z_BUF_ERROR ? "cut short" : "damaged");
+  }
+  return static_cast<Index>(count);
+}
+
+void InputStream::read(std::span<std::byte> into) {
+  if (read_some(into) != std::ssize(into)) {
+    throw bad_input("{}: ends too soon; copy the file again", path_.string());
+  }
+}
+
+std::string InputStream::read_string(Index most) {
+  std::string text;
+  for (Index piece = 64 * KiB; std::ssize(text) < most; piece *= 2) {
+    const Index had = std::ssize(text);
+    const Index wanted = std::min(piece, most - had);
+    text.resize(had + wanted);
+    text.resize(had + read_some(std::as_writable_bytes(std::span(text).subspan(had))));
+    if (std::ssize(text) < had + wanted) break;
+  }
+  return text;
+}
+
+void InputStream::seek(Index offset) {
+  if (gztell(file_.get()) == offset) return;
+  gzdirect(file_.get());  // Until zlib has looked at the file, it seeks by reading.
+  if (gzseek(file_.get(), offset, SEEK_SET) < 0) {
+    throw bad_input("{}: cannot be read at byte {}; copy the file again", path_.string(), offset);
+  }
+}
+
+Index InputStream::size(Index expected) const {
+  if (gzdirect(file_.get()) != 0) return static_cast<Index>(std::filesystem::file_size(path_));
+  // The trailer holds the size modulo 2^32. Deflate packs by at most 1032 to 1.
+  std::uint32_t trailer = 0;
+  std::ifstream(path_, std::ios::binary)
+      .seekg(-4, std::ios::end)
+      .read(reinterpret_cast<char*>(&trailer), sizeof trailer);
+  if (trailer == static_cast<std::uint32_t>(expected) &&
+      expected / 1032 <= static_cast<Index>(std::filesystem::file_size(path_))) {
+    return expected;
+  }
+  InputStream whole(path_);
+  std::vector<std::byte> buffer(MiB);
+  Index total = 0;
+  while (const Index count = whole.read_some(buffer)) total += count;
+  return total;
+}
+
+std::string read_text(const std::filesystem::path& file, Index max_bytes) {
+  std::string text = InputStream(file).read_string(max_bytes + 1);
+  if (std::ssize(text) > max_bytes) {
+    throw bad_input("{}: is larger than the limit of {} MiB; check that it is the right file",
+                    file.string(), max_bytes / MiB);
+  }
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) return from_utf16(text, file);
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  return text;
+}
+
+}  // namespace spillway

@@ -1,0 +1,50 @@
+// A run's folder: its file names, its lock, and the care not to overwrite results unasked.
+#pragma once
+
+#include <optional>
+
+#include "io/file.hpp"
+#include "io/step_files.hpp"
+
+namespace spillway {
+
+enum class IfPresent : std::uint8_t { refuse, resume, overwrite };
+
+struct OutputNames {
+  std::filesystem::path folder;
+
+  [[nodiscard]] std::filesystem::path summary() const { return folder / "summary.json"; }
+  [[nodiscard]] std::filesystem::path monitor() const { return folder / "monitor.csv"; }
+  [[nodiscard]] std::filesystem::path probes() const { return folder / "probes.csv"; }
+  [[nodiscard]] std::filesystem::path snapshots() const { return folder / "snapshots"; }
+  [[nodiscard]] StepFiles checkpoints() const { return {folder / "checkpoints", ".h5"}; }
+  // The values that a resumed run must keep. A running process holds a lock on this file.
+  [[nodiscard]] std::filesystem::path physics() const { return folder / "physics.json"; }
+};
+
+// One rank holds this for the length of the run.
+class OutputFolder {
+ public:
+  // Changes nothing. Throws if another run is using the folder, or if it holds results that the
+  // user has not said what to do with.
+  OutputFolder(OutputNames names, IfPresent policy);
+
+  // Makes the folder if need be, and keeps other runs out.
+  void claim();
+
+  // Removes the earlier run's results if that was asked for, and no other file.
+  void start(const std::string& physics);
+
+  // The content of one of the folder's text files; empty if there is none.
+  static std::string content(const std::filesystem::path& file);
+
+ private:
+  void lock();
+  void refuse_results() const;
+
+  OutputNames names_;
+  IfPresent policy_;
+  std::optional<File> lock_;
+};
+
+}  // namespace spillway

@@ -1,0 +1,26 @@
+// The ranks that write one file together, as far as io/ needs to know them.
+#pragma once
+
+#include <functional>
+
+namespace spillway {
+
+class Team {
+ public:
+  virtual ~Team() = default;
+
+  [[nodiscard]] virtual int rank() const = 0;
+  [[nodiscard]] virtual int size() const = 0;
+  [[nodiscard]] bool is_root() const { return rank() == 0; }
+
+  // Every rank runs `work`. If it throws on any, all throw the error of the lowest such rank.
+  virtual void agree(const std::function<void()>& work) const = 0;
+
+  void on_root(const std::function<void()>& work) const {
+    agree([&] {
+      if (is_root()) work();
+    });
+  }
+};
+
+}  // namespace spillway

@@ -1,0 +1,46 @@
+// What lets one line of physics compile for the GPU, for a CPU scalar and for a CPU vector.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#ifdef __CUDACC__
+#define SPILLWAY_HD __host__ __device__ __forceinline__
+#else
+#define SPILLWAY_HD inline __attribute__((always_inline))
+#endif
+
+#if defined(__CUDA_ARCH__) || defined(__clang__)
+#define SPILLWAY_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define SPILLWAY_UNROLL
+#else
+#define SPILLWAY_UNROLL _Pragma("GCC unroll 32")
+#endif
+
+namespace spillway {
+
+using Index = std::int64_t;
+
+// a * b + c, rounded once. The build forbids implicit contraction, so that the compiler cannot
+// round one loop differently from another; every fused operation is written out with this.
+SPILLWAY_HD float fused(float a, float b, float c) { return ::fmaf(a, b, c); }
+
+// i modulo n, never negative.
+template <class Int>
+SPILLWAY_HD constexpr Int wrap(Int i, Int n) {
+  const Int rest = i % n;
+  return rest < 0 ? rest + n : rest;
+}
+
+template <class Int>
+SPILLWAY_HD constexpr Int divide_up(Int a, Int b) {
+  return (a + b - 1) / b;
+}
+
+template <class Int>
+SPILLWAY_HD constexpr Int round_up(Int a, Int multiple) {
+  return divide_up(a, multiple) * multiple;
+}
+
+}  // namespace spillway

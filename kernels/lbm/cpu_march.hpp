@@ -1,0 +1,182 @@
+// The bulk CPU kernel. A thread marches a tile along z, row by row, with vectors along x.
+#pragma once
+
+#include <algorithm>
+
+#include "kernels/common/simd.hpp"
+#include "kernels/lbm/lattice.hpp"
+#include "kernels/lbm/streaming.hpp"
+
+namespace spillway::lbm {
+
+struct CpuTile {
+  static constexpr int max_width = 256, max_height = 16;
+  int x, y, width, height;
+};
+
+// One thread's work space, sized to stay in its L2 cache. Rows are copied in and out whole: the ten
+// fields of a cell often lie a power of two apart, and would evict each other if used in place.
+class CpuMarcher {
+ public:
+  template <bool Solids>
+  void march(const Step& step, CpuTile tile, PlaneRange planes) {
+    for (int z = planes.begin - 1; z <= planes.end; ++z) {
+      for (int row = -1; row <= tile.height; ++row) {
+        read_row<Solids>(step, tile, tile.y + row, z);
+        send_row(tile.width, sent_[(row + 1) % 3]);
+        if (row < 1) continue;
+        const int done = row - 1;
+        if constexpr (Solids) raise_blocks(step, tile, done, z, planes);
+        if (z > planes.begin) finish_row<Solids>(step, tile, done, z - 1);
+        if (z < planes.end) begin_row<Solids>(tile.width, done);
+      }
+    }
+  }
+
+ private:
+  // Column i of a tile is at index i + 1 of the rows that have a rim.
+  static constexpr int pitch = CpuTile::max_width + 2 * lanes;
+  using SentRow = float[directions][pitch];
+
+  struct Carry {
+    Moments<Floats> partial;
+    Layer<Floats> rising;
+  };
+
+  template <bool Solids>
+  void read_row(const Step& step, CpuTile tile, int y, int z) {
+    const Lattice& lattice = step.lattice;
+    const Source sy = lattice.source(1, y), sz = lattice.source(2, z);
+    const Source west = lattice.source(0, tile.x - 1),
+                 east = lattice.source(0, tile.x + tile.width);
+    const Index start = Index{sy.index} * lattice.cells.x;
+    const float* from = step.in.plane<float>(sz.index) + start;
+    const int last = tile.width + 1;
+    for (int k = 0; k < moment_count; ++k, from += lattice.cells.area()) {
+      float* row = read_[k];
+      const auto sign = [k](unsigned negated) { return (negated >> k & 1) != 0 ? -1.0F : 1.0F; };
+      row[0] = sign(west.negated) * from[west.index];
+      std::copy_n(from + tile.x, tile.width, row + 1);
+      row[last] = sign(east.negated) * from[east.index];
+      if (sign(sy.negated ^ sz.negated) < 0)
+        std::transform(row, row + last + 1, row, std::negate());
+      if (y + 1 < lattice.cells.y) prefetch(from + lattice.cells.x + tile.x, tile.width);
+    }
+    if constexpr (Solids) {
+      const MaskByte* mask = step.mask.plane<MaskByte>(sz.index) + start;
+      const int outside = sy.solid || sz.solid ? own_bit : 0;
+      bytes_[0] = west.solid ? own_bit : mask[west.index] | outside;
+      for (int i = 0; i < tile.width; ++i) bytes_[i + 1] = mask[tile.x + i] | outside;
+      bytes_[last] = east.solid ? own_bit : mask[east.index] | outside;
+      for (int i = 0; i <= last; i += lanes) {
+        const Words solid = (load_words(bytes_ + i) & own_bit) != 0;
+        if (!any(solid)) continue;
+        for (float* row : read_) select(solid, 0.0F, Floats::load(row + i)).store(row + i);
+      }
+    }
+  }
+
+  static void prefetch(const float* from, int count) {
+    for (int i = 0; i < count; i += 16) __builtin_prefetch(from + i, 0, 2);
+  }
+
+  void send_row(int width, SentRow& sent) const {
+    for (int i = 0; i < width + 2; i += lanes) {
+      const Populations<Floats> p =
+          rebuild(make_moments<Floats>([&](int k) { return Floats::load(read_[k] + i); }));
+      SPILLWAY_UNROLL
+      for (int d = 0; d < directions; ++d) p.f[d].store(sent[d] + i);
+    }
+  }
+
+  // Moves a row's blocks up to plane z.
+  void raise_blocks(const Step& step, CpuTile tile, int row, int z, PlaneRange planes) {
+    if (z < planes.begin) add_patches(step, tile, row, z);
+    add_patches(step, tile, row, std::min(z + 1, planes.end));
+  }
+
+  void add_patches(const Step& step, CpuTile tile, int row, int z) {
+    const Lattice& lattice = step.lattice;
+    const Source sz = lattice.source(2, z), north = lattice.source(1, tile.y + row + 1);
+    const MaskByte* plane = step.mask.plane<MaskByte>(sz.index) + tile.x;
+    const MaskByte* own = plane + Index{tile.y + row} * lattice.cells.x;
+    const MaskByte* next = plane + Index{north.index} * lattice.cells.x;
+    const int outside = sz.solid ? solid_patch : patch_of(0, north.solid ? solid_patch : 0);
+    std::int32_t* __restrict blocks = blocks_[row];
+    for (int i = 0; i < tile.width; ++i) {
+      blocks[i] = raise_block(blocks[i], patch_of(own[i], next[i]) | outside);
+    }
+  }
+
+  // What the three newest rows send to the cells from column i on, in the middle one.
+  [[nodiscard]] auto arrivals(int row) const {
+    return [south = &sent_[row % 3], middle = &sent_[(row + 1) % 3], north = &sent_[(row + 2) % 3]](
+               int d, int i) __attribute__((always_inline)) {
+      const Direction c = direction(d);
+      const SentRow* from = c.y > 0 ? south : (c.y < 0 ? north : middle);
+      return Floats::load((*from)[d] + i + 1 - c.x);
+    };
+  }
+
+  template <bool Solids>
+  void finish_row(const Step& step, CpuTile tile, int row, int z) {
+    const Extent cells = step.lattice.cells;
+    const Fluid fluid = step.lattice.fluid;
+    const Index start = Index{tile.y + row} * cells.x + tile.x;
+    const auto from = arrivals(row);
+    for (int i = 0; i < tile.width; i += lanes) {
+      Words wet = ~Words{};
+      if constexpr (Solids) {
+        wet = (load_words(blocks_[row] + i) & block_bit({0, 0, -1})) == 0;
+        if (!any(wet)) continue;
+      }
+      const auto arriving = [&](int d) { return from(d, i); };
+      const auto m = collide(finish_cell(carry_[row][i / lanes].partial, arriving), fluid);
+      SPILLWAY_UNROLL
+      for (int k = 0; k < moment_count; ++k) moment(m, k).store(written_[k] + i);
+      const Words broken = ~is_sound(m) & wet;
+      if (!any(broken)) continue;
+      for (int lane = 0; lane < std::min(lanes, tile.width - i); ++lane) {
+        if (broken[lane] != 0) step.fault.report(cells, z, start + i + lane);
+      }
+    }
+    float* to = step.out.plane<float>(z) + start;
+    for (const float* field : written_) {
+      std::copy_n(field, tile.width, to);
+      if (row + 1 < tile.height) prefetch(to + cells.x, tile.width);
+      to += cells.area();
+    }
+  }
+
+  template <bool Solids>
+  void begin_row(int width, int row) {
+    const auto from = arrivals(row);
+    const SentRow& own = sent_[(row + 1) % 3];
+    for (int i = 0; i < width; i += lanes) {
+      Carry& carry = carry_[row][i / lanes];
+      const auto arriving = [&](int d) { return from(d, i); };
+      const Moments<Floats> open = begin_cell(carry.rising, arriving);
+      carry = {open, rising_layer<Floats>(arriving)};
+      if constexpr (Solids) {
+        const Words block = load_words(blocks_[row] + i);
+        const Words walled = ((block & link_bits) != 0) & ((block & block_bit({0, 0, 0})) == 0);
+        if (!any(walled)) continue;
+        const Moments<Floats> bounced = bounce_back(open, [&](int d) {
+          return select((block & block_bit(direction(d))) != 0, Floats::load(own[d] + i + 1), 0.0F);
+        });
+        // Adding zeros would turn -0 into 0 in the open lanes, which the GPU leaves alone.
+        carry.partial = make_moments<Floats>(
+            [&](int k) { return select(walled, moment(bounced, k), moment(open, k)); });
+      }
+    }
+  }
+
+  Carry carry_[CpuTile::max_height][CpuTile::max_width / lanes] = {};
+  alignas(Floats) SentRow sent_[3] = {};
+  alignas(Floats) float read_[moment_count][pitch] = {};
+  alignas(Floats) float written_[moment_count][pitch] = {};
+  alignas(Words) std::int32_t bytes_[pitch] = {};
+  alignas(Words) std::int32_t blocks_[CpuTile::max_height][pitch] = {};
+};
+
+}  // namespace spillway::lbm

@@ -1,0 +1,129 @@
+#include "sim/app/bench/bench.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "io/quantities.hpp"
+#include "sim/engine/calibration.hpp"
+#include "sim/engine/forecast.hpp"
+#include "sim/solvers/registry.hpp"
+
+namespace spillway::bench {
+
+std::string name_of(Extent cells) { return fmt::format("{} x {} x {}", cells.x, cells.y, cells.z); }
+
+std::string budget_for(const Job& job, double share) {
+  const auto state = static_cast<double>(job.solver->problem().state_bytes());
+  return fmt::format("memory.device_budget={}", std::llround(share * state));
+}
+
+Trial::Trial(const World& world, Machine& machine, Job job) : job_(std::move(job)) {
+  const Stopwatch watch;
+  placement_ = place(job_, world, machine, world.size());
+  const Domain domain = domain_of(job_, world, placement_.plan);
+  job_.solver->prepare(domain);
+  simulation_ =
+      std::make_unique<Simulation>(*job_.solver, domain, *machine.device, *placement_.kernels,
+                                   placement_.plan, job_.settings.tuning);
+  simulation_->start_afresh();
+  simulation_->recorder().add(observe_sums(simulation_->instruments(), job_.settings.monitor,
+                                           [solver = job_.solver.get()](Index, auto sums) {
+                                             static_cast<void>(solver->monitor_row(sums));
+                                           }));
+  setup_seconds_ = watch.seconds();
+}
+
+double Trial::mlups(double seconds) {
+  const World& world = simulation_->domain().world();
+  const Plan& plan = placement_.plan;
+  const auto time = [&](double at_least) {
+    const Index passes =
+        std::max(1LL, std::llround(at_least / plan.seconds_per_step / plan.sweep.depth));
+    const Index steps = passes * plan.sweep.depth, last = simulation_->step() + steps;
+    world.barrier();
+    const Stopwatch watch;
+    while (simulation_->step() < last) {
+      if (simulation_->advance(last, steps))
+        throw AgreedError(Exit::diverged, "a benchmark diverged");
+    }
+    return world.max(watch.seconds()) / static_cast<double>(steps);
+  };
+  // A pass that takes seconds is its own warm-up.
+  if (plan.seconds_per_step * plan.sweep.depth < seconds) time(seconds / 8);
+  return static_cast<double>(job_.solver->problem().grid.cells.volume()) / time(seconds) * 1e-6;
+}
+
+double Trial::expected_mlups() const { return forecast(job_, placement_).mlups; }
+
+std::string Trial::describe() const {
+  const Sweep& sweep = placement_.plan.sweep;
+  return fmt::format("{}, slab {}, depth {}, tile {}, {} on the device",
+                     mode_names()[static_cast<int>(sweep.mode)], sweep.slab, sweep.depth,
+                     placement_.tile, format_bytes(simulation_->device_bytes()));
+}
+
+Bench::Bench(const World& world, const BenchArguments& arguments)
+    : world_(&world), arguments_(arguments), console_(world) {
+  Backend backend = Backend::automatic;
+  world.agree([&] { backend = job(flow_deck(), {8, 8, 8}).settings.backend; });
+  machine_ = open_machine(world, backend);
+  if (arguments_.scale == 0) arguments_.scale = device().is_gpu() ? 1 : 0.25;
+  world.on_root([&] { bandwidth_ = copy_bandwidth(device()); });
+  bandwidth_ = world.from_rank(bandwidth_);
+  if (arguments_.json) return;
+  console_.say(fmt::format("{}; {} rank{}; copy bandwidth {:.0f} GB/s", machine_.description,
+                           world.size(), world.size() == 1 ? "" : "s", bandwidth_ * 1e-9));
+}
+
+Extent Bench::scaled(Extent cells) const {
+  const auto side = [&](int n) { return std::max(4, static_cast<int>(n * arguments_.scale)); };
+  return {side(cells.x), side(cells.y), side(cells.z)};
+}
+
+Index Bench::scaled(Index bytes) const {
+  return std::max<Index>(MiB,
+                         std::llround(static_cast<double>(bytes) * std::pow(arguments_.scale, 3)));
+}
+
+Job Bench::job(const std::string& deck, Extent cells, WordList overrides) const {
+  overrides.push_back(fmt::format("grid.cells=[{},{},{}]", cells.x, cells.y, cells.z));
+  overrides.insert(overrides.end(), arguments_.overrides.begin(), arguments_.overrides.end());
+  return read_job(Deck::parse(deck, "benchmark", overrides));
+}
+
+double Bench::limit_mlups(const Job& job) const {
+  const double devices = 1.0 * world_->size() / machine_.ranks_on_device;
+  return devices * bandwidth_ / job.solver->problem().bytes_per_update * 1e-6;
+}
+
+void Bench::add(const Row& row) {
+  rows_.emplace_back(benchmark_, row);
+  if (arguments_.json) return;
+  const std::string value =
+      row.value >= 1000 ? format_count(std::llround(row.value)) : fmt::format("{:.3g}", row.value);
+  std::string line = fmt::format("{:<11}{:<44}{:>8} {:<6}", benchmark_, row.name, value, row.unit);
+  if (row.reference > 0)
+    line += fmt::format("{:5.1f} % of {}", 100 * row.value / row.reference, row.against);
+  if (row.target > 0) line += fmt::format(" (target {:.0f} %)", 100 * row.target);
+  if (!row.note.empty()) line += (row.reference > 0 ? "; " : " ") + row.note;
+  console_.say(line);
+}
+
+void Bench::finish() {
+  if (!arguments_.json) return;
+  Json json = {{"machine", machine_.description},
+               {"ranks", world_->size()},
+               {"copy_bytes_per_second", bandwidth_},
+               {"rows", Json::array()}};
+  for (const auto& [benchmark, row] : rows_) {
+    Json item = {
+        {"benchmark", benchmark}, {"case", row.name}, {"value", row.value}, {"unit", row.unit}};
+    if (row.reference > 0)
+      item.update({{"against", row.against}, {"share", row.value / row.reference}});
+    if (row.target > 0) item["target_share"] = row.target;
+    if (!row.note.empty()) item["note"] = row.note;
+    json["rows"].push_back(item);
+  }
+  console_.say(json.dump(2));
+}
+
+}  // namespace spillway::bench

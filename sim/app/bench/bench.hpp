@@ -1,0 +1,94 @@
+// What the benchmarks share: the machine, its limit, and a way to time a deck.
+#pragma once
+
+#include "sim/app/commands.hpp"
+
+namespace spillway::bench {
+
+struct Row {
+  std::string name;
+  double value = 0;
+  std::string unit;
+  // What the value is set beside, if anything, and the share of it that is the target on an H100.
+  std::string against;
+  double reference = 0, target = 0;
+  std::string note;
+};
+
+// A deck of its own, run as `spillway run` would but without files.
+class Trial {
+ public:
+  Trial(const World& world, Machine& machine, Job job);
+
+  // Million cell updates per second over at least `seconds`, after a warm-up. The monitor is on.
+  double mlups(double seconds = 0.5);
+
+  [[nodiscard]] const Job& job() const { return job_; }
+  [[nodiscard]] Simulation& simulation() { return *simulation_; }
+  [[nodiscard]] const Placement& placement() const { return placement_; }
+  [[nodiscard]] double setup_seconds() const { return setup_seconds_; }
+  [[nodiscard]] double expected_mlups() const;
+  [[nodiscard]] std::string describe() const;
+
+ private:
+  Job job_;
+  Placement placement_;
+  std::unique_ptr<Simulation> simulation_;
+  double setup_seconds_ = 0;
+};
+
+class Bench {
+ public:
+  Bench(const World& world, const BenchArguments& arguments);
+
+  [[nodiscard]] const World& world() const { return *world_; }
+  [[nodiscard]] Machine& machine() { return machine_; }
+  [[nodiscard]] Device& device() const { return *machine_.device; }
+  [[nodiscard]] double bandwidth() const { return bandwidth_; }
+
+  [[nodiscard]] Extent scaled(Extent cells) const;
+  [[nodiscard]] Index scaled(Index bytes) const;
+
+  // The deck with `grid.cells` set, then `overrides`, then the user's own.
+  [[nodiscard]] Job job(const std::string& deck, Extent cells, WordList overrides = {}) const;
+  [[nodiscard]] Trial trial(Job job) { return {*world_, machine_, std::move(job)}; }
+
+  // The speed at which the job's least traffic would take all of the copy bandwidth.
+  [[nodiscard]] double limit_mlups(const Job& job) const;
+
+  void start(const std::string& benchmark) { benchmark_ = benchmark; }
+  void add(const Row& row);
+  void finish();
+
+ private:
+  const World* world_;
+  BenchArguments arguments_;
+  Machine machine_;
+  Console console_;
+  double bandwidth_ = 0;
+  std::string benchmark_;
+  std::vector<std::pair<std::string, Row>> rows_;
+};
+
+// "512 x 512 x 4096"
+std::string name_of(Extent cells);
+
+// "memory.device_budget=..." for a share of the job's state.
+std::string budget_for(const Job& job, double share);
+
+// A Taylor-Green vortex in a periodic box.
+const std::string& flow_deck();
+
+// The benchmarks.
+void flow(Bench& bench);
+void walls(Bench& bench);
+void cpu(Bench& bench);
+void launches(Bench& bench);
+void budget(Bench& bench);
+void large(Bench& bench);
+void sizes(Bench& bench);
+void sweep(Bench& bench);
+void transfers(Bench& bench);
+void checkpoint(Bench& bench);
+
+}  // namespace spillway::bench

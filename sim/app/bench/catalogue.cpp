@@ -1,0 +1,62 @@
+#include <algorithm>
+
+#include "sim/app/bench/bench.hpp"
+
+namespace spillway {
+namespace {
+
+struct Benchmark {
+  const char* name;
+  const char* what;
+  void (*run)(bench::Bench&);
+  bool by_default;
+};
+
+constexpr std::array benchmarks{
+    Benchmark{"transfers", "copies over the link and within the device", bench::transfers, true},
+    Benchmark{"flow", "resident flow at 512^3, beside the bandwidth limit", bench::flow, true},
+    Benchmark{"walls", "the same in a closed box with a moving lid", bench::walls, true},
+    Benchmark{"launches", "a small grid with plain launches, dependent launches and a graph",
+              bench::launches, true},
+    Benchmark{"cpu", "flow on the CPU back end, per core", bench::cpu, true},
+    Benchmark{"sweep", "streamed speed against pass length and budget (11 GB of host memory)",
+              bench::sweep, false},
+    Benchmark{"budget", "a tenth of the state on the device (45 GB of host memory)", bench::budget,
+              false},
+    Benchmark{"large", "a 100 GB flow, left on auto (110 GB of host memory)", bench::large, false},
+    Benchmark{"sizes", "speed across the edge of the card's memory (110 GB of host memory)",
+              bench::sizes, false},
+    Benchmark{"checkpoint", "a 5 GB checkpoint in the working directory, beside a plain write",
+              bench::checkpoint, false},
+};
+
+}  // namespace
+
+std::string bench_help() {
+  std::string text = "Benchmarks; those marked * run if none is named:\n";
+  for (const Benchmark& b : benchmarks)
+    text += fmt::format("  {} {:<12}{}\n", b.by_default ? '*' : ' ', b.name, b.what);
+  return text;
+}
+
+void bench_command(const World& world, const BenchArguments& arguments) {
+  WordList known, chosen = arguments.names;
+  for (const Benchmark& benchmark : benchmarks) {
+    known.emplace_back(benchmark.name);
+    if (arguments.names.empty() && benchmark.by_default) chosen.emplace_back(benchmark.name);
+  }
+  for (const std::string& name : chosen) {
+    if (std::ranges::count(known, name) == 0) {
+      throw AgreedError(Exit::bad_input,
+                        fmt::format("there is no benchmark '{}'; {}", name, suggest(name, known)));
+    }
+  }
+  bench::Bench bench(world, arguments);
+  for (const std::string& name : chosen) {
+    bench.start(name);
+    benchmarks.at(std::ranges::find(known, name) - known.begin()).run(bench);
+  }
+  bench.finish();
+}
+
+}  // namespace spillway

@@ -1,0 +1,89 @@
+// The flow kernels, with the state resident.
+#include "sim/app/bench/bench.hpp"
+#include "sim/engine/calibration.hpp"
+
+namespace spillway::bench {
+namespace {
+
+void beside_limit(Bench& bench, const WordList& overrides, double target) {
+  const Extent cells = bench.scaled({512, 512, 512});
+  Trial trial = bench.trial(bench.job(flow_deck(), cells, overrides));
+  const double limit = bench.limit_mlups(trial.job());
+  bench.add(
+      {name_of(cells), trial.mlups(1), "MLUPS", "the limit", limit, target, trial.describe()});
+  Kernels& kernels = *trial.placement().kernels;
+  const WordList tiles = kernels.tiles();
+  for (int tile = 0; tile < std::ssize(tiles) && tiles.size() > 1 && bench.world().size() == 1;
+       ++tile) {
+    kernels.use_tile(tile);
+    bench.add({"  with tiles of " + tiles[tile], trial.mlups(0.2), "MLUPS", "the limit", limit});
+  }
+}
+
+}  // namespace
+
+const std::string& flow_deck() {
+  static const std::string deck = R"toml(
+    [run]
+    solver = "lbm"
+    steps = 1000000000
+    [grid]
+    spacing = "2*pi/512"
+    [fluid]
+    viscosity = "1/1600"
+    reference_velocity = 1
+    [initial]
+    velocity = ["sin(x)*cos(y)*cos(z)", "-cos(x)*sin(y)*cos(z)", 0]
+    pressure = "(cos(2*x) + cos(2*y)) * (cos(2*z) + 2) / 16"
+    [output]
+    monitor_every = 20
+  )toml";
+  return deck;
+}
+
+void flow(Bench& bench) { beside_limit(bench, {}, 0.78); }
+
+void walls(Bench& bench) {
+  beside_limit(bench,
+               {"boundary.x=wall", "boundary.y=wall", "boundary.z=wall",
+                "boundary.y_max={type='wall', value=[1,0,0]}"},
+               0);
+}
+
+void cpu(Bench& bench) {
+  Machine machine = open_machine(bench.world(), Backend::cpu);
+  const Extent cells = bench.scaled({512, 512, 512});
+  Trial trial(bench.world(), machine, bench.job(flow_deck(), cells));
+  const double mlups = trial.mlups(1);
+  bench.add({.name = name_of(cells), .value = mlups, .unit = "MLUPS", .note = machine.description});
+  bench.add({"  per core", mlups / machine.threads / bench.world().size(), "MLUPS",
+             "the target of 40", 40});
+}
+
+void launches(Bench& bench) {
+  const double large = bench.trial(bench.job(flow_deck(), bench.scaled({512, 512, 512}))).mlups();
+  const Extent cells = bench.scaled({96, 96, 96});
+  Trial trial = bench.trial(bench.job(flow_deck(), cells));
+  const std::string against = name_of(bench.scaled({512, 512, 512}));
+  bench.add({name_of(cells), trial.mlups(0.2), "MLUPS", against, large, 0.35, trial.describe()});
+  Device& device = bench.device();
+  if (!device.is_gpu() || bench.world().size() > 1) return;
+
+  // A graph can only be replayed without observers, so none of these three has any.
+  constexpr int passes = 10;
+  const int depth = trial.placement().plan.sweep.depth;
+  const auto queue = [&] {
+    for (int pass = 0; pass < passes; ++pass) trial.simulation().queue_pass(depth);
+  };
+  const auto add = [&](const char* name, const std::function<void()>& work) {
+    const double updates = static_cast<double>(cells.volume()) * passes * depth;
+    bench.add({name, updates / time_work(device, work, 0.1) * 1e-6, "MLUPS", against, large});
+  };
+  device.use_dependent_launch(false);
+  add("  no monitor, plain launches", queue);
+  add("  no monitor, a replayed graph", device.record(queue));
+  device.use_dependent_launch(true);
+  add("  no monitor, dependent launches", queue);
+}
+
+}  // namespace spillway::bench

@@ -1,0 +1,82 @@
+// States that do not fit on the device, beside ones that do.
+#include "io/quantities.hpp"
+#include "sim/app/bench/bench.hpp"
+
+namespace spillway::bench {
+namespace {
+
+// On as many of the same planes as a card holds with ease.
+double resident_mlups(Bench& bench, Extent cells) {
+  cells.z = std::min(cells.z, bench.scaled({512, 512, 512}).z);
+  Trial trial = bench.trial(bench.job(flow_deck(), cells, {"memory.mode=resident"}));
+  const double mlups = trial.mlups();
+  bench.add({name_of(cells), mlups, "MLUPS", "the limit", bench.limit_mlups(trial.job()), 0,
+             trial.describe()});
+  return mlups;
+}
+
+void beside_resident(Bench& bench, Extent cells, const WordList& overrides) {
+  const double resident = resident_mlups(bench, cells);
+  Trial trial = bench.trial(bench.job(flow_deck(), cells, overrides));
+  const double mlups = trial.mlups(2);
+  const std::string state = format_bytes(trial.job().solver->problem().state_bytes());
+  bench.add(
+      {name_of(cells) + ", " + state, mlups, "MLUPS", "resident", resident, 0.9, trial.describe()});
+  bench.add({"  predicted", trial.expected_mlups(), "MLUPS", "measured", mlups});
+  bench.add({"  from the deck to the first step", trial.setup_seconds(), "s"});
+}
+
+// The CPU has no edge to its memory, so it is given the share that an H100 would have.
+WordList card_budget(Bench& bench) {
+  if (bench.device().is_gpu()) return {};
+  return {fmt::format("memory.device_budget={}", bench.scaled(find_card("h100").memory_bytes))};
+}
+
+}  // namespace
+
+void budget(Bench& bench) {
+  const Extent cells = bench.scaled({512, 512, 4096});
+  beside_resident(bench, cells, {budget_for(bench.job(flow_deck(), cells), 0.1)});
+}
+
+void large(Bench& bench) {
+  beside_resident(bench, bench.scaled({1024, 1024, 2400}), card_budget(bench));
+}
+
+void sizes(Bench& bench) {
+  for (const int planes : {64, 256, 1024, 1800, 2100, 2400}) {
+    const Extent cells = bench.scaled({1024, 1024, planes});
+    Trial trial = bench.trial(bench.job(flow_deck(), cells, card_budget(bench)));
+    bench.add({name_of(cells) + ", " + format_bytes(trial.job().solver->problem().state_bytes()),
+               trial.mlups(), "MLUPS", "the limit", bench.limit_mlups(trial.job()), 0,
+               trial.describe()});
+  }
+}
+
+void sweep(Bench& bench) {
+  const Extent cells = bench.scaled({256, 256, 4096});
+  const double resident = resident_mlups(bench, cells);
+  const auto add = [&](const std::string& name, const WordList& overrides, const Tuning& tuning) {
+    Job job = bench.job(flow_deck(), cells, overrides);
+    job.settings.tuning = tuning;
+    Trial trial = bench.trial(std::move(job));
+    const double mlups = trial.mlups(0.3);
+    const bool modelled = tuning.overlap && !tuning.zero_copy;
+    bench.add({name, mlups, "MLUPS", "resident", resident, 0,
+               trial.describe() +
+                   (modelled ? fmt::format(", predicted {:.0f}", trial.expected_mlups()) : "")});
+  };
+  add("zero-copy", {"memory.mode=resident"}, {.zero_copy = true});
+  for (const int depth : {2, 8, 32, 64, 128}) {
+    const WordList overrides{"memory.mode=streamed",
+                             fmt::format("memory.steps_per_pass={}", depth)};
+    add(fmt::format("{} steps per pass", depth), overrides, {});
+    if (depth == 8 || depth == 64) add("  without overlap", overrides, {.overlap = false});
+  }
+  for (const int parts : {40, 20, 10, 4}) {
+    add(fmt::format("a budget of 1/{} of the state", parts),
+        {"memory.mode=streamed", budget_for(bench.job(flow_deck(), cells), 1.0 / parts)}, {});
+  }
+}
+
+}  // namespace spillway::bench

@@ -1,0 +1,75 @@
+// The link and the disk.
+#include <unistd.h>
+
+#include "io/quantities.hpp"
+#include "sim/app/bench/bench.hpp"
+#include "sim/device/host_memory.hpp"
+#include "sim/engine/calibration.hpp"
+#include "sim/engine/checkpoint.hpp"
+#include "sim/engine/digest.hpp"
+
+namespace spillway::bench {
+
+void transfers(Bench& bench) {
+  Device& device = bench.device();
+  const Index bytes = bench.scaled(512 * MiB);
+  const Buffer pageable = allocate_pages(bytes);
+  const Stopwatch pinning;
+  const Buffer pinned = device.allocate(Space::host, 2 * bytes);
+  const double pin_rate = 2 * static_cast<double>(bytes) / pinning.seconds();
+  const Buffer card = device.allocate(Space::device, 2 * bytes);
+  device.fill(Lane::compute, card.data(), 0xA7, card.size());
+
+  const auto add = [&](const char* name, const std::function<void()>& work) {
+    bench.add({name, static_cast<double>(bytes) / time_work(device, work, 0.15) * 1e-9, "GB/s"});
+  };
+  const auto up = [&] { device.copy(Lane::upload, card.data(), pinned.data(), bytes); };
+  const auto down = [&] {
+    device.copy(Lane::download, pinned.data() + bytes, card.data() + bytes, bytes);
+  };
+  add("pageable, to the device",
+      [&] { device.copy(Lane::upload, card.data(), pageable.data(), bytes); });
+  add("pageable, to the host",
+      [&] { device.copy(Lane::download, pageable.data(), card.data(), bytes); });
+  add("pinned, to the device", up);
+  add("pinned, to the host", down);
+  add("pinned, both ways at once, each", [&] { up(), down(); });
+  add("zero-copy, a kernel reads the host",
+      [&] { device.copy_by_kernel(card.data(), pinned.data(), bytes); });
+  add("zero-copy, a kernel writes the host",
+      [&] { device.copy_by_kernel(pinned.data(), card.data(), bytes); });
+  bench.add({"device to device, read plus written", bench.bandwidth() * 1e-9, "GB/s"});
+  bench.add({"allocating pinned memory", pin_rate * 1e-9, "GB/s"});
+}
+
+void checkpoint(Bench& bench) {
+  const World& world = bench.world();
+  Trial trial = bench.trial(bench.job(flow_deck(), bench.scaled({512, 512, 512})));
+  Simulation& simulation = trial.simulation();
+  const Index bytes = checkpoint_bytes(trial.job().solver->problem());
+  const std::string file = fmt::format("spillway-bench-{}.h5", world.from_rank(::getpid()));
+  const auto rate = [&](const std::function<void()>& work) {
+    const Stopwatch watch;
+    work();
+    return static_cast<double>(bytes) / world.max(watch.seconds()) * 1e-9;
+  };
+
+  double plain = 0;
+  world.on_root([&] { plain = measure_write_rate(".", bytes) * 1e-9; });
+  bench.add({"a plain write and sync of " + format_bytes(bytes), plain, "GB/s"});
+  const Checksum before = digest_of(simulation).total(Holds::state);
+  bench.add({"a checkpoint", rate([&] { write_checkpoint(file, simulation, {}, flow_deck()); }),
+             "GB/s", "plain", plain, 0.8});
+  trial.mlups(0.01);
+  const double reading = rate([&] { read_checkpoint_state(file, simulation); });
+  world.on_root([&] { std::filesystem::remove(file); });
+  if (digest_of(simulation).total(Holds::state) != before) {
+    throw AgreedError(Exit::failed, "the checkpoint did not restore the state");
+  }
+  bench.add({.name = "reading it back",
+             .value = reading,
+             .unit = "GB/s",
+             .note = "perhaps from the page cache"});
+}
+
+}  // namespace spillway::bench

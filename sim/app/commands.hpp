@@ -1,0 +1,40 @@
+// The program's commands. Each is collective.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/engine/run.hpp"
+
+namespace spillway {
+
+struct DeckArguments {
+  std::string file;
+  std::vector<std::string> overrides;
+};
+
+// Every rank reads the deck for itself.
+Job load_job(const World& world, const DeckArguments& arguments);
+
+struct PlanArguments {
+  DeckArguments deck;
+  int ranks = 0;    // 0: as launched.
+  std::string gpu;  // A card's name; empty for what is here.
+  bool json = false;
+};
+
+void plan_command(const World& world, const PlanArguments& arguments);
+
+struct BenchArguments {
+  std::vector<std::string> names;
+  std::vector<std::string> overrides;
+  double scale = 0;  // Of each grid's sides; 0 for full size on a GPU and a quarter on the CPU.
+  bool json = false;
+};
+
+std::string bench_help();
+void bench_command(const World& world, const BenchArguments& arguments);
+
+void devices_command(const World& world);
+
+}  // namespace spillway

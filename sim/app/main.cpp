@@ -1,0 +1,153 @@
+#include <CLI/CLI.hpp>
+#include <thread>
+
+#include "io/version.hpp"
+#include "sim/app/commands.hpp"
+#include "sim/engine/stop.hpp"
+
+namespace spillway {
+namespace {
+
+void print_error(const Error& error) {
+  const bool is_fault = error.code() != Exit::stopped && error.code() != Exit::unconverged;
+  std::fputs(fmt::format("{}{}\n", is_fault ? "error: " : "", error.what()).c_str(), stderr);
+}
+
+void add_overrides(CLI::App& command, std::vector<std::string>& overrides) {
+  command.add_option("--set", overrides, "Override a deck value, such as memory.mode=streamed")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+}
+
+CLI::App& add_deck_command(CLI::App& app, const char* name, const char* help, DeckArguments& deck) {
+  CLI::App& command = *app.add_subcommand(name, help);
+  command.add_option("DECK", deck.file, "The input deck, in TOML")->required();
+  add_overrides(command, deck.overrides);
+  return command;
+}
+
+// The command line, and what it asks for.
+class Program {
+ public:
+  explicit Program(const Stopwatch& since_launch) {
+    run_options_.since_launch = since_launch;
+    app_.set_version_flag("--version", std::string("spillway ") + program_version);
+    app_.require_subcommand(1);
+
+    CLI::App& run = add_deck_command(app_, "run", "Run a deck", deck_);
+    run.add_option("--output", output_, "The folder for results")->type_name("DIR");
+    run.add_flag("--resume", resume_, "Go on from the newest good checkpoint")
+        ->excludes(run.add_flag("--overwrite", overwrite_, "Replace the folder's results"));
+    run.add_option("--trace", trace_, "Write a timeline for Perfetto")->type_name("FILE");
+
+    CLI::App& plan =
+        add_deck_command(app_, "plan", "Check a deck and say what its run needs", plan_.deck);
+    plan.add_option("--ranks", plan_.ranks, "Plan for this many ranks")
+        ->check(CLI::Range(1, 1 << 20));
+    plan.add_option("--gpu", plan_.gpu,
+                    "Plan for a card that need not be here: " + one_of(card_names()))
+        ->type_name("NAME");
+    plan.add_flag("--json", plan_.json, "Print JSON");
+
+    CLI::App& bench = *app_.add_subcommand("bench", "Time solvers, modes and transfers");
+    bench.add_option("NAME", bench_.names, "The benchmarks to run");
+    bench.add_option("--scale", bench_.scale, "Shrink each grid's sides by this factor")
+        ->check(CLI::Range(0.01, 1.0));
+    add_overrides(bench, bench_.overrides);
+    bench.add_flag("--json", bench_.json, "Print JSON");
+    bench.footer(bench_help());
+
+    app_.add_subcommand("devices", "Show the GPUs and what they mean for a run");
+  }
+
+  // False if the command line asked only for help or the version.
+  bool parse(int argc, char** argv, bool speaks) {
+    WordList commands;
+    for (const CLI::App* command : app_.get_subcommands({}))
+      commands.push_back(command->get_name());
+    if (argc > 1 && argv[1][0] != '-' && std::ranges::count(commands, argv[1]) == 0) {
+      throw bad_input("there is no command '{}'; {}", argv[1], suggest(argv[1], commands));
+    }
+    try {
+      app_.parse(argc, argv);
+      return true;
+    } catch (const CLI::Success& request) {
+      if (speaks) app_.exit(request);
+      return false;
+    } catch (const CLI::ParseError& error) {
+      const auto chosen = app_.get_subcommands();
+      throw bad_input("{}; see spillway {}--help", error.what(),
+                      chosen.empty() ? "" : chosen[0]->get_name() + " ");
+    }
+  }
+
+  void execute(const World& world) {
+    if (app_.got_subcommand("plan")) return plan_command(world, plan_);
+    if (app_.got_subcommand("bench")) return bench_command(world, bench_);
+    if (app_.got_subcommand("devices")) return devices_command(world);
+
+    Job job = load_job(world, deck_);
+    if (!output_.empty()) job.settings.directory = output_;
+    if (resume_) run_options_.if_present = IfPresent::resume;
+    if (overwrite_) run_options_.if_present = IfPresent::overwrite;
+    run_options_.trace = trace_;
+    const Outcome outcome = run_job(job, world, run_options_);
+    if (outcome.code != Exit::finished) throw AgreedError(outcome.code, outcome.message);
+  }
+
+ private:
+  CLI::App app_{"Fluid and stencil simulations larger than GPU memory.", "spillway"};
+  DeckArguments deck_;
+  std::string output_, trace_;
+  bool resume_ = false, overwrite_ = false;
+  RunOptions run_options_;
+  PlanArguments plan_;
+  BenchArguments bench_;
+};
+
+void require_processor() {
+#ifdef SPILLWAY_NEEDS_AVX2
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) {
+    throw failure("this build needs a processor with AVX2; build with -DSPILLWAY_CPU=native");
+  }
+#endif
+}
+
+Exit run_ranks(int argc, char** argv, const Stopwatch& since_launch) {
+  const World world;
+  try {
+    Program program(since_launch);
+    bool has_work = false;
+    world.agree([&] { has_work = program.parse(argc, argv, world.is_root()); });
+    if (has_work) program.execute(world);
+    return Exit::finished;
+  } catch (const AgreedError& error) {
+    if (world.is_root()) print_error(error);
+    world.barrier();  // A launcher may end all ranks as soon as one exits.
+    return error.code();
+  } catch (const std::exception&) {
+    if (world.size() == 1) throw;
+    // The others may be waiting for this rank. If several fail alike, the lowest speaks first.
+    const Error error = current_error();
+    std::this_thread::sleep_for(std::chrono::milliseconds(std::min(world.rank(), 8) * 250));
+    print_error({error.code(), fmt::format("rank {}: {}", world.rank(), error.what())});
+    World::abort(error.code());
+  }
+}
+
+}  // namespace
+}  // namespace spillway
+
+int main(int argc, char** argv) {
+  using namespace spillway;
+  const Stopwatch since_launch;
+  try {
+    require_processor();
+    if (argc > 1 && std::string_view(argv[1]) == "run") catch_stop_signals();
+    return static_cast<int>(run_ranks(argc, argv, since_launch));
+  } catch (const std::exception&) {
+    const Error error = current_error();
+    print_error(error);
+    return static_cast<int>(error.code());
+  }
+}

@@ -1,0 +1,87 @@
+#include <nlohmann/json.hpp>
+
+#include "sim/app/commands.hpp"
+#include "sim/device/gpus.hpp"
+#include "sim/engine/forecast.hpp"
+#include "sim/solvers/registry.hpp"
+
+namespace spillway {
+namespace {
+
+Json plan_json(const Job& job, const Placement& placement, const std::string& machine) {
+  const Problem& problem = job.solver->problem();
+  const Extent& n = problem.grid.cells;
+  const Plan& plan = placement.plan;
+  const Forecast ahead = forecast(job, placement);
+  Json json = {{"cells", {n.x, n.y, n.z}},
+               {"spacing", problem.grid.spacing},
+               {"time_step", problem.time_step},
+               {"steps", ahead.steps},
+               {"steps_are_a_guess", ahead.steps_are_a_guess},
+               {"backend", placement.budgets.device_is_host ? "cpu" : "cuda"},
+               {"machine", machine},
+               {"ranks", placement.ranks},
+               {"memory_mode", mode_names()[static_cast<int>(plan.sweep.mode)]},
+               {"slab_planes", plan.sweep.slab},
+               {"steps_per_pass", plan.sweep.depth},
+               {"state_bytes", problem.state_bytes()},
+               {"device_bytes", plan.footprint.device},
+               {"host_bytes", plan.footprint.host},
+               {"disk_bytes", ahead.disk_bytes},
+               {"slurm_mem_bytes", ahead.host_bytes},
+               {"expected_mlups", ahead.mlups},
+               {"share_of_resident", plan.share_of_resident()},
+               {"expected_seconds", ahead.seconds},
+               {"expected_hours", ahead.seconds / 3600},
+               {"warnings", plan_warnings(job, placement)}};
+  if (plan.better_budget) json["enough_device_bytes"] = *plan.better_budget;
+  for (const Fact& fact : job.solver->facts()) json["solver"][fact.label] = fact.text;
+  return json;
+}
+
+}  // namespace
+
+Job load_job(const World& world, const DeckArguments& arguments) {
+  std::optional<Job> job;
+  world.agree([&] { job = read_job(Deck::load(arguments.file, arguments.overrides)); });
+  return std::move(job).value();
+}
+
+void plan_command(const World& world, const PlanArguments& arguments) {
+  const Job job = load_job(world, arguments.deck);
+  const int ranks = arguments.ranks > 0 ? arguments.ranks : world.size();
+  std::string card_name = arguments.gpu;
+  if (card_name.empty() && job.settings.backend == Backend::cuda &&
+      world.any(survey_gpus().gpus.empty())) {
+    card_name = card_names().front();
+  }
+
+  Machine machine;
+  Placement placement;
+  if (card_name.empty()) {
+    machine = open_machine(world, job.settings.backend);
+    placement = place(job, world, machine, ranks);
+  } else {
+    world.agree([&] {
+      const Card& card = find_card(card_name);
+      placement = place(job, card, ranks);
+      machine.description =
+          fmt::format("{}, from {}", card.name,
+                      card.measured ? "rates measured on one" : "its maker's figures");
+    });
+  }
+
+  Console console(world);
+  if (arguments.json) {
+    console.say(plan_json(job, placement, machine.description)
+                    .dump(2, ' ', false, Json::error_handler_t::replace));
+  } else {
+    console.say(plan_facts(job, placement, machine.description));
+    if (placement.budgets.device_is_host && job.settings.backend == Backend::automatic) {
+      console.say({{"for a GPU", "add --gpu with " + one_of(card_names())}});
+    }
+  }
+  for (const std::string& warning : plan_warnings(job, placement)) console.warn(warning);
+}
+
+}  // namespace spillway

@@ -1,0 +1,37 @@
+// Refreshes the ghost planes of the state before a pass.
+#pragma once
+
+#include "sim/comm/domain.hpp"
+#include "sim/device/device.hpp"
+
+namespace spillway {
+
+class Halo {
+ public:
+  using Arrays = std::span<const RingView>;
+
+  virtual ~Halo() = default;
+
+  // Every rank makes the same calls in the same order. Once the work that `start` queues is done,
+  // this rank's planes may be overwritten; once that of `finish` is, its ghosts may be read.
+  virtual void start(Side side, int ghosts, Arrays state, Lane lane) = 0;
+  virtual void finish(Side side, int ghosts, Arrays state, Lane lane) = 0;
+
+  // The ranks from which this one takes ghosts GPU to GPU.
+  [[nodiscard]] virtual std::vector<int> ipc_sources() const { return {}; }
+  [[nodiscard]] virtual Index device_bytes() const { return 0; }
+};
+
+// For a state in host memory, which MPI reads and writes in place.
+std::unique_ptr<Halo> make_host_halo(const Domain& domain);
+
+// For a state on the device, or in managed memory. Planes pass through plain buffers: by CUDA IPC
+// with each neighbour for which a probe succeeds, else through pinned memory and MPI. Making and
+// destroying it are collective. `plane_bytes` covers all arrays of the state.
+std::unique_ptr<Halo> make_staged_halo(const Domain& domain, Device& device, Index plane_bytes,
+                                       bool try_ipc);
+
+// The most that a staged halo allocates for one side of one rank, in any one kind of buffer.
+Index halo_buffer_bytes(int ghosts, Index plane_bytes);
+
+}  // namespace spillway

@@ -1,0 +1,95 @@
+// What the engine needs of the processor that runs the kernels: a GPU, or the CPU standing in.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "kernels/common/gather.hpp"
+#include "kernels/common/launcher.hpp"
+#include "sim/device/buffer.hpp"
+#include "sim/device/managed.hpp"
+
+namespace spillway {
+
+// Work on one lane runs in order. Lanes overlap on a GPU.
+enum class Lane : std::uint8_t { upload, compute, download };
+constexpr std::array<Lane, 3> all_lanes{Lane::upload, Lane::compute, Lane::download};
+
+enum class Space : std::uint8_t {
+  device,   // A plain allocation, which other processes may open.
+  scratch,  // Device memory from a pool, ordered with the compute lane.
+  host,     // Zeroed and pinned; kernels can reach it over the link.
+};
+
+// Names a buffer or an event to another process on the same node.
+using IpcHandle = std::array<std::byte, 64>;
+
+// A point in a lane's work.
+class Event {
+ public:
+  virtual ~Event() = default;
+  virtual void record(Lane lane) = 0;
+  // Later work on `lane` waits for the latest record.
+  virtual void hold(Lane lane) const = 0;
+  virtual void wait() const = 0;
+  // For timed events that have both completed.
+  [[nodiscard]] virtual double seconds_since(const Event& earlier) const = 0;
+};
+
+// CUDA IPC. The optional results are empty where the platform refuses.
+class Sharing {
+ public:
+  virtual ~Sharing() = default;
+  virtual std::optional<IpcHandle> share(const Buffer& buffer) = 0;
+  virtual std::unique_ptr<Event> shared_event(IpcHandle& handle) = 0;
+  virtual std::optional<Buffer> open_buffer(const IpcHandle& handle) = 0;
+  virtual std::unique_ptr<Event> open_event(const IpcHandle& handle) = 0;
+};
+
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  [[nodiscard]] virtual std::string name() const = 0;
+  // Equal on ranks that share the device.
+  [[nodiscard]] virtual std::string identity() const = 0;
+  // What a run may still allocate, after headroom. Load the run's kernels first.
+  [[nodiscard]] virtual Index spare_bytes() const = 0;
+
+  virtual Buffer allocate(Space space, Index bytes) = 0;
+
+  // These queue their work and may return before it is done.
+  virtual void copy(Lane lane, void* to, const void* from, Index bytes) = 0;
+  virtual void fill(Lane lane, void* to, std::uint8_t value, Index bytes) = 0;
+  virtual void gather(const Gather& task) = 0;
+  // A copy made by a kernel on the compute lane, not by a copy engine.
+  virtual void copy_by_kernel(void* to, const void* from, Index bytes) = 0;
+
+  virtual std::unique_ptr<Event> event(bool timed = false) = 0;
+  virtual void synchronize() = 0;
+
+  // Named ranges for a profiler.
+  virtual void push_range(const char* /*name*/) {}
+  virtual void pop_range() {}
+
+  // Null on the CPU.
+  virtual Launcher* launcher() { return nullptr; }
+  virtual Sharing* sharing() { return nullptr; }
+  [[nodiscard]] bool is_gpu() { return launcher() != nullptr; }
+
+  [[nodiscard]] virtual bool can_oversubscribe() const = 0;
+  // `capacity` is the part of the device that managed pages may fill.
+  virtual std::unique_ptr<ManagedMemory> managed_memory(Index capacity) = 0;
+
+  // For measuring how kernels are best launched. `record` turns the compute lane's work into a
+  // graph and returns a function that queues it again.
+  virtual void use_dependent_launch(bool /*enabled*/) {}
+  virtual std::function<void()> record(const std::function<void()>& work) { return work; }
+};
+
+std::unique_ptr<Device> open_cpu();
+
+}  // namespace spillway

@@ -1,0 +1,137 @@
+#include "sim/engine/calibration.hpp"
+
+#include "io/quantities.hpp"
+#include "io/stopwatch.hpp"
+#include "sim/device/host_memory.hpp"
+
+namespace spillway {
+namespace {
+
+// Enough cells to fill the device for far longer than a launch takes.
+constexpr Index gpu_trial_cells = Index{1} << 25, cpu_trial_cells = Index{1} << 20;
+
+// One step on zeroed rings.
+class Trial {
+ public:
+  Trial(Device& device, Kernels& kernels, const Problem& problem, int planes)
+      : device_(device), kernels_(kernels), scheme_(problem.scheme) {
+    const int slots = planes + 2 * scheme_.radius;
+    for (std::size_t i = 0; i < scheme_.rings.size(); ++i) {
+      const Index plane_bytes = problem.grid.cells.area() * scheme_.rings[i].cell_bytes();
+      task_.rings.at(i) = {zeroed(slots * plane_bytes), plane_bytes, slots, 0};
+    }
+    task_.fault.first = reinterpret_cast<FaultKey*>(zeroed(sizeof(FaultKey)));
+  }
+
+  double seconds_per_level(int planes, double seconds) {
+    task_.planes = {0, planes};
+    const auto step = [&] {
+      for (task_.stage = 0; task_.stage < scheme_.levels_in(1); ++task_.stage)
+        kernels_.advance(task_);
+    };
+    return time_work(device_, step, seconds) / scheme_.levels_in(1);
+  }
+
+ private:
+  std::byte* zeroed(Index bytes) {
+    std::byte* data = buffers_.emplace_back(device_.allocate(Space::scratch, bytes)).data();
+    device_.fill(Lane::compute, data, 0, bytes);
+    return data;
+  }
+
+  Device& device_;
+  Kernels& kernels_;
+  const Scheme& scheme_;
+  std::vector<Buffer> buffers_;
+  LevelTask task_;
+};
+
+}  // namespace
+
+double time_work(Device& device, const std::function<void()>& work, double seconds) {
+  constexpr int samples = 3;
+  const auto time = [&](int repeats) {
+    device.synchronize();
+    const Stopwatch watch;
+    for (int i = 0; i < repeats; ++i) work();
+    device.synchronize();
+    return watch.seconds() / repeats;
+  };
+  const double first = time(1);
+  if (first > 2 * seconds) return time(1);
+  const auto repeats = static_cast<int>(std::clamp(seconds / samples / first, 1.0, 1000.0));
+  std::array<double, samples> times{};
+  for (double& sample : times) sample = time(repeats);
+  std::ranges::sort(times);
+  return times[samples / 2];
+}
+
+double copy_bandwidth(Device& device) {
+  const Index bytes =
+      std::clamp(device.spare_bytes() / 4, MiB, device.is_gpu() ? 4 * GiB : 512 * MiB);
+  const Buffer from = device.allocate(Space::device, bytes),
+               to = device.allocate(Space::device, bytes);
+  device.fill(Lane::compute, from.data(), 0xA7, bytes);
+  const auto copy = [&] { device.copy(Lane::compute, to.data(), from.data(), bytes); };
+  return 2 * static_cast<double>(bytes) / time_work(device, copy, 0.1);
+}
+
+void measure_copies(Device& device, Index bytes, Rates& rates) {
+  const Buffer host = device.allocate(Space::host, 2 * bytes);
+  const Buffer card = device.allocate(Space::device, 2 * bytes);
+  const auto rate = [&](const std::function<void()>& work) {
+    return static_cast<double>(bytes) / time_work(device, work, device.is_gpu() ? 0.03 : 0.003);
+  };
+  const auto up = [&] { device.copy(Lane::upload, card.data(), host.data(), bytes); };
+  rates.link_alone = rates.link_both = rates.host_copy = rate(up);
+  if (!device.is_gpu()) return;
+  rates.link_both = rate([&] {
+    up();
+    device.copy(Lane::download, host.data() + bytes, card.data() + bytes, bytes);
+  });
+  rates.host_copy = rate([&] { copy_in_parallel(host.data(), host.data() + bytes, bytes); });
+}
+
+Calibration calibrate(Device& device, Kernels& kernels, const Problem& problem, int planes,
+                      Index budget) {
+  const bool gpu = device.is_gpu();
+  const Scheme& scheme = problem.scheme;
+  const Index area = problem.grid.cells.area();
+  const Index plane_bytes = area * (scheme.kept_cell_bytes() + scheme.cell_bytes(Holds::scratch));
+  const Index wanted =
+      std::max<Index>(gpu ? 16 : 4, (gpu ? gpu_trial_cells : cpu_trial_cells) / area);
+  const Index affordable = budget / plane_bytes - Index{2} * scheme.radius;
+  const auto thick = static_cast<int>(std::clamp<Index>(std::min(wanted, affordable), 1, planes));
+  const int thin = divide_up(thick, 4);
+  const double seconds = gpu ? 0.02 : 0.005;
+
+  Calibration result;
+  Rates& rates = result.rates;
+  {
+    Trial trial(device, kernels, problem, thick);
+    // A GPU that has been idle needs a moment to raise its clock.
+    if (gpu) trial.seconds_per_level(thick, 2 * seconds);
+    double best = INFINITY;
+    for (int tile = 0; tile < std::ssize(kernels.tiles()); ++tile) {
+      kernels.use_tile(tile);
+      const double time = trial.seconds_per_level(thick, seconds);
+      if (time < best) best = time, result.tile = tile;
+    }
+    kernels.use_tile(result.tile);
+    const double slope =
+        thin < thick ? (best - trial.seconds_per_level(thin, seconds)) / (thick - thin) : 0;
+    // Noise must not make planes look free, nor launches.
+    rates.plane_seconds = std::clamp(slope, 0.5 * best / thick, 0.995 * best / thick);
+    rates.level_seconds = best - thick * rates.plane_seconds;
+  }
+  device.synchronize();
+  const Index copy_bytes =
+      std::min({gpu ? 128 * MiB : 32 * MiB, budget / 2, problem.state_bytes()});
+  measure_copies(device, std::max(copy_bytes, KiB), rates);
+  rates.network = assumed_network_rate;
+  rates.exchange_seconds = assumed_exchange_seconds;
+  rates.overlaps = gpu;
+  return result;
+}
+
+}  // namespace spillway

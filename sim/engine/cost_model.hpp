@@ -1,0 +1,61 @@
+// The memory and the time that a sweep takes.
+#pragma once
+
+#include "sim/engine/problem.hpp"
+#include "sim/engine/wavefront.hpp"
+
+namespace spillway {
+
+struct Rates {
+  // A level on n planes takes level_seconds + n * plane_seconds.
+  double level_seconds = 0, plane_seconds = 0;
+
+  // Bytes per second.
+  double link_alone = 1;  // One way, with the other way idle.
+  double link_both = 1;   // Each way, with both busy.
+  double host_copy = 1;
+  double network = 1;  // Ghosts between ranks, host to host.
+  double peer = 0;     // Ghosts GPU to GPU; 0 if they go through the host.
+
+  double exchange_seconds = 0;  // The latency of an exchange between ranks.
+  bool overlaps = true;         // Whether copies run beside kernels.
+};
+
+// Nothing is measured between ranks. These stand for 100 Gbit/s, and for MPI's copy within a node.
+constexpr double assumed_network_rate = 10e9, assumed_exchange_seconds = 100e-6;
+
+// Bytes on the rank that needs most.
+struct Footprint {
+  Index device = 0, host = 0;
+  Index managed = 0;         // Part of `host`.
+  Index managed_window = 0;  // Part of `device`: the managed pages that are there at once.
+};
+
+// The state is read and written in batches of about this size when it is not in host memory.
+constexpr Index staging_bytes = Index{256} << 20;
+
+class CostModel {
+ public:
+  CostModel(const Problem& problem, int ranks, const Rates& rates);
+
+  [[nodiscard]] Footprint footprint(const Sweep& sweep) const;
+  [[nodiscard]] double seconds_per_step(const Sweep& sweep) const;
+
+  // The time to fetch a slab over the time to compute it.
+  [[nodiscard]] double transfer_ratio(const Sweep& sweep) const;
+
+  [[nodiscard]] int stored_planes(int depth) const { return stored(depth).size(); }
+
+ private:
+  [[nodiscard]] PlaneRange stored(int depth) const;
+  [[nodiscard]] double compute_seconds(const Wavefront& front, const Sweep& sweep, int slab) const;
+  [[nodiscard]] double exchange_seconds(const Sweep& sweep) const;
+
+  const Problem* problem_;
+  Partition partition_;
+  PlaneRange owned_;
+  Rates rates_;
+  Index state_plane_bytes_, kept_plane_bytes_;
+};
+
+}  // namespace spillway

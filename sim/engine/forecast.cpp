@@ -1,0 +1,128 @@
+#include "sim/engine/forecast.hpp"
+
+#include "io/quantities.hpp"
+#include "sim/engine/checkpoint.hpp"
+
+namespace spillway {
+namespace {
+
+// The program, MPI, the CUDA context, observers' records and output buffers.
+constexpr Index program_bytes = 1536 * MiB;
+
+Index disk_bytes(const Job& job, Index steps) {
+  const Problem& problem = job.solver->problem();
+  const Settings& settings = job.settings;
+  const auto times = [&](const Cadence& cadence) {
+    if (!cadence.is_on()) return 0.0;
+    return std::max(1.0, std::ceil(static_cast<double>(steps) / std::max(cadence.period(), 1.0)));
+  };
+  constexpr double bytes_per_value = 22;
+  const auto columns =
+      static_cast<double>(job.solver->monitor_columns().size() + 2 + 6 * settings.probes.size());
+  // The oldest checkpoint goes only when the next is whole, and a stop writes one unasked.
+  const double checkpoints =
+      std::clamp(times(settings.checkpoints), 1.0, settings.keep_checkpoints + 1.0);
+  const double bytes = times(settings.snapshots) * static_cast<double>(SnapshotSeries::file_bytes(
+                                                       problem.grid, job.solver->fields())) +
+                       checkpoints * static_cast<double>(checkpoint_bytes(problem)) +
+                       times(settings.monitor) * columns * bytes_per_value;
+  return static_cast<Index>(std::min(bytes, 9e18));
+}
+
+std::string describe_sweep(const Placement& placement) {
+  const Sweep& sweep = placement.plan.sweep;
+  std::string text =
+      fmt::format("{}: slabs of {} planes, {} steps per pass",
+                  mode_names()[static_cast<int>(sweep.mode)], sweep.slab, sweep.depth);
+  if (sweep.mode == Mode::unified)
+    text += fmt::format(", prefetch {} planes ahead", sweep.lead * sweep.slab);
+  if (!placement.tile.empty()) text += ", tiles of " + placement.tile;
+  return text;
+}
+
+}  // namespace
+
+Forecast forecast(const Job& job, const Placement& placement) {
+  const Plan& plan = placement.plan;
+  const Footprint& need = plan.footprint;
+  const Index cells = job.solver->problem().grid.cells.volume();
+  Forecast result{.mlups = static_cast<double>(cells) / plan.seconds_per_step * 1e-6,
+                  .steps = job.settings.last_step};
+  if (const auto convergence = job.solver->convergence(0);
+      convergence && convergence->likely_end < result.steps) {
+    result.steps = convergence->likely_end;
+    result.steps_are_a_guess = true;
+  }
+  result.seconds = static_cast<double>(result.steps) * plan.seconds_per_step;
+  const Index host = need.host + (placement.budgets.device_is_host ? need.device : 0);
+  // The planner leaves a twentieth of the job's memory alone.
+  result.host_bytes = host + host / 16 + program_bytes;
+  result.disk_bytes = disk_bytes(job, result.steps);
+  return result;
+}
+
+std::vector<Fact> plan_facts(const Job& job, const Placement& placement,
+                             const std::string& machine) {
+  const Problem& problem = job.solver->problem();
+  const Extent& n = problem.grid.cells;
+  const Plan& plan = placement.plan;
+  const Forecast ahead = forecast(job, placement);
+  const char* each = placement.ranks > 1 ? " per rank" : "";
+
+  std::vector<Fact> facts{
+      {"grid", fmt::format("{} x {} x {} = {} cells, spacing {:.6g}", n.x, n.y, n.z,
+                           format_count(n.volume()), problem.grid.spacing[0])}};
+  std::ranges::copy(job.solver->facts(), std::back_inserter(facts));
+  facts.push_back({"steps", fmt::format("{}{} of {:.6g}", ahead.steps_are_a_guess ? "perhaps " : "",
+                                        format_count(ahead.steps), problem.time_step)});
+  facts.push_back({"machine", placement.ranks > 1
+                                  ? fmt::format("{} ranks on {}", placement.ranks, machine)
+                                  : machine});
+  facts.push_back({"mode", describe_sweep(placement)});
+  facts.push_back(
+      {"memory",
+       fmt::format("state {}; device {} and host {}{}", format_bytes(problem.state_bytes()),
+                   format_bytes(plan.footprint.device), format_bytes(plan.footprint.host), each)});
+  std::string speed = fmt::format("{} MLUPS", format_count(std::llround(ahead.mlups)));
+  if (plan.sweep.mode != Mode::resident) {
+    speed += fmt::format(" ({:.0f} % of resident)", 100 * plan.share_of_resident());
+  }
+  facts.push_back(
+      {"expect", fmt::format("{}, {} of stepping", speed, format_duration(ahead.seconds))});
+  facts.push_back(
+      {"ask for", fmt::format("--mem={}G{}, and {} of disk", divide_up(ahead.host_bytes, GiB),
+                              placement.ranks > 1 ? " for each rank on a node" : "",
+                              format_bytes(ahead.disk_bytes))});
+  return facts;
+}
+
+WordList plan_warnings(const Job& job, const Placement& placement) {
+  WordList warnings = job.solver->warnings();
+  const Plan& plan = placement.plan;
+  if (plan.better_budget) {
+    warnings.push_back(fmt::format(
+        "a device budget of {} is too small to hide the transfers: expect {:.0f} % of the resident "
+        "speed. {} would be enough for 90 %",
+        format_bytes(placement.budgets.device), 100 * plan.share_of_resident(),
+        format_bytes(*plan.better_budget + *plan.better_budget / 100)));
+  }
+  const Settings& settings = job.settings;
+  for (const Cadence& pause : {settings.snapshots, settings.checkpoints}) {
+    if (plan.sweep.mode != Mode::resident && pause.is_on() && pause.period() < plan.sweep.depth) {
+      warnings.push_back(
+          fmt::format("output of the whole state every {:.0f} steps cuts the passes of "
+                      "{} steps short, so the run will be slower than expected",
+                      std::ceil(pause.period()), plan.sweep.depth));
+      break;
+    }
+  }
+  const int planes = job.solver->problem().grid.cells.z;
+  if (placement.ranks > planes) {
+    warnings.push_back(
+        fmt::format("the grid is split along z and has {} plane{}, so {} of the {} ranks idle",
+                    planes, planes == 1 ? "" : "s", placement.ranks - planes, placement.ranks));
+  }
+  return warnings;
+}
+
+}  // namespace spillway

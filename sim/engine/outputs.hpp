@@ -1,0 +1,54 @@
+// The tables, snapshots and checkpoints of a run. Every call is collective.
+#pragma once
+
+#include "io/output_folder.hpp"
+#include "io/table.hpp"
+#include "sim/engine/console.hpp"
+#include "sim/engine/placement.hpp"
+
+namespace spillway {
+
+class Outputs {
+ public:
+  // Drops what an earlier run wrote after the simulation's step.
+  Outputs(const Job& job, Simulation& simulation, Console& console);
+  Outputs(const Outputs&) = delete;
+  Outputs& operator=(const Outputs&) = delete;
+
+  // The next step after the present one at which the whole state is needed.
+  [[nodiscard]] Index next_pause() const;
+
+  // Writes what is due at the present step; at the last one, whatever is on.
+  void write_due(bool last);
+  void write_checkpoint();
+  void flush_tables();
+
+  // How long the snapshot and checkpoint due at `step` should take, or a checkpoint if the run
+  // stops there. Measures the disk if nothing has been written yet.
+  double seconds_to_stop_at(Index step);
+
+ private:
+  // A table on rank 0, and the observer that feeds it on all ranks.
+  struct Series {
+    std::optional<Table> table;
+    Observer* observer = nullptr;
+    Index last_row = -1;
+  };
+
+  void open_tables();
+  void add_row(Series& series, Index step, std::span<const double> values) const;
+  void write_snapshot();
+  void timed_write(const std::string& activity, Index bytes, const std::function<void()>& write);
+
+  const Job* job_;
+  Simulation* simulation_;
+  const World* world_;
+  Console* console_;
+  OutputNames names_;
+  std::array<Series, 2> series_;
+  SnapshotSeries snapshots_;
+  Index checkpoint_step_ = -1;
+  double seconds_per_byte_ = 0;
+};
+
+}  // namespace spillway

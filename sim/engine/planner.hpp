@@ -1,0 +1,40 @@
+// Chooses the memory mode, slab and pass length. A pure function; no choice changes a result.
+#pragma once
+
+#include "io/words.hpp"
+#include "sim/engine/cost_model.hpp"
+
+namespace spillway {
+
+const WordList& mode_names();
+
+struct Wishes {
+  std::optional<Mode> mode;
+  std::optional<int> slab, depth;
+  Index steps = never;  // A pass need not be longer than the run.
+};
+
+// For each rank.
+struct Budgets {
+  Index device = never, host = never;
+  bool device_is_host = false;  // The CPU's window counts against the host budget too.
+};
+
+struct Plan {
+  Sweep sweep;
+  Footprint footprint;
+  double seconds_per_step = 0;
+  double resident_seconds_per_step = 0;  // If the state fitted.
+  // Set when the device budget is what keeps transfers from hiding: a budget that would do.
+  std::optional<Index> better_budget;
+
+  [[nodiscard]] double share_of_resident() const {
+    return resident_seconds_per_step / seconds_per_step;
+  }
+};
+
+// Throws a bad-input error, with the bytes, if nothing fits.
+Plan make_plan(const Problem& problem, const Wishes& wishes, const Budgets& budgets, int ranks,
+               const Rates& rates);
+
+}  // namespace spillway

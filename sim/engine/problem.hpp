@@ -1,0 +1,35 @@
+// What the engine must know of a run's physics to plan it.
+#pragma once
+
+#include <limits>
+
+#include "io/grid.hpp"
+#include "sim/comm/partition.hpp"
+#include "sim/engine/scheme.hpp"
+
+namespace spillway {
+
+constexpr Index never = std::numeric_limits<Index>::max();
+
+struct Problem {
+  Grid grid;
+  std::array<bool, 3> periodic{};
+  Scheme scheme;
+  double time_step = 1;
+
+  Index sum_bytes = 0;  // Of one plane's record from `Kernels::sum`.
+
+  // Upper limits on the side data: so much for each plane, and so much more on any rank.
+  Index side_bytes_per_plane = 0, side_bytes_extra = 0;
+
+  Index longest_pass = never;  // In steps.
+
+  // The least memory traffic of one cell's step, and the share of the copy bandwidth that the
+  // kernels reach on an H100. They give the speed on a card that is only named.
+  double bytes_per_update = 1, share_of_limit = 1;
+
+  [[nodiscard]] Partition partition(int ranks) const { return {grid.cells.z, periodic[2], ranks}; }
+  [[nodiscard]] Index state_bytes() const { return grid.cells.volume() * scheme.kept_cell_bytes(); }
+};
+
+}  // namespace spillway

@@ -1,0 +1,83 @@
+#include "sim/engine/resume.hpp"
+
+#include <nlohmann/json.hpp>
+#include <ranges>
+
+#include "sim/engine/checkpoint.hpp"
+
+namespace spillway {
+namespace {
+
+bool summary_is_final(const Job& job, const std::string& text) {
+  try {
+    const Json summary = Json::parse(text);
+    if (summary.at("status") != "finished") return false;
+    return job.solver->convergence(0) ? job.solver->is_met_by(summary.at("results"))
+                                      : summary.at("steps").get<Index>() >= job.settings.last_step;
+  } catch (const Json::exception&) {
+    return false;
+  }
+}
+
+void load(const std::filesystem::path& file, const Job& job, Simulation& simulation) {
+  const World& world = simulation.domain().world();
+  const CheckpointHeader header = read_checkpoint_header(file, world);
+  world.agree([&] {
+    require_same_physics(header.physics, physics_of(job.deck, job.solver->problem()),
+                         file.string());
+    if (header.step > job.settings.last_step) {
+      throw bad_input(
+          "{}: is at step {}, past the run's end at step {}; set a later end, or start "
+          "anew with --overwrite",
+          file.string(), header.step, job.settings.last_step);
+    }
+  });
+  read_checkpoint_state(file, simulation);
+  job.solver->restore(header.history);
+  simulation.start_at(header.step);
+}
+
+}  // namespace
+
+bool is_already_done(const Job& job, const World& world) {
+  const OutputNames names{job.settings.directory};
+  bool done = false;
+  world.on_root([&] {
+    if (const auto saved = parse_physics(OutputFolder::content(names.physics()))) {
+      require_same_physics(*saved, physics_of(job.deck, job.solver->problem()),
+                           names.folder.string());
+    }
+    done = summary_is_final(job, OutputFolder::content(names.summary()));
+  });
+  return world.from_rank(done);
+}
+
+bool load_newest_checkpoint(const Job& job, Simulation& simulation, Console& console) {
+  const World& world = simulation.domain().world();
+  const StepFiles files = OutputNames{job.settings.directory}.checkpoints();
+  const std::vector<Index> steps =
+      world.gather<Index>(world.is_root() ? files.steps() : std::vector<Index>{}).front();
+  std::vector<std::filesystem::path> damaged;
+  for (const Index step : std::views::reverse(steps)) {
+    try {
+      load(files.file(step), job, simulation);
+    } catch (const DamagedCheckpoint& error) {
+      console.warn(fmt::format("skipping a damaged checkpoint: {}", error.what()));
+      damaged.push_back(files.file(step));
+      continue;
+    }
+    world.on_root([&] {
+      for (const auto& file : damaged) std::filesystem::rename(file, file.string() + ".damaged");
+    });
+    console.say({{"resuming", fmt::format("from {}", files.file(step).string())}});
+    return true;
+  }
+  if (steps.empty()) return false;
+  throw AgreedError(
+      Exit::bad_input,
+      fmt::format("{}: no checkpoint here can be used, and nothing was changed. Restore "
+                  "one, or start anew with --overwrite",
+                  files.folder.string()));
+}
+
+}  // namespace spillway

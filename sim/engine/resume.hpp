@@ -1,0 +1,17 @@
+// Picking up from what an earlier run left in the folder. Everything here is collective.
+#pragma once
+
+#include "io/output_folder.hpp"
+#include "sim/engine/console.hpp"
+#include "sim/engine/placement.hpp"
+
+namespace spillway {
+
+// Refuses a change to the physics. True if the folder's run has finished and the deck asks no more.
+bool is_already_done(const Job& job, const World& world);
+
+// Loads the newest good checkpoint, and sets newer, damaged ones aside. False if none was ever
+// written. If none is good, throws and changes no file.
+bool load_newest_checkpoint(const Job& job, Simulation& simulation, Console& console);
+
+}  // namespace spillway

@@ -1,0 +1,200 @@
+#include "sim/engine/schedule.hpp"
+
+#include "sim/engine/scoreboard.hpp"
+
+namespace spillway {
+namespace {
+
+// Lists a pass's operations in a good serial order. What each waits for is not written by hand: it
+// follows from the slots that each reads and writes.
+class Builder {
+ public:
+  Builder(const Scheme& scheme, const Sweep& sweep, const Partition& partition, int rank, int steps)
+      : scheme_(scheme),
+        sweep_(sweep),
+        schedule_{.steps = steps, .ghosts = scheme.ghosts_for(steps)},
+        owned_(partition.owned(rank)),
+        stored_(partition.stored(rank, schedule_.ghosts)),
+        front_(scheme, sweep, steps, owned_, stored_),
+        has_halo_(steps > 0 && !owned_.empty() && (partition.periodic || partition.ranks > 1)) {
+    const int allocated = partition.stored(rank, scheme.ghosts_for(sweep.depth)).size();
+    for (const RingSpec& ring : scheme.rings) {
+      board_.add_array(sweep.slots(scheme, ring.holds, allocated));
+    }
+    // A streamed state has a second array for each ring: its home on the host.
+    for (std::size_t i = 0; i < scheme.rings.size(); ++i) board_.add_array(allocated);
+  }
+
+  Schedule build() && {
+    halo(Action::start_halo, Side::low);
+    if (sweep_.mode != Mode::streamed) start_high_halo();
+    halo(Action::finish_halo, Side::low);
+    const int lead = sweep_.mode == Mode::resident ? 0 : sweep_.lead;
+    for (int slab = 0; slab < lead; ++slab) fetch(slab);
+    for (int slab = 0; slab < front_.slabs(); ++slab) {
+      if (lead == 0) fetch(slab);
+      compute(slab);
+      if (lead > 0) fetch(slab + lead);
+      release(slab);
+    }
+    return std::move(schedule_);
+  }
+
+ private:
+  void fetch(int slab) {
+    if (slab >= front_.slabs()) return;
+    const PlaneRange planes = front_.fetched(slab);
+    if (planes.end >= owned_.end) finish_high_halo();
+    if (sweep_.mode == Mode::resident) return;
+    std::vector<Access> accesses;
+    for (const int ring : scheme_.kept_rings()) {
+      accesses.push_back({home(ring), planes, false});
+      accesses.push_back({ring, planes, true});
+    }
+    add({.action = Action::fetch, .planes = planes}, accesses);
+  }
+
+  void compute(int slab) {
+    const int per_step = scheme_.levels_in(1);
+    for (int level = 0; level <= front_.levels(); ++level) {
+      const PlaneRange planes = front_.computed(slab, level);
+      if (level > 0) {
+        add_kernel({.action = Action::level,
+                    .planes = planes,
+                    .steps_done = (level - 1) / per_step,
+                    .stage = (level - 1) % per_step});
+      }
+      if (level % per_step == 0) {
+        add_kernel({.action = Action::observe,
+                    .planes = planes.within(owned_),
+                    .steps_done = level / per_step});
+      }
+    }
+    if (copies_back()) {
+      add_kernel({.action = Action::copy_back,
+                  .planes = front_.finished(slab),
+                  .steps_done = schedule_.steps});
+    }
+  }
+
+  void release(int slab) {
+    std::vector<Access> accesses;
+    if (sweep_.mode == Mode::unified) {
+      const PlaneRange planes = front_.retired(slab);
+      for (const int ring : scheme_.kept_rings()) accesses.push_back({ring, planes, true});
+      add({.action = Action::release, .planes = planes}, accesses);
+    } else if (sweep_.mode == Mode::streamed && schedule_.steps > 0) {
+      const PlaneRange planes = front_.finished(slab);
+      if (!planes.empty()) start_high_halo();
+      const int turns = copies_back() ? 0 : schedule_.steps;
+      for (const int ring : scheme_.rings_holding(Holds::state)) {
+        accesses.push_back({ring_after(scheme_, ring, turns), planes, false});
+        accesses.push_back({home(ring), planes, true});
+      }
+      add({.action = Action::release, .planes = planes, .steps_done = turns}, accesses);
+    }
+  }
+
+  void start_high_halo() {
+    if (!std::exchange(high_started_, true)) halo(Action::start_halo, Side::high);
+  }
+
+  void finish_high_halo() {
+    start_high_halo();
+    if (!std::exchange(high_finished_, true)) halo(Action::finish_halo, Side::high);
+  }
+
+  // Starting reads this rank's far edge, and already fills the ghosts that the rank itself owns.
+  void halo(Action action, Side side) {
+    if (!has_halo_) return;
+    const bool low = side == Side::low;
+    const int count = schedule_.ghosts;
+    const PlaneRange ghosts =
+        low ? PlaneRange{stored_.begin, owned_.begin} : PlaneRange{owned_.end, stored_.end};
+    const PlaneRange edge = owned_.within(low ? PlaneRange{owned_.end - count, owned_.end}
+                                              : PlaneRange{owned_.begin, owned_.begin + count});
+    std::vector<Access> accesses;
+    for (const int ring : scheme_.rings_holding(Holds::state)) {
+      if (action == Action::start_halo) accesses.push_back({home(ring), edge, false});
+      accesses.push_back({home(ring), ghosts, true});
+    }
+    Operation operation{.action = action, .planes = ghosts, .side = side};
+    // The halo calls of all ranks must pair up, so they keep their order.
+    if (last_halo_ >= 0) operation.after.push_back(last_halo_);
+    last_halo_ = static_cast<int>(schedule_.operations.size());
+    append(std::move(operation), accesses);
+  }
+
+  void add_kernel(Operation operation) {
+    const std::vector<Access> accesses = kernel_accesses(scheme_, operation, stored_);
+    add(std::move(operation), accesses);
+  }
+
+  void add(Operation operation, const std::vector<Access>& accesses) {
+    if (!operation.planes.empty()) append(std::move(operation), accesses);
+  }
+
+  void append(Operation operation, const std::vector<Access>& accesses) {
+    const auto index = static_cast<int>(schedule_.operations.size());
+    for (const Access& access : accesses) {
+      board_.enter(index, access.ring, access.planes, access.writes, operation.after);
+    }
+    schedule_.operations.push_back(std::move(operation));
+  }
+
+  [[nodiscard]] bool copies_back() const {
+    return scheme_.swaps_with_scratch() && schedule_.steps % 2 == 1;
+  }
+
+  [[nodiscard]] int home(int ring) const {
+    return sweep_.mode == Mode::streamed ? ring + static_cast<int>(scheme_.rings.size()) : ring;
+  }
+
+  const Scheme& scheme_;
+  Sweep sweep_;
+  Schedule schedule_;
+  PlaneRange owned_, stored_;
+  Wavefront front_;
+  Scoreboard board_;
+  bool has_halo_;
+  bool high_started_ = false, high_finished_ = false;
+  int last_halo_ = -1;
+};
+
+}  // namespace
+
+int ring_after(const Scheme& scheme, int index, int steps_done) {
+  if (!scheme.swap || steps_done % 2 == 0) return index;
+  if (index == scheme.swap->first) return scheme.swap->second;
+  return index == scheme.swap->second ? scheme.swap->first : index;
+}
+
+std::vector<Access> kernel_accesses(const Scheme& scheme, const Operation& operation,
+                                    PlaneRange stored) {
+  std::vector<Access> accesses;
+  const auto add = [&](const std::vector<int>& rings, int reach, bool writes) {
+    for (const int ring : rings) {
+      accesses.push_back({ring_after(scheme, ring, operation.steps_done),
+                          operation.planes.widened(reach).within(stored), writes});
+    }
+  };
+  if (operation.action == Action::level) {
+    const LevelSpec& level = scheme.levels[operation.stage];
+    add(level.reads_around, scheme.radius, false);
+    add(level.reads_own, 0, false);
+    add(level.writes, 0, true);
+  } else if (operation.action == Action::observe) {
+    add(scheme.kept_rings(), 0, false);
+  } else if (operation.action == Action::copy_back && scheme.swap) {
+    add({scheme.swap->first}, 0, false);
+    add({scheme.swap->second}, 0, true);
+  }
+  return accesses;
+}
+
+Schedule make_schedule(const Scheme& scheme, const Sweep& sweep, const Partition& partition,
+                       int rank, int steps) {
+  return Builder(scheme, sweep, partition, rank, steps).build();
+}
+
+}  // namespace spillway

@@ -1,0 +1,46 @@
+// The parts of a deck that every solver shares.
+#pragma once
+
+#include "io/deck.hpp"
+#include "sim/engine/simulation.hpp"
+
+namespace spillway {
+
+enum class Backend : std::uint8_t { automatic, cuda, cpu };
+
+struct Probe {
+  std::string name;
+  Point position;
+};
+
+struct Settings {
+  Backend backend = Backend::automatic;
+  Index last_step = never;
+  std::optional<double> wall_seconds;
+
+  Wishes wishes;
+  std::optional<Index> device_budget, host_budget;
+  Tuning tuning;
+
+  std::filesystem::path directory;
+  Cadence monitor, snapshots, checkpoints;
+  int keep_checkpoints = 2;
+  std::vector<Probe> probes;
+};
+
+// Refuses unknown keys in the shared tables, and tables that are neither shared nor the solver's.
+void allow_shared_keys(const Deck& deck, WordList solver_tables);
+
+Settings read_settings(const Deck& deck, const Solver& solver);
+
+// The [grid] table.
+Grid read_grid(const Setting& table);
+
+// The values that a resumed run may not change.
+DeckValues physics_of(const Deck& deck, const Problem& problem);
+
+// Refuses the first difference, naming its key.
+void require_same_physics(const DeckValues& saved, const DeckValues& now,
+                          const std::string& source);
+
+}  // namespace spillway

@@ -1,0 +1,94 @@
+// What a solver gives the engine. It knows nothing of memory modes, and of ranks only its planes.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "io/snapshots.hpp"
+#include "io/words.hpp"
+#include "sim/comm/domain.hpp"
+#include "sim/engine/observer.hpp"
+
+namespace spillway {
+
+using Json = nlohmann::ordered_json;
+
+// A line of the plan.
+struct Fact {
+  std::string label, text;
+};
+
+// A list of items for each plane, which a level gets with its planes.
+struct SideData {
+  Index item_bytes = 0;
+  std::vector<Index> first_item;  // For each stored plane, and one past the last.
+  std::vector<std::byte> items;
+};
+
+// Cells [begin, end) of plane z of the kept rings, in host memory.
+struct CellRun {
+  const Rings* rings;
+  int z;
+  Index area, begin, end;
+};
+
+// For a run that ends when its answer stops changing.
+struct Convergence {
+  bool reached = false;
+  Index next_test = never;   // Tests fall on fixed steps.
+  Index likely_end = never;  // For the progress line and the plan.
+  std::string status;
+};
+
+class Solver {
+ public:
+  virtual ~Solver() = default;
+
+  [[nodiscard]] virtual const Problem& problem() const = 0;
+  [[nodiscard]] virtual std::vector<Fact> facts() const = 0;
+  [[nodiscard]] virtual WordList warnings() const { return {}; }
+
+  // For the GPU, or for the CPU if `launcher` is null.
+  [[nodiscard]] virtual std::unique_ptr<Kernels> kernels(Launcher* launcher) const = 0;
+
+  // Reads the geometry of this rank's planes, before the state exists. Collective. Returns what it
+  // found out.
+  virtual std::vector<Fact> prepare(const Domain& /*domain*/) { return {}; }
+
+  // These fill planes in host memory, which may be ghosts. They may use all threads.
+  [[nodiscard]] virtual SideData side_data(PlaneRange /*stored*/) const { return {}; }
+  virtual void write_constants(const Rings& /*rings*/, PlaneRange /*planes*/) const {}
+  virtual void write_initial_state(const Rings& rings, PlaneRange planes) const = 0;
+
+  // Zeroes the values that mean nothing, before planes are hashed or saved.
+  virtual void tidy(const CellRun& /*cells*/) const {}
+
+  // What snapshots and probes show, in the user's units. A field called "solid" marks the cells
+  // that hold no values. `decode` writes [cell][component], from the run's first cell on.
+  [[nodiscard]] virtual std::vector<OutputField> fields() const = 0;
+  virtual void decode(std::size_t field, const CellRun& cells, std::byte* out) const = 0;
+
+  // A monitor row, from the record of `observe_sums`.
+  [[nodiscard]] virtual WordList monitor_columns() const = 0;
+  [[nodiscard]] virtual std::vector<double> monitor_row(std::span<const std::byte> sums) const = 0;
+
+  virtual std::vector<std::unique_ptr<Observer>> observers(const Instruments& /*instruments*/) {
+    return {};
+  }
+
+  // Empty unless the run ends by converging.
+  [[nodiscard]] virtual std::optional<Convergence> convergence(Index /*step*/) const { return {}; }
+  // Whether a finished run's `results` already meet this deck's tolerance.
+  [[nodiscard]] virtual bool is_met_by(const Json& /*results*/) const { return false; }
+
+  // What the solver's own observers have gathered, for checkpoints.
+  [[nodiscard]] virtual std::vector<double> history() const { return {}; }
+  virtual void restore(std::span<const double> /*history*/) {}
+
+  // Adds to the summary's `results`, and returns the lines to print.
+  virtual std::vector<Fact> report(Index /*step*/, Json& /*results*/) const { return {}; }
+
+  // What to try when the solution diverges.
+  [[nodiscard]] virtual std::string remedy() const = 0;
+};
+
+}  // namespace spillway

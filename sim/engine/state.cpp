@@ -1,0 +1,112 @@
+#include "sim/engine/state.hpp"
+
+#include "sim/engine/schedule.hpp"
+
+namespace spillway {
+
+State::State(Device& device, const Problem& problem, const Domain& domain, const Plan& plan,
+             bool zero_copy)
+    : device_(&device),
+      scheme_(&problem.scheme),
+      mode_(plan.sweep.mode),
+      host_reaches_homes_(mode_ == Mode::streamed || zero_copy || !device.is_gpu()),
+      stored_(domain.stored()) {
+  if (mode_ == Mode::unified) managed_ = device.managed_memory(plan.footprint.managed_window);
+  const int planes = stored_.size();
+  for (std::size_t i = 0; i < scheme_->rings.size(); ++i) {
+    const RingSpec& spec = scheme_->rings[i];
+    const Index plane_bytes = problem.grid.cells.area() * spec.cell_bytes();
+    const int slots = plan.sweep.slots(*scheme_, spec.holds, planes);
+    if (spec.holds == Holds::scratch) {
+      rings_.at(i) = allocate(Space::scratch, plane_bytes, slots);
+    } else if (mode_ == Mode::streamed) {
+      rings_.at(i) = allocate(Space::device, plane_bytes, slots);
+      homes_.at(i) = allocate(Space::host, plane_bytes, planes);
+    } else if (mode_ == Mode::resident) {
+      homes_.at(i) = rings_.at(i) =
+          allocate(zero_copy ? Space::host : Space::device, plane_bytes, planes);
+    } else {
+      std::byte* data = buffers_.emplace_back(managed_->allocate(planes * plane_bytes)).data();
+      homes_.at(i) = rings_.at(i) = {data, plane_bytes, std::max(planes, 1), stored_.begin};
+    }
+  }
+  device_bytes_ += plan.footprint.managed_window;
+  device.synchronize();
+}
+
+RingView State::allocate(Space space, Index plane_bytes, int slots) {
+  const Buffer& buffer = buffers_.emplace_back(device_->allocate(space, slots * plane_bytes));
+  if (space != Space::host) {
+    device_bytes_ += buffer.size();
+    // Kernels skip solid cells, but copies carry them along.
+    if (device_->is_gpu() && slots > 0)
+      device_->fill(Lane::compute, buffer.data(), 0, buffer.size());
+  }
+  return {buffer.data(), plane_bytes, std::max(slots, 1), stored_.begin};
+}
+
+Rings State::rings(int steps_done) const {
+  Rings now;
+  for (int i = 0; i < std::ssize(scheme_->rings); ++i) {
+    now.at(i) = rings_.at(ring_after(*scheme_, i, steps_done));
+  }
+  return now;
+}
+
+std::vector<RingView> State::homes(Holds holds) const {
+  std::vector<RingView> found;
+  for (const int ring : scheme_->rings_holding(holds)) found.push_back(homes_.at(ring));
+  return found;
+}
+
+void State::end_pass(int steps) {
+  if (mode_ != Mode::streamed && !scheme_->swaps_with_scratch()) homes_ = rings_ = rings(steps);
+}
+
+void State::read(PlaneRange planes, const Visitor& visit) {
+  visit_batches(scheme_->kept_rings(), planes, false, visit);
+}
+
+void State::write(Holds holds, PlaneRange planes, const Visitor& visit) {
+  visit_batches(scheme_->rings_holding(holds), planes, true, visit);
+}
+
+void State::visit_batches(const std::vector<int>& rings, PlaneRange planes, bool writing,
+                          const Visitor& visit) {
+  if (rings.empty() || planes.empty()) return;
+  constexpr Index alignment = 64;
+  Index plane_bytes = 0;
+  for (const int ring : scheme_->kept_rings()) plane_bytes += homes_.at(ring).plane_bytes;
+  const auto most =
+      static_cast<int>(std::clamp<Index>(staging_bytes / plane_bytes, 1, stored_.size()));
+  if (!host_reaches_homes_ && staging_.size() == 0) {
+    staging_ = device_->allocate(Space::host, most * plane_bytes + max_rings * alignment);
+  }
+
+  for (int z = planes.begin; z < planes.end; z += most) {
+    const PlaneRange batch = planes.within({z, z + most});
+    if (progress_ && z > planes.begin) progress_(z);
+    if (host_reaches_homes_) {
+      visit(homes_, batch);
+      continue;
+    }
+    Rings staged;
+    std::byte* free = staging_.data();
+    for (const int ring : rings) {
+      staged.at(ring) = {free, homes_.at(ring).plane_bytes, most, z};
+      free += round_up(most * homes_.at(ring).plane_bytes, alignment);
+    }
+    const auto move = [&](const Rings& to, const Rings& from) {
+      for (const int ring : rings) {
+        device_->copy(Lane::compute, to.at(ring).plane(z), from.at(ring).plane(z),
+                      batch.size() * to.at(ring).plane_bytes);
+      }
+      device_->synchronize();
+    };
+    if (!writing) move(staged, homes_);
+    visit(staged, batch);
+    if (writing) move(homes_, staged);
+  }
+}
+
+}  // namespace spillway

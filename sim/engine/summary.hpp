@@ -1,0 +1,31 @@
+// summary.json, and the lines that close a run.
+#pragma once
+
+#include "sim/engine/console.hpp"
+#include "sim/engine/placement.hpp"
+
+namespace spillway {
+
+struct Outcome {
+  Exit code = Exit::finished;
+  std::string message;  // Why, unless it finished.
+  Index step = 0;
+  // Of this invocation.
+  Index steps_taken = 0;
+  double setup_seconds = 0, stepping_seconds = 0;
+
+  [[nodiscard]] double mlups(const Problem& problem) const {
+    const double updates =
+        static_cast<double>(problem.grid.cells.volume()) * static_cast<double>(steps_taken);
+    return stepping_seconds > 0 ? updates / stepping_seconds * 1e-6 : 0;
+  }
+};
+
+// "none", "ipc", "host" or "mixed", and a line that says which ranks use what. Collective.
+Fact describe_halos(const Simulation& simulation);
+
+// Collective.
+void write_summary(const Job& job, const Machine& machine, const Placement& placement,
+                   Simulation& simulation, const Outcome& outcome, Console& console);
+
+}  // namespace spillway

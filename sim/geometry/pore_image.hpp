@@ -1,0 +1,31 @@
+// A segmented rock scan: which of its voxels are pores.
+#pragma once
+
+#include "io/array_reader.hpp"
+#include "sim/geometry/bit_planes.hpp"
+
+namespace spillway {
+
+class PoreImage {
+ public:
+  // Reads `image`, `crop`, `pore` and the raw layout's keys. Refuses an image without a pore.
+  explicit PoreImage(const Setting& table);
+
+  // After the crop.
+  [[nodiscard]] Extent cells() const { return crop_.extent(); }
+  [[nodiscard]] Cell corner() const { return crop_.low; }
+  [[nodiscard]] const std::filesystem::path& file() const { return layout_.file; }
+
+  // Sets the bits of the pores in `planes`, and reads no other plane that it can skip.
+  void read(PlaneRange planes, BitPlanes& pores) const;
+
+ private:
+  [[nodiscard]] bool is_pore(double value) const { return value >= lowest_ && value <= highest_; }
+  void require_a_pore(const Setting& pore) const;
+
+  ArrayLayout layout_;
+  Box crop_;
+  double lowest_ = 0, highest_ = 0;
+};
+
+}  // namespace spillway

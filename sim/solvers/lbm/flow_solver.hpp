@@ -1,0 +1,41 @@
+// What all flow problems share: the rings, the mask, and the way out of lattice units.
+#pragma once
+
+#include "kernels/lbm/lattice.hpp"
+#include "sim/engine/solver.hpp"
+#include "sim/geometry/bit_planes.hpp"
+#include "sim/solvers/lbm/units.hpp"
+
+namespace spillway::lbm {
+
+class FlowSolver : public Solver {
+ public:
+  [[nodiscard]] const Problem& problem() const final { return problem_; }
+  [[nodiscard]] std::unique_ptr<Kernels> kernels(Launcher* launcher) const final;
+
+  void write_constants(const Rings& rings, PlaneRange planes) const final;
+  void tidy(const CellRun& cells) const final;
+
+  [[nodiscard]] std::vector<OutputField> fields() const final;
+  void decode(std::size_t field, const CellRun& cells, std::byte* out) const final;
+
+  [[nodiscard]] WordList monitor_columns() const override;
+  [[nodiscard]] std::vector<double> monitor_row(std::span<const std::byte> sums) const override;
+
+ protected:
+  // Sets `problem_` from the grid, `lattice_` and `units_`.
+  void define_problem(const Setting& run, const Grid& grid);
+
+  // The cells that hold fluid; null if all do.
+  [[nodiscard]] virtual const BitPlanes* wet_cells() const { return nullptr; }
+  [[nodiscard]] virtual Index wet_count() const { return lattice_.cells.volume(); }
+
+  // In equilibrium at a lattice velocity and a departure in density.
+  [[nodiscard]] Moments<float> equilibrium(double rho, const Point& velocity) const;
+
+  Problem problem_;
+  Lattice lattice_;
+  Units units_;
+};
+
+}  // namespace spillway::lbm

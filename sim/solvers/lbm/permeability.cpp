@@ -1,0 +1,221 @@
+#include <nlohmann/json.hpp>
+
+#include "kernels/lbm/observables.hpp"
+#include "sim/geometry/connectivity.hpp"
+#include "sim/geometry/pore_image.hpp"
+#include "sim/solvers/field_formula.hpp"
+#include "sim/solvers/lbm/flow_solver.hpp"
+#include "sim/solvers/lbm/settling.hpp"
+#include "sim/solvers/lbm/solver.hpp"
+
+namespace spillway::lbm {
+namespace {
+
+// Creeping flow does not depend on the fluid. Water gives the outputs their units.
+constexpr double water_viscosity = 1e-6, water_density = 1000;
+constexpr double square_metres_per_millidarcy = 9.869233e-16;
+
+constexpr Index sample_steps = 100, test_steps = 500;
+// Below this, FP32 rounding hides the remaining change.
+constexpr double least_tolerance = 1e-6;
+
+class Permeability final : public FlowSolver {
+ public:
+  Permeability(const Deck& deck, const Setting& table)
+      : axis_(table["axis"].choice({"x", "y", "z"}, 2)),
+        periodic_(table["periodic"].flag(false)),
+        tolerance_(table["tolerance"].positive(1e-3)),
+        image_(table) {
+    if (tolerance_ < least_tolerance || tolerance_ >= 1) {
+      throw table["tolerance"].error("is a relative error; keep it from {} to below 1",
+                                     least_tolerance);
+    }
+    const double voxel = table["voxel_size"].positive();
+    const Cell corner = image_.corner();
+    const Grid grid{image_.cells(),
+                    {voxel, voxel, voxel},
+                    {corner[0] * voxel, corner[1] * voxel, corner[2] * voxel}};
+    units_ = {voxel, lattice_viscosity(exact_wall_tau) * voxel * voxel / water_viscosity,
+              water_density};
+
+    for (int axis = 0; axis < 3 && !periodic_; ++axis) {
+      lattice_.faces[axis][0] = lattice_.faces[axis][1] = axis == axis_ ? Face::mirror : Face::wall;
+    }
+    lattice_.has_solids = true;
+    lattice_.fluid.keep = static_cast<float>(1 - 1 / exact_wall_tau);
+    // Even a channel as wide as the image then carries only 1e-4 cells per step. The state holds
+    // departures from rest, so a weak force costs no digits.
+    const double widest = std::max({grid.cells.x, grid.cells.y, grid.cells.z});
+    lattice_.fluid.force[axis_] = static_cast<float>(1e-4 / (widest * widest));
+    define_problem(deck["run"], grid);
+    problem_.longest_pass = test_steps;
+  }
+
+  [[nodiscard]] std::vector<Fact> facts() const override {
+    return {{"image", image_.file().string()},
+            {"boundaries",
+             fmt::format("flow along {}; {}", "xyz"[axis_],
+                         periodic_ ? "all faces periodic" : "sides sealed, ends as mirrors")},
+            {"fluid", fmt::format("water, under {:.4g} Pa/m", pressure_gradient())}};
+  }
+
+  std::vector<Fact> prepare(const Domain& domain) override {
+    const World& world = domain.world();
+    world.agree([&] {
+      pores_ = BitPlanes(lattice_.cells, domain.stored());
+      image_.read(domain.owned(), pores_);
+    });
+    pore_count_ = world.sum(pores_.count(domain.owned()));
+    world.agree([&] {
+      if (periodic_ && pore_count_ == lattice_.cells.volume()) {
+        throw bad_input(
+            "{}: every voxel is a pore, so a periodic sample has no finite permeability; "
+            "check permeability.pore",
+            image_.file().string());
+      }
+    });
+    keep_connected_pores(pores_, domain, axis_, periodic_);
+    connected_count_ = world.sum(pores_.count(domain.owned()));
+    return {{"porosity", fmt::format("{:.6f}, of which {:.6f} is connected", share(pore_count_),
+                                     share(connected_count_))}};
+  }
+
+  void write_initial_state(const Rings& rings, PlaneRange planes) const override {
+    const Extent n = lattice_.cells;
+    const Moments<float> at_rest = equilibrium(0, {});
+    for_rows(n.y, planes, [&] {
+      return [&](int y, int z) {
+        float* row = rings[current_ring].plane<float>(z) + Index{y} * n.x;
+        for (int k = 0; k < moment_count; ++k)
+          std::fill_n(row + k * n.area(), n.x, moment(at_rest, k));
+      };
+    });
+  }
+
+  [[nodiscard]] WordList monitor_columns() const override {
+    WordList columns = FlowSolver::monitor_columns();
+    columns.emplace_back("permeability_m2");
+    return columns;
+  }
+
+  [[nodiscard]] std::vector<double> monitor_row(std::span<const std::byte> sums) const override {
+    std::vector<double> row = FlowSolver::monitor_row(sums);
+    row.push_back(permeability(sums));
+    return row;
+  }
+
+  std::vector<std::unique_ptr<Observer>> observers(const Instruments& instruments) override {
+    std::vector<std::unique_ptr<Observer>> all;
+    all.push_back(observe_sums(instruments, Cadence(sample_steps), [this](Index step, auto sums) {
+      samples_.resize(step / sample_steps);
+      samples_.push_back(permeability(sums));
+    }));
+    return all;
+  }
+
+  [[nodiscard]] std::optional<Convergence> convergence(Index step) const override {
+    if (connected_count_ == 0) return Convergence{.reached = true};
+    const Index tested = step / test_steps * test_steps;
+    const Settling now = settling(tested);
+    // Pressure diffuses along the sample, which takes a time that goes as its length squared.
+    const Index length = lattice_.cells[axis_];
+    Index end = std::max(length * length / 2, 2 * test_steps);
+    if (now.error < 1 && now.decay_per_sample > 0) {
+      end = tested +
+            std::llround(sample_steps * std::log(now.error / tolerance_) / now.decay_per_sample);
+    }
+    // One low estimate can be a turning point of the history, so two in a row must agree.
+    return Convergence{
+        .reached = step == tested &&
+                   std::max(now.error, settling(tested - sample_steps).error) <= tolerance_,
+        .next_test = tested + test_steps,
+        .likely_end = std::max(end, tested + test_steps),
+        .status = samples_.empty()
+                      ? "no estimate yet"
+                      : fmt::format("{:.5g} mD, error {:.1e}",
+                                    samples_.back() / square_metres_per_millidarcy, now.error)};
+  }
+
+  [[nodiscard]] bool is_met_by(const Json& results) const override {
+    return results.at("estimated_error").get<double>() <= tolerance_;
+  }
+
+  [[nodiscard]] std::vector<double> history() const override { return samples_; }
+  void restore(std::span<const double> history) override {
+    samples_.assign(history.begin(), history.end());
+  }
+
+  std::vector<Fact> report(Index step, Json& results) const override {
+    const bool blocked = connected_count_ == 0;
+    const double value = blocked || samples_.empty() ? 0 : samples_.back();
+    const double error = blocked ? 0 : settling(step).error;
+    results["porosity"] = share(pore_count_);
+    results["connected_porosity"] = share(connected_count_);
+    results["permeability_m2"] = value;
+    results["permeability_md"] = value / square_metres_per_millidarcy;
+    results["estimated_error"] = error;
+    results["converged"] = convergence(step).value_or(Convergence{}).reached;
+    results["axis"] = std::string{"xyz"[axis_]};
+    results["pressure_gradient"] = pressure_gradient();
+    if (blocked) {
+      const std::string note =
+          fmt::format("no path of pores crosses the sample along {}", "xyz"[axis_]);
+      results["note"] = note;
+      return {{"permeability", "0: " + note}};
+    }
+    return {{"permeability",
+             fmt::format("{:.5g} mD ({:.5g} m^2) along {}, estimated error {:.1e}",
+                         value / square_metres_per_millidarcy, value, "xyz"[axis_], error)}};
+  }
+
+  [[nodiscard]] std::string remedy() const override {
+    return "creeping flow should never do so; please report this with the image";
+  }
+
+ private:
+  [[nodiscard]] const BitPlanes* wet_cells() const override { return &pores_; }
+  [[nodiscard]] Index wet_count() const override { return connected_count_; }
+
+  [[nodiscard]] double share(Index count) const {
+    return static_cast<double>(count) / static_cast<double>(lattice_.cells.volume());
+  }
+
+  [[nodiscard]] double pressure_gradient() const {
+    return water_density * lattice_.fluid.force[axis_] * units_.acceleration();
+  }
+
+  // Darcy's law, with the velocity averaged over the whole image.
+  [[nodiscard]] double permeability(std::span<const std::byte> sums) const {
+    const double mean =
+        total_of<FlowSums>(sums).velocity[axis_] / static_cast<double>(lattice_.cells.volume());
+    return lattice_viscosity(exact_wall_tau) * mean / lattice_.fluid.force[axis_] * units_.spacing *
+           units_.spacing;
+  }
+
+  [[nodiscard]] Settling settling(Index step) const {
+    const Index count = std::clamp<Index>(step / sample_steps + 1, 0, std::ssize(samples_));
+    return estimate_settling(std::span(samples_).first(count));
+  }
+
+  int axis_;
+  bool periodic_;
+  double tolerance_;
+  PoreImage image_;
+  BitPlanes pores_;  // The connected ones.
+  Index pore_count_ = -1, connected_count_ = -1;
+  std::vector<double> samples_;  // The permeability at every `sample_steps`-th step.
+};
+
+}  // namespace
+
+std::unique_ptr<Solver> make_permeability(const Deck& deck) {
+  for (const char* name : {"grid", "fluid", "boundary", "initial"}) {
+    if (deck[name]) throw deck[name].error("[permeability] sets this itself; remove the table");
+  }
+  const Setting table = deck["permeability"];
+  table.allow({"image", "shape", "fastest", "dtype", "byte_order", "crop", "pore", "voxel_size",
+               "axis", "tolerance", "periodic"});
+  return std::make_unique<Permeability>(deck, table);
+}
+
+}  // namespace spillway::lbm

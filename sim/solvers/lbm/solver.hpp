@@ -1,0 +1,18 @@
+#pragma once
+
+#include "io/deck.hpp"
+#include "sim/engine/solver.hpp"
+
+namespace spillway::lbm {
+
+// Flow in a box, as [grid], [fluid], [boundary] and [initial] give it.
+std::unique_ptr<Solver> make_box_flow(const Deck& deck);
+
+// Creeping flow through the image of a [permeability] table.
+std::unique_ptr<Solver> make_permeability(const Deck& deck);
+
+inline std::unique_ptr<Solver> make_solver(const Deck& deck) {
+  return deck["permeability"] ? make_permeability(deck) : make_box_flow(deck);
+}
+
+}  // namespace spillway::lbm

@@ -1,0 +1,60 @@
+#include "sim/solvers/lbm/units.hpp"
+
+#include <algorithm>
+
+namespace spillway::lbm {
+namespace {
+
+// Cells per step at the reference speed.
+constexpr double open_speed = 0.08, walled_speed = 0.05, risky_speed = 0.2;
+// Speed times spacing over viscosity.
+constexpr double risky_open_reynolds = 400, risky_walled_reynolds = 100;
+constexpr double slipping_tau = 2;
+
+}  // namespace
+
+double choose_time_step(const Setting& run, const FlowScales& scales) {
+  const double crossing = scales.spacing / scales.reference_speed;
+  if (run["time_step"]) {
+    if (run["cfl"]) throw run["cfl"].error("give this or time_step, not both");
+    return run["time_step"].positive();
+  }
+  if (run["cfl"]) {
+    if (scales.reference_speed == 0)
+      throw run["cfl"].error("needs fluid.reference_velocity; give that too");
+    return run["cfl"].positive() * crossing;
+  }
+  // A slow, viscous flow is limited by its relaxation time instead.
+  const double viscous =
+      lattice_viscosity(exact_wall_tau) * scales.spacing * scales.spacing / scales.viscosity;
+  return std::min(viscous, (scales.has_walls ? walled_speed : open_speed) * crossing);
+}
+
+WordList stability_warnings(const FlowScales& scales, const Units& units) {
+  WordList warnings;
+  if (const double speed = scales.peak_speed / units.velocity(); speed > risky_speed) {
+    warnings.push_back(fmt::format(
+        "the lattice is too fast and may be unstable: a speed of {:.3g} crosses {:.2g} cells per "
+        "step. "
+        "Keep that under {}: raise fluid.reference_velocity, or lower run.cfl or run.time_step",
+        scales.peak_speed, speed, risky_speed));
+  }
+  const double limit = scales.has_walls ? risky_walled_reynolds : risky_open_reynolds;
+  if (const double reynolds = scales.peak_speed * scales.spacing / scales.viscosity;
+      reynolds > limit) {
+    warnings.push_back(
+        fmt::format("the viscosity is too thin for this grid, which may be unstable: the Reynolds "
+                    "number of one "
+                    "cell is {:.3g}. Keep it under {}: use more cells or a higher fluid.viscosity",
+                    reynolds, limit));
+  }
+  if (const double tau = units.tau(scales.viscosity); tau > slipping_tau) {
+    warnings.push_back(
+        fmt::format("the time step is long for this viscosity (relaxation time {:.3g} "
+                    "steps), which costs accuracy; lower run.cfl or run.time_step",
+                    tau));
+  }
+  return warnings;
+}
+
+}  // namespace spillway::lbm

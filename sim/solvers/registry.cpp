@@ -1,0 +1,39 @@
+#include "sim/solvers/registry.hpp"
+
+#include "sim/solvers/lbm/solver.hpp"
+
+namespace spillway {
+namespace {
+
+struct Entry {
+  std::string name;
+  WordList tables;
+  std::unique_ptr<Solver> (*make)(const Deck&);
+};
+
+const std::vector<Entry>& solvers() {
+  static const std::vector<Entry> all{
+      {"lbm", {"grid", "boundary", "fluid", "initial", "permeability"}, lbm::make_solver},
+  };
+  return all;
+}
+
+}  // namespace
+
+Job read_job(Deck deck) {
+  WordList names, tables;
+  for (const Entry& entry : solvers()) {
+    names.push_back(entry.name);
+    tables.insert(tables.end(), entry.tables.begin(), entry.tables.end());
+  }
+  // A misspelt [run] or `solver` is named as such, not reported as a missing solver.
+  if (!deck["run"]["solver"]) allow_shared_keys(deck, tables);
+  const Entry& entry = solvers().at(deck["run"]["solver"].choice(names));
+  allow_shared_keys(deck, entry.tables);
+  std::unique_ptr<Solver> solver = entry.make(deck);
+  Settings settings = read_settings(deck, *solver);
+  deck.refuse_unused();
+  return {std::move(deck), std::move(solver), std::move(settings)};
+}
+
+}  // namespace spillway

@@ -1,0 +1,104 @@
+"""The planner's promises, and unified memory as the CPU models it and the GPU's double checks it."""
+
+import json
+import re
+
+import pytest
+from cases import stirred
+from harness import PROGRAM, ROOT, contents
+
+TALL = (64, 64, 1400)
+TENTH = 64 * 64 * 1400 * 41 // 10
+
+
+def test_auto_streams_what_does_not_fit(either):
+    deck = stirred((32, 32, 300), steps=21)
+    budget = 32 * 32 * 300 * 41 // 4
+    result = either.run(deck, memory__device_budget=budget)
+    assert result.summary["memory_mode"] == "streamed"
+    assert 0 < result.summary["device_bytes"] <= budget
+    assert result.bits == either.run(deck).bits
+
+
+def test_plan_for_a_named_card_needs_no_gpu_and_writes_nothing(cpu):
+    deck = cpu.deck(stirred((1024, 1024, 2400), "periodic", steps=10**6))
+    before = contents(cpu.folder)
+    plan = cpu.plan(deck, "--gpu", "H100", output__checkpoint_every=1000)
+    state = 1024 * 1024 * 2400 * 40
+    assert (plan["memory_mode"], plan["state_bytes"]) == ("streamed", state)
+    assert state < plan["host_bytes"] < plan["slurm_mem_bytes"] < 1.3 * state
+    assert plan["disk_bytes"] == pytest.approx(3 * state, rel=0.01)
+    hours = state / 40 * 1e6 / (plan["expected_mlups"] * 1e6) / 3600
+    assert plan["expected_hours"] == pytest.approx(hours)
+    assert cpu.plan(deck, "--gpu", "h100", "--ranks", "2")["memory_mode"] == "resident"
+    assert "--mem=" in cpu.call("plan", deck, run__backend="cuda").stdout
+    poor = cpu.call("plan", deck, "--gpu", "h100", memory__device_budget="2 GiB").stderr
+    assert re.search(r"expect \d+ % .* GB would be enough", poor)
+    assert contents(cpu.folder) == before
+
+
+def test_prefetch_policies_at_ten_times_oversubscription(cpu):
+    deck = stirred(TALL, "box", steps=9)
+    expected = cpu.run(deck).bits
+    pages = {}
+    for policy in ("progressive", "whole", "none"):
+        memory = {"mode": "unified", "prefetch": policy, "device_budget": TENTH, "steps_per_pass": 5}
+        result = cpu.run(deck, memory=memory)
+        assert result.bits == expected
+        assert result.summary["device_bytes"] <= TENTH
+        pages[policy] = result.summary["residency"]
+    assert pages["progressive"]["faults"] == 0
+    assert pages["progressive"]["peak_bytes"] <= TENTH
+    # Two passes: all of the state goes up each time, and all but the mask comes back.
+    assert pages["progressive"]["bytes_to_device"] == 2 * 64 * 64 * 1400 * 41
+    assert pages["progressive"]["bytes_to_host"] == 2 * 64 * 64 * 1400 * 40
+    for policy in ("whole", "none"):
+        assert pages[policy]["faults"] > 0
+        assert pages[policy]["bytes_to_device"] > 2 * pages["progressive"]["bytes_to_device"]
+
+
+def test_progressive_prefetch_has_no_fault_with_ghosts(cpu):
+    memory = {"mode": "unified", "device_budget": "20 MB"}
+    pages = cpu.run(stirred((64, 64, 500), steps=7), memory=memory, ranks=2).summary["residency"]
+    assert pages["faults"] == 0
+
+
+def test_the_managed_limit_is_enforced(either):
+    limit = {"SPILLWAY_MANAGED_LIMIT": "0"}
+    message = either.refusal(stirred(), memory__mode="unified", env=limit, program=PROGRAM)
+    assert "SPILLWAY_MANAGED_LIMIT" in message
+    assert "streamed" in message
+
+
+@pytest.mark.parametrize("policy", ["progressive", "whole", "none"])
+def test_the_managed_calls_keep_their_contract(gpu, policy):
+    deck = stirred(TALL, "box", steps=21)
+    result = gpu.run(deck, memory__mode="unified", memory__prefetch=policy, memory__device_budget=TENTH)
+    assert result.bits == gpu.run(deck).bits
+    prefetches, evictions, peak = map(int, re.findall(r"\d+", result.err.split("managed double:")[1]))
+    assert (prefetches > 0, evictions > 0) == (policy != "none", policy == "progressive")
+    assert policy != "progressive" or peak <= TENTH
+
+
+def test_the_unified_memory_script(cpu):
+    script = ROOT / "jobs/check-unified-memory"
+    env = {"SPILLWAY": str(PROGRAM)}
+    options = ["--backend", "cpu", "--plane", "48", "--budget", "16", "--times", "3", "--steps", "8"]
+    refused = cpu.call(*options, program=script, env=env, code=2)
+    assert "oversubscribe" in refused.stderr
+    table = cpu.call(*options, "--yes", program=script, env=env).stdout
+    for name in ("streamed", "unified, progressive", "unified, whole", "unified, none"):
+        assert re.search(rf"\| {name} +\| +\d+ .*\| same", table)
+
+
+def test_every_benchmark_runs(cpu):
+    names = re.findall(r"^  [* ] (\w+) ", cpu.call("bench", "--help").stdout, re.M)
+    assert {"transfers", "sweep"} <= set(names)
+    rows = json.loads(cpu.call("bench", *names, "--scale", "0.06", "--json").stdout)["rows"]
+    assert {row["benchmark"] for row in rows} == set(names)
+    assert all(row["value"] > 0 for row in rows)
+
+
+def test_devices(either):
+    listing = either.call("devices").stdout
+    assert ("loading" if either.backend == "cuda" else "Runs use the CPU") in listing

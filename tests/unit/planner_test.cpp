@@ -1,0 +1,112 @@
+#include <random>
+
+#include "io/quantities.hpp"
+#include "kernels/common/marches.hpp"
+#include "sim/engine/cadence.hpp"
+#include "sim/engine/cards.hpp"
+#include "sim/engine/planner.hpp"
+#include "tests/catch.hpp"
+#include "tests/unit/errors.hpp"
+
+namespace spillway::test {
+namespace {
+
+Problem flow_problem(Extent cells) {
+  return {.grid = {cells},
+          .periodic = {true, true, true},
+          .scheme = {1,
+                     {{"a", Holds::state, 10}, {"b", Holds::scratch, 10}},
+                     {{{0}, {}, {1}}},
+                     {{0, 1}}},
+          .sum_bytes = 48,
+          .bytes_per_update = 80,
+          .share_of_limit = 0.84};
+}
+
+Plan plan_on_h100(const Problem& problem, Budgets budgets, const Wishes& wishes = {},
+                  int ranks = 1) {
+  return make_plan(problem, wishes, budgets, ranks, card_rates(find_card("h100"), problem, ranks));
+}
+
+TEST_CASE("A state that fits is resident, with no second copy") {
+  const Problem problem = flow_problem({512, 512, 512});
+  const Plan plan = plan_on_h100(problem, {78 * GiB});
+  CHECK(plan.sweep.mode == Mode::resident);
+  CHECK(plan.footprint.device < problem.state_bytes() * 13 / 10);
+  CHECK(plan_on_h100(problem, {problem.state_bytes() * 21 / 20}).sweep.mode == Mode::resident);
+}
+
+TEST_CASE("A state that does not fit is streamed, in passes that hide the link") {
+  const Problem problem = flow_problem({1024, 1024, 2400});
+  const Plan plan = plan_on_h100(problem, {78 * GiB, 120 * GiB});
+  CHECK(plan.sweep.mode == Mode::streamed);
+  // 40 B at 27 GB/s take as long as 47 updates at 31.5 billion a second.
+  CHECK(plan.sweep.depth >= 47);
+  CHECK(plan.share_of_resident() > 0.9);
+  CHECK(plan.footprint.host < problem.state_bytes() * 11 / 10);
+  CHECK_FALSE(plan.better_budget);
+}
+
+TEST_CASE("A budget that is too small is told what would be enough") {
+  const Problem problem = flow_problem({512, 512, 4096});
+  const Plan poor = plan_on_h100(problem, {problem.state_bytes() / 50});
+  CHECK(poor.share_of_resident() < 0.7);
+  CHECK(plan_on_h100(problem, {poor.better_budget.value_or(1)}).share_of_resident() >= 0.895);
+}
+
+TEST_CASE("Plans keep to their budgets, or are refused with the bytes") {
+  std::mt19937 random(7);
+  for (int trial = 0; trial < 60; ++trial) {
+    const auto side = [&] { return 1 + static_cast<int>(random() % 300); };
+    const Problem problem = flow_problem({side(), side(), side()});
+    const Budgets budgets{problem.state_bytes() / static_cast<Index>(1 + random() % 20),
+                          2 * problem.state_bytes()};
+    const Wishes wishes{.mode = static_cast<Mode>(random() % 3)};
+    Plan plan;
+    const std::string message =
+        refusal([&] { plan = plan_on_h100(problem, budgets, wishes, 1 + trial % 3); });
+    CHECK((message.empty() || says(message, " bytes) of ")));
+    CHECK(plan.footprint.device <= budgets.device);
+    CHECK(plan.footprint.host <= budgets.host);
+  }
+}
+
+TEST_CASE("Prefetch leads by the transfer time and a fifth more") {
+  const Problem problem = flow_problem({512, 512, 4096});
+  // At 48 steps a slab computes in just over the time it takes to arrive.
+  CHECK(plan_on_h100(problem, {20 * GiB}, {Mode::unified, 64, 48}).sweep.lead == 2);
+  CHECK(plan_on_h100(problem, {20 * GiB}, {Mode::unified, 64, 64}).sweep.lead == 1);
+}
+
+TEST_CASE("Marches cover each plane of each tile once") {
+  std::mt19937 random(3);
+  for (int trial = 0; trial < 200; ++trial) {
+    const auto up_to = [&](unsigned most) { return 1 + static_cast<int>(random() % most); };
+    const int tiles = up_to(50);
+    const PlaneRange planes = PlaneRange{0, up_to(150)}.shifted(up_to(20) - 10);
+    const Marches marches(tiles, planes, up_to(140), up_to(70), 3);
+    std::vector<int> visits(Index{tiles} * planes.size());
+    for (int i = 0; i < marches.count(); ++i) {
+      const auto [tile, part] = marches[i];
+      REQUIRE_FALSE(part.empty());
+      for (int z = part.begin; z < part.end; ++z)
+        ++visits.at(tile * planes.size() + z - planes.begin);
+    }
+    REQUIRE(std::ranges::count(visits, 1) == std::ssize(visits));
+  }
+}
+
+TEST_CASE("A cadence is due at the first step at or past each multiple") {
+  std::vector<Index> due;
+  for (Index step = 0; step <= 11; ++step) {
+    if (Cadence(2.5).ending_at(11).is_due(step)) due.push_back(step);
+  }
+  CHECK(due == std::vector<Index>{0, 3, 5, 8, 10, 11});
+  CHECK(Cadence().ending_at(11).next(0) == never);
+  CHECK(first_step_at(0.3, 0.1) == 3);
+  CHECK(first_step_at(0.07, 0.01) == 7);
+  CHECK(first_step_at(0.301, 0.1) == 4);
+}
+
+}  // namespace
+}  // namespace spillway::test
