@@ -98,7 +98,7 @@ void SnapshotSeries::keep_up_to(Index step) {
         times_.erase(kept);  // An unreadable snapshot is left out of the index, and left alone.
       }
     }
-    if (fs::exists(files_.folder)) write_index();
+    if (fs::exists(files_.folder / series_index) || !times_.empty()) write_index();
   });
 }
 

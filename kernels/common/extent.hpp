@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 
 #include "kernels/common/hd.hpp"
 
@@ -22,6 +23,18 @@ struct Extent {
     return axis == 1 ? y : z;
   }
   bool operator==(const Extent&) const = default;
+};
+
+using Cell = std::array<int, 3>;
+
+// Cells from `low` up to but not including `high`.
+struct Box {
+  Cell low{}, high{};
+
+  static Box whole(Extent n) { return {{0, 0, 0}, {n.x, n.y, n.z}}; }
+  [[nodiscard]] Extent extent() const {
+    return {high[0] - low[0], high[1] - low[1], high[2] - low[2]};
+  }
 };
 
 // Planes [begin, end). Ghost planes of a periodic grid lie below 0 and beyond the last plane.

@@ -23,6 +23,7 @@ using Words = std::int32_t __attribute__((vector_size(lanes * 4)));
 
 struct Floats {
   using Native = float __attribute__((vector_size(lanes * 4)));
+  using Unaligned [[gnu::aligned(4)]] = Native;
   Native value;
 
   Floats() = default;
@@ -31,11 +32,9 @@ struct Floats {
   SPILLWAY_HD explicit Floats(Native native) : value(native) {}
 
   SPILLWAY_HD static Floats load(const float* from) {
-    Native native;
-    std::memcpy(&native, from, sizeof native);
-    return Floats(native);
+    return Floats(*reinterpret_cast<const Unaligned*>(from));
   }
-  SPILLWAY_HD void store(float* to) const { std::memcpy(to, &value, sizeof value); }
+  SPILLWAY_HD void store(float* to) const { *reinterpret_cast<Unaligned*>(to) = value; }
 
   SPILLWAY_HD friend Floats operator+(Floats a, Floats b) { return Floats(a.value + b.value); }
   SPILLWAY_HD friend Floats operator-(Floats a, Floats b) { return Floats(a.value - b.value); }
@@ -76,6 +75,29 @@ SPILLWAY_HD Words load_words(const std::int32_t* from) {
   Words words;
   std::memcpy(&words, from, sizeof words);
   return words;
+}
+
+// A copy that does not first read the lines that it fills, which saves a third of a stencil's
+// memory traffic. Other threads may see the values only after `finish_writes_past_cache`.
+SPILLWAY_HD void write_past_cache(const float* from, int count, float* to) {
+  int i = 0;
+#ifdef __FMA__
+  constexpr int line = 16;
+  for (; i < count && reinterpret_cast<std::uintptr_t>(to + i) % (line * sizeof(float)) != 0; ++i) {
+    to[i] = from[i];
+  }
+  for (; i + line <= count; i += line) {
+    _mm256_stream_ps(to + i, _mm256_loadu_ps(from + i));
+    _mm256_stream_ps(to + i + line / 2, _mm256_loadu_ps(from + i + line / 2));
+  }
+#endif
+  for (; i < count; ++i) to[i] = from[i];
+}
+
+SPILLWAY_HD void finish_writes_past_cache() {
+#ifdef __FMA__
+  _mm_sfence();
+#endif
 }
 
 }  // namespace spillway

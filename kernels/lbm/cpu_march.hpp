@@ -10,7 +10,7 @@
 namespace spillway::lbm {
 
 struct CpuTile {
-  static constexpr int max_width = 256, max_height = 16;
+  static constexpr int max_width = 512, max_height = 16;
   int x, y, width, height;
 };
 
@@ -23,7 +23,10 @@ class CpuMarcher {
     for (int z = planes.begin - 1; z <= planes.end; ++z) {
       for (int row = -1; row <= tile.height; ++row) {
         read_row<Solids>(step, tile, tile.y + row, z);
-        send_row(tile.width, sent_[(row + 1) % 3]);
+        const bool next_plane = row == tile.height && z < planes.end;
+        send_row(tile.width, sent_[(row + 1) % 3],
+                 row_at(step, tile, next_plane ? -1 : std::min(row + 1, tile.height),
+                        next_plane ? z + 1 : z));
         if (row < 1) continue;
         const int done = row - 1;
         if constexpr (Solids) raise_blocks(step, tile, done, z, planes);
@@ -31,16 +34,38 @@ class CpuMarcher {
         if (z < planes.end) begin_row<Solids>(tile.width, done);
       }
     }
+    finish_writes_past_cache();
   }
 
  private:
   // Column i of a tile is at index i + 1 of the rows that have a rim.
   static constexpr int pitch = CpuTile::max_width + 2 * lanes;
+  static constexpr Index cache_bytes = Index{16} << 20;
   using SentRow = float[directions][pitch];
 
-  struct Carry {
-    Moments<Floats> partial;
-    Layer<Floats> rising;
+  // What a vector of columns hands on to the next plane. It moves a vector at a time, since GCC
+  // copies whole structs of this size with slow string instructions.
+  class Carry {
+   public:
+    [[nodiscard]] SPILLWAY_HD Moments<Floats> partial() const {
+      return make_moments<Floats>([&](int k) { return Floats::load(partial_[k]); });
+    }
+    [[nodiscard]] SPILLWAY_HD Layer<Floats> rising() const {
+      const auto at = [&](int k) { return Floats::load(rising_[k]); };
+      return {at(0), at(1), at(2), at(3), at(4)};
+    }
+    SPILLWAY_HD void keep(const Moments<Floats>& m) {
+      SPILLWAY_UNROLL
+      for (int k = 0; k < moment_count; ++k) moment(m, k).store(partial_[k]);
+    }
+    SPILLWAY_HD void keep(const Layer<Floats>& l) {
+      int k = 0;
+      for (const Floats value : {l.sum, l.x, l.y, l.xx, l.yy}) value.store(rising_[k++]);
+    }
+
+   private:
+    alignas(Floats) float partial_[moment_count][lanes] = {};
+    alignas(Floats) float rising_[5][lanes] = {};
   };
 
   template <bool Solids>
@@ -60,7 +85,6 @@ class CpuMarcher {
       row[last] = sign(east.negated) * from[east.index];
       if (sign(sy.negated ^ sz.negated) < 0)
         std::transform(row, row + last + 1, row, std::negate());
-      if (y + 1 < lattice.cells.y) prefetch(from + lattice.cells.x + tile.x, tile.width);
     }
     if constexpr (Solids) {
       const MaskByte* mask = step.mask.plane<MaskByte>(sz.index) + start;
@@ -76,12 +100,32 @@ class CpuMarcher {
     }
   }
 
-  static void prefetch(const float* from, int count) {
-    for (int i = 0; i < count; i += 16) __builtin_prefetch(from + i, 0, 2);
+  // The ten fields of a row that is needed soon. Fetching them a little at each turn of a loop lets
+  // the memory work while the core computes.
+  struct RowAhead {
+    const float* start;
+    Index area;
+
+    SPILLWAY_HD void prefetch(int i) const {
+      constexpr int line = 16;
+      SPILLWAY_UNROLL
+      for (int k = 0; k < moment_count * lanes / line; ++k) {
+        __builtin_prefetch(start + (k * line / lanes + i % line / lanes) * area + i / line * line,
+                           0, 2);
+      }
+    }
+  };
+
+  static RowAhead row_at(const Step& step, CpuTile tile, int row, int z) {
+    const Lattice& lattice = step.lattice;
+    const Index y = lattice.source(1, tile.y + row).index;
+    return {step.in.plane<float>(lattice.source(2, z).index) + y * lattice.cells.x + tile.x,
+            lattice.cells.area()};
   }
 
-  void send_row(int width, SentRow& sent) const {
+  void send_row(int width, SentRow& sent, RowAhead ahead) const {
     for (int i = 0; i < width + 2; i += lanes) {
+      ahead.prefetch(i);
       const Populations<Floats> p =
           rebuild(make_moments<Floats>([&](int k) { return Floats::load(read_[k] + i); }));
       SPILLWAY_UNROLL
@@ -131,7 +175,7 @@ class CpuMarcher {
         if (!any(wet)) continue;
       }
       const auto arriving = [&](int d) { return from(d, i); };
-      const auto m = collide(finish_cell(carry_[row][i / lanes].partial, arriving), fluid);
+      const auto m = collide(finish_cell(carry_[row][i / lanes].partial(), arriving), fluid);
       SPILLWAY_UNROLL
       for (int k = 0; k < moment_count; ++k) moment(m, k).store(written_[k] + i);
       const Words broken = ~is_sound(m) & wet;
@@ -141,9 +185,14 @@ class CpuMarcher {
       }
     }
     float* to = step.out.plane<float>(z) + start;
+    const bool beyond_cache = step.out.slots * step.out.plane_bytes > cache_bytes;
     for (const float* field : written_) {
-      std::copy_n(field, tile.width, to);
-      if (row + 1 < tile.height) prefetch(to + cells.x, tile.width);
+      if (beyond_cache) {
+        write_past_cache(field, tile.width, to);
+      } else {
+        std::copy_n(field, tile.width, to);
+      }
+
       to += cells.area();
     }
   }
@@ -155,8 +204,9 @@ class CpuMarcher {
     for (int i = 0; i < width; i += lanes) {
       Carry& carry = carry_[row][i / lanes];
       const auto arriving = [&](int d) { return from(d, i); };
-      const Moments<Floats> open = begin_cell(carry.rising, arriving);
-      carry = {open, rising_layer<Floats>(arriving)};
+      const Moments<Floats> open = begin_cell(carry.rising(), arriving);
+      carry.keep(open);
+      carry.keep(rising_layer<Floats>(arriving));
       if constexpr (Solids) {
         const Words block = load_words(blocks_[row] + i);
         const Words walled = ((block & link_bits) != 0) & ((block & block_bit({0, 0, 0})) == 0);
@@ -165,8 +215,8 @@ class CpuMarcher {
           return select((block & block_bit(direction(d))) != 0, Floats::load(own[d] + i + 1), 0.0F);
         });
         // Adding zeros would turn -0 into 0 in the open lanes, which the GPU leaves alone.
-        carry.partial = make_moments<Floats>(
-            [&](int k) { return select(walled, moment(bounced, k), moment(open, k)); });
+        carry.keep(make_moments<Floats>(
+            [&](int k) { return select(walled, moment(bounced, k), moment(open, k)); }));
       }
     }
   }

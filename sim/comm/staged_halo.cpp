@@ -33,7 +33,13 @@ class SideExchange {
       if (route.from != route.to) continue;
       for (const RingView& array : state) {
         const auto from = plane_bytes(array, route.source);
-        device_->copy(lane, array.plane(route.ghost_begin), from.data(), std::ssize(from));
+        std::byte* to = array.plane(route.ghost_begin);
+        // Between kernels, another kernel starts sooner than a copy engine does.
+        if (lane == Lane::compute) {
+          device_->copy_by_kernel(to, from.data(), std::ssize(from));
+        } else {
+          device_->copy(lane, to, from.data(), std::ssize(from));
+        }
       }
     }
     const PlaneRange edge = edge_of(rank(), ghosts);

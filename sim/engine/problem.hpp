@@ -13,6 +13,8 @@ constexpr Index never = std::numeric_limits<Index>::max();
 
 struct Problem {
   Grid grid;
+  // The user's part of the grid, if the solver has added cells around it. Outputs show only this.
+  std::optional<Box> shown;
   std::array<bool, 3> periodic{};
   Scheme scheme;
   double time_step = 1;

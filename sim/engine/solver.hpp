@@ -39,6 +39,12 @@ struct Convergence {
   std::string status;
 };
 
+// One cell's share in a value between cells, along one axis.
+struct Tap {
+  int index;
+  double weight;
+};
+
 class Solver {
  public:
   virtual ~Solver() = default;
@@ -67,6 +73,11 @@ class Solver {
   [[nodiscard]] virtual std::vector<OutputField> fields() const = 0;
   virtual void decode(std::size_t field, const CellRun& cells, std::byte* out) const = 0;
 
+  // How a probe at the fractional cell index `at` is interpolated; empty for linearly.
+  [[nodiscard]] virtual std::vector<Tap> probe_taps(int /*axis*/, double /*at*/) const {
+    return {};
+  }
+
   // A monitor row, from the record of `observe_sums`.
   [[nodiscard]] virtual WordList monitor_columns() const = 0;
   [[nodiscard]] virtual std::vector<double> monitor_row(std::span<const std::byte> sums) const = 0;
@@ -86,6 +97,9 @@ class Solver {
 
   // Adds to the summary's `results`, and returns the lines to print.
   virtual std::vector<Fact> report(Index /*step*/, Json& /*results*/) const { return {}; }
+
+  // Writes the solver's own files, when a run ends or stops. Called on rank 0.
+  virtual void write_files(const std::filesystem::path& /*folder*/, Index /*step*/) const {}
 
   // What to try when the solution diverges.
   [[nodiscard]] virtual std::string remedy() const = 0;

@@ -105,6 +105,7 @@ void write_summary(const Job& job, const Machine& machine, const Placement& plac
   }
   if (sound) console.say(job.solver->report(outcome.step, summary["results"]));
   world.on_root([&] {
+    if (sound) job.solver->write_files(job.settings.directory, outcome.step);
     replace_file(OutputNames{job.settings.directory}.summary(),
                  summary.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
   });

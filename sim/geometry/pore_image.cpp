@@ -36,9 +36,11 @@ PoreImage::PoreImage(const Setting& table)
   } else {
     lowest_ = highest_ = pore.number();
   }
-  if (layout_.element.name() == "float32") {
-    lowest_ = static_cast<float>(lowest_);
-    highest_ = static_cast<float>(highest_);
+  // 0.1 must match the float nearest to it. Without `volatile`, GCC 12 vectorises the rounding
+  // away.
+  for (double* limit : {&lowest_, &highest_}) {
+    const volatile auto rounded = static_cast<float>(*limit);
+    if (layout_.element.name() == "float32") *limit = rounded;
   }
   require_a_pore(pore);
 }

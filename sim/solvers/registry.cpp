@@ -13,7 +13,7 @@ struct Entry {
 
 const std::vector<Entry>& solvers() {
   static const std::vector<Entry> all{
-      {"lbm", {"grid", "boundary", "fluid", "initial", "permeability"}, lbm::make_solver},
+      {"lbm", lbm::tables(), lbm::make_solver},
   };
   return all;
 }

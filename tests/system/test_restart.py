@@ -224,7 +224,7 @@ def test_a_full_disk_exits_4_and_keeps_the_last_checkpoint(cpu, ranks):
     if subprocess.run(["unshare", "-rm", "true"], check=False).returncode:
         pytest.skip("cannot mount a small disk")
     (cpu.folder / "disk").mkdir()
-    script = 'mount -t tmpfs -o size=520k none disk && "$@"; code=$?; cp -r disk/out .; exit $code'
+    script = 'mount -t tmpfs -o size=580k none disk && "$@"; code=$?; cp -r disk/out .; exit $code'
     prefix = ["unshare", "-rm", "sh", "-c", script, "sh"]
     full = cpu.run(checkpointed(), output="disk/out", ranks=ranks, prefix=prefix, code=4)
     assert full.err.count("free some space") == 1

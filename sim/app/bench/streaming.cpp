@@ -44,9 +44,13 @@ void large(Bench& bench) {
 }
 
 void sizes(Bench& bench) {
-  for (const int planes : {64, 256, 1024, 1800, 2100, 2400}) {
+  for (const int planes : {32, 256, 1024, 1900, 2000, 2400}) {
     const Extent cells = bench.scaled({1024, 1024, planes});
-    Trial trial = bench.trial(bench.job(flow_deck(), cells, card_budget(bench)));
+    WordList overrides = card_budget(bench);
+    // A flow that is quicker to set up than the vortex.
+    overrides.insert(overrides.end(), {"initial.velocity=['sin(y)*cos(z)/2', 'sin(z)/2', 'x/20']",
+                                       "initial.pressure=0"});
+    Trial trial = bench.trial(bench.job(flow_deck(), cells, overrides));
     bench.add({name_of(cells) + ", " + format_bytes(trial.job().solver->problem().state_bytes()),
                trial.mlups(), "MLUPS", "the limit", bench.limit_mlups(trial.job()), 0,
                trial.describe()});
@@ -74,6 +78,7 @@ void sweep(Bench& bench) {
     if (depth == 8 || depth == 64) add("  without overlap", overrides, {.overlap = false});
   }
   for (const int parts : {40, 20, 10, 4}) {
+    if (cells.z / parts < 16) continue;  // No window would fit.
     add(fmt::format("a budget of 1/{} of the state", parts),
         {"memory.mode=streamed", budget_for(bench.job(flow_deck(), cells), 1.0 / parts)}, {});
   }

@@ -7,7 +7,7 @@ namespace spillway::lbm {
 namespace {
 
 // While faster modes still count, the ratio is smaller than the slowest mode's.
-constexpr double safety = 1.5;
+constexpr double safety = 2.5;
 // At the level of rounding the ratio is noise, and must not make the estimate infinite.
 constexpr double largest_ratio = 0.98;
 
@@ -19,13 +19,16 @@ double spread(std::span<const double> samples) {
 }  // namespace
 
 Settling estimate_settling(std::span<const double> samples) {
-  const std::size_t window = std::max<std::size_t>(2, samples.size() / 5);
+  const std::size_t window = std::max<std::size_t>(4, samples.size() / 5);
   if (samples.size() <= 2 * window || samples.back() == 0) return {1, 0};
   const auto last_two = samples.last(2 * window + 1);
   const double earlier = spread(last_two.first(window + 1)),
                later = spread(last_two.last(window + 1));
   const double ratio = later < largest_ratio * earlier ? later / earlier : largest_ratio;
-  const double error = safety * later * ratio / (1 - ratio) / std::abs(samples.back());
+  const auto recent = last_two.last(window + 1);
+  const bool turned = later > std::abs(recent.back() - recent.front());
+  const double left = safety * later * ratio / (1 - ratio);
+  const double error = (turned ? std::max(left, later) : left) / std::abs(samples.back());
   return {std::min(error, 1.0), -std::log(std::max(ratio, 1e-9)) / static_cast<double>(window)};
 }
 

@@ -5,6 +5,8 @@
 
 namespace spillway::lbm {
 
+inline WordList tables() { return {"grid", "boundary", "fluid", "initial", "permeability"}; }
+
 // Flow in a box, as [grid], [fluid], [boundary] and [initial] give it.
 std::unique_ptr<Solver> make_box_flow(const Deck& deck);
 
