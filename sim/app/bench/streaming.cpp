@@ -44,7 +44,7 @@ void large(Bench& bench) {
 }
 
 void sizes(Bench& bench) {
-  for (const int planes : {32, 256, 1024, 1900, 2000, 2400}) {
+  for (const int planes : {32, 256, 1024, 1900, 2100}) {
     const Extent cells = bench.scaled({1024, 1024, planes});
     WordList overrides = card_budget(bench);
     // A flow that is quicker to set up than the vortex.
