@@ -51,6 +51,8 @@ class Setting {
   [[nodiscard]] Point vector(std::optional<Point> fallback = {}) const;
   [[nodiscard]] bool flag(bool fallback) const;
   [[nodiscard]] std::string text(const std::optional<std::string>& fallback = {}) const;
+  // Text that fits on one line of a table.
+  [[nodiscard]] std::string label() const;
   [[nodiscard]] Index bytes() const;
   [[nodiscard]] double duration() const;
 

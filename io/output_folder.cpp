@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
 #include <fstream>
 #include <sstream>
 #include <thread>
@@ -40,8 +41,9 @@ void OutputFolder::lock() {
 
 void OutputFolder::refuse_results() const {
   if (policy_ != IfPresent::refuse) return;
-  if (fs::exists(names_.summary()) || fs::exists(names_.monitor()) || fs::exists(names_.probes()) ||
-      fs::exists(names_.snapshots()) || !names_.checkpoints().steps().empty()) {
+  if (std::ranges::any_of(names_.files(), [](const fs::path& file) { return fs::exists(file); }) ||
+      fs::exists(names_.views()) || fs::exists(names_.snapshots()) ||
+      !names_.checkpoints().steps().empty()) {
     throw bad_input(
         "{}: already holds results. Add --resume to go on with them, --overwrite to "
         "replace them, or choose another --output",
@@ -68,8 +70,13 @@ void OutputFolder::start(const std::string& physics) {
     checkpoints.remove_from(0);
     StepFiles{checkpoints.folder, checkpoints.extension + ".damaged"}.remove_from(0);
     SnapshotSeries::remove(names_.snapshots());
-    fs::remove(names_.monitor());
-    fs::remove(names_.probes());
+    std::error_code absent;
+    for (const fs::path& view :
+         std::vector<fs::path>(fs::directory_iterator(names_.views(), absent), {})) {
+      if (fs::is_directory(view)) SnapshotSeries::remove(view);
+    }
+    if (!fs::is_symlink(names_.views())) fs::remove(names_.views(), absent);
+    for (const fs::path& file : names_.files()) fs::remove(file);
   }
   // In place, since a rename would leave the lock behind on the old file.
   if (!lock_ || content(names_.physics()) == physics) return;

@@ -17,6 +17,13 @@ struct OutputNames {
   [[nodiscard]] std::filesystem::path monitor() const { return folder / "monitor.csv"; }
   [[nodiscard]] std::filesystem::path probes() const { return folder / "probes.csv"; }
   [[nodiscard]] std::filesystem::path snapshots() const { return folder / "snapshots"; }
+  [[nodiscard]] std::filesystem::path views() const { return folder / "views"; }
+  [[nodiscard]] std::filesystem::path surface() const { return folder / "surface.vtp"; }
+  // Every result that is a single file, whichever solver writes it.
+  [[nodiscard]] std::vector<std::filesystem::path> files() const {
+    return {
+        summary(), monitor(), probes(), surface(), folder / "forces.csv", folder / "traces.sgy"};
+  }
   [[nodiscard]] StepFiles checkpoints() const { return {folder / "checkpoints", ".h5"}; }
   // The values that a resumed run must keep. A running process holds a lock on this file.
   [[nodiscard]] std::filesystem::path physics() const { return folder / "physics.json"; }

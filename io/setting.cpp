@@ -175,6 +175,14 @@ std::string Setting::text(const std::optional<std::string>& fallback) const {
   return value;
 }
 
+std::string Setting::label() const {
+  std::string name = text();
+  if (std::ranges::any_of(name, [](unsigned char c) { return c < ' '; })) {
+    throw error("holds a line break or another control character; remove it");
+  }
+  return name;
+}
+
 int Setting::choice(const WordList& words, std::optional<int> fallback) const {
   if (!fallback) require(one_of(words));
   const std::string given = *this ? text() : words.at(fallback.value_or(0));

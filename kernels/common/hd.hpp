@@ -26,6 +26,19 @@ using Index = std::int64_t;
 // round one loop differently from another; every fused operation is written out with this.
 SPILLWAY_HD float fused(float a, float b, float c) { return ::fmaf(a, b, c); }
 
+SPILLWAY_HD double fused(double a, double b, double c) { return ::fma(a, b, c); }
+
+SPILLWAY_HD float square_root(float a) { return ::sqrtf(a); }
+SPILLWAY_HD double square_root(double a) { return ::sqrt(a); }
+
+// The type of one lane of `Real`.
+template <class Real>
+struct LaneOf {
+  using Type = Real;
+};
+template <class Real>
+using ScalarOf = typename LaneOf<Real>::Type;
+
 // i modulo n, never negative.
 template <class Int>
 SPILLWAY_HD constexpr Int wrap(Int i, Int n) {

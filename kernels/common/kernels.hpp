@@ -16,7 +16,7 @@ using Rings = std::array<RingView, max_rings>;
 
 // The items of the solver's per-plane side data that belong to a range of planes.
 struct SideItems {
-  const std::byte* data = nullptr;
+  std::byte* data = nullptr;
   Index count = 0;
 };
 

@@ -1,7 +1,8 @@
-// The CPU's vector of floats, with the arithmetic of a scalar.
+// The CPU's vectors, with the arithmetic of a scalar.
 #pragma once
 
 #include <cstring>
+#include <type_traits>
 
 #ifdef __FMA__
 #include <immintrin.h>
@@ -11,84 +12,111 @@
 
 namespace spillway {
 
-#if defined(__AVX512F__)
-constexpr int lanes = 16;
-#elif defined(__AVX__)
-constexpr int lanes = 8;
+#ifdef __FMA__
+constexpr int vector_bytes = 32;
 #else
-constexpr int lanes = 4;
+constexpr int vector_bytes = 16;
 #endif
 
-using Words = std::int32_t __attribute__((vector_size(lanes * 4)));
+template <class Scalar>
+struct Vector {
+  static constexpr int lanes = vector_bytes / sizeof(Scalar);
+  // An integer for each lane. Comparisons give all ones or all zeros.
+  using Word = std::conditional_t<sizeof(Scalar) == 4, std::int32_t, std::int64_t>;
+  using Words [[gnu::vector_size(vector_bytes)]] = Word;
+  using Native [[gnu::vector_size(vector_bytes)]] = Scalar;
+  using Unaligned [[gnu::vector_size(vector_bytes), gnu::aligned(sizeof(Scalar))]] = Scalar;
 
-struct Floats {
-  using Native = float __attribute__((vector_size(lanes * 4)));
-  using Unaligned [[gnu::aligned(4)]] = Native;
   Native value;
 
-  Floats() = default;
+  Vector() = default;
   // Implicit, so that physics can mix constants with vectors.
-  SPILLWAY_HD Floats(float scalar) : value(scalar - Native{}) {}
-  SPILLWAY_HD explicit Floats(Native native) : value(native) {}
-
-  SPILLWAY_HD static Floats load(const float* from) {
-    return Floats(*reinterpret_cast<const Unaligned*>(from));
+  SPILLWAY_HD Vector(Scalar scalar) : value(scalar - Native{}) {}
+  SPILLWAY_HD static Vector of(Native native) {
+    Vector vector;
+    vector.value = native;
+    return vector;
   }
-  SPILLWAY_HD void store(float* to) const { *reinterpret_cast<Unaligned*>(to) = value; }
 
-  SPILLWAY_HD friend Floats operator+(Floats a, Floats b) { return Floats(a.value + b.value); }
-  SPILLWAY_HD friend Floats operator-(Floats a, Floats b) { return Floats(a.value - b.value); }
-  SPILLWAY_HD friend Floats operator*(Floats a, Floats b) { return Floats(a.value * b.value); }
-  SPILLWAY_HD friend Floats operator/(Floats a, Floats b) { return Floats(a.value / b.value); }
-  SPILLWAY_HD friend Floats operator-(Floats a) { return Floats(-a.value); }
-  SPILLWAY_HD friend Words operator<(Floats a, Floats b) { return a.value < b.value; }
+  SPILLWAY_HD static Vector load(const Scalar* from) {
+    return of(*reinterpret_cast<const Unaligned*>(from));
+  }
+  SPILLWAY_HD void store(Scalar* to) const { *reinterpret_cast<Unaligned*>(to) = value; }
 
-  SPILLWAY_HD friend Floats fused(Floats a, Floats b, Floats c) {
-#if defined(__AVX512F__)
-    return Floats(_mm512_fmadd_ps(a.value, b.value, c.value));
-#elif defined(__FMA__)
-    return Floats(_mm256_fmadd_ps(a.value, b.value, c.value));
+  SPILLWAY_HD static Words load_words(const Word* from) {
+    Words words;
+    std::memcpy(&words, from, sizeof words);
+    return words;
+  }
+
+  SPILLWAY_HD static Vector select(Words chosen, Vector yes, Vector no) {
+    return of(chosen ? yes.value : no.value);
+  }
+
+  SPILLWAY_HD static bool any(Words words) {
+#ifdef __FMA__
+    const auto bits = reinterpret_cast<__m256i>(words);
+    return _mm256_testz_si256(bits, bits) == 0;
 #else
-    for (int i = 0; i < lanes; ++i) c.value[i] = ::fmaf(a.value[i], b.value[i], c.value[i]);
+    Word seen = 0;
+    for (int i = 0; i < lanes; ++i) seen |= words[i];
+    return seen != 0;
+#endif
+  }
+
+  SPILLWAY_HD friend Vector operator+(Vector a, Vector b) { return of(a.value + b.value); }
+  SPILLWAY_HD friend Vector operator-(Vector a, Vector b) { return of(a.value - b.value); }
+  SPILLWAY_HD friend Vector operator*(Vector a, Vector b) { return of(a.value * b.value); }
+  SPILLWAY_HD friend Vector operator/(Vector a, Vector b) { return of(a.value / b.value); }
+  SPILLWAY_HD friend Vector operator-(Vector a) { return of(-a.value); }
+  SPILLWAY_HD friend Words operator<(Vector a, Vector b) { return a.value < b.value; }
+
+  SPILLWAY_HD friend Vector fused(Vector a, Vector b, Vector c) {
+#ifdef __FMA__
+    if constexpr (lanes == 8) {
+      return of(_mm256_fmadd_ps(a.value, b.value, c.value));
+    } else {
+      return of(_mm256_fmadd_pd(a.value, b.value, c.value));
+    }
+#else
+    for (int i = 0; i < lanes; ++i) c.value[i] = std::fma(a.value[i], b.value[i], c.value[i]);
     return c;
+#endif
+  }
+
+  SPILLWAY_HD friend Vector square_root(Vector a) {
+#ifdef __FMA__
+    if constexpr (lanes == 8) {
+      return of(_mm256_sqrt_ps(a.value));
+    } else {
+      return of(_mm256_sqrt_pd(a.value));
+    }
+#else
+    for (int i = 0; i < lanes; ++i) a.value[i] = std::sqrt(a.value[i]);
+    return a;
 #endif
   }
 };
 
-// `chosen` is the result of a comparison: all ones or all zeros in each lane.
-SPILLWAY_HD Floats select(Words chosen, Floats yes, Floats no) {
-  return Floats(chosen ? yes.value : no.value);
-}
-
-SPILLWAY_HD bool any(Words words) {
-#if defined(__FMA__) && !defined(__AVX512F__)
-  const auto bits = reinterpret_cast<__m256i>(words);
-  return _mm256_testz_si256(bits, bits) == 0;
-#else
-  std::int32_t seen = 0;
-  for (int i = 0; i < lanes; ++i) seen |= words[i];
-  return seen != 0;
-#endif
-}
-
-SPILLWAY_HD Words load_words(const std::int32_t* from) {
-  Words words;
-  std::memcpy(&words, from, sizeof words);
-  return words;
-}
+template <class Scalar>
+struct LaneOf<Vector<Scalar>> {
+  using Type = Scalar;
+};
 
 // A copy that does not first read the lines that it fills, which saves a third of a stencil's
 // memory traffic. Other threads may see the values only after `finish_writes_past_cache`.
-SPILLWAY_HD void write_past_cache(const float* from, int count, float* to) {
+template <class Scalar>
+SPILLWAY_HD void write_past_cache(const Scalar* from, int count, Scalar* to) {
   int i = 0;
 #ifdef __FMA__
-  constexpr int line = 16;
-  for (; i < count && reinterpret_cast<std::uintptr_t>(to + i) % (line * sizeof(float)) != 0; ++i) {
+  constexpr int line = 64 / sizeof(Scalar);
+  for (; i < count && reinterpret_cast<std::uintptr_t>(to + i) % 64 != 0; ++i) {
     to[i] = from[i];
   }
   for (; i + line <= count; i += line) {
-    _mm256_stream_ps(to + i, _mm256_loadu_ps(from + i));
-    _mm256_stream_ps(to + i + line / 2, _mm256_loadu_ps(from + i + line / 2));
+    const auto* halves = reinterpret_cast<const __m256i*>(from + i);
+    _mm256_stream_si256(reinterpret_cast<__m256i*>(to + i), _mm256_loadu_si256(halves));
+    _mm256_stream_si256(reinterpret_cast<__m256i*>(to + i) + 1, _mm256_loadu_si256(halves + 1));
   }
 #endif
   for (; i < count; ++i) to[i] = from[i];

@@ -5,32 +5,51 @@
 
 namespace spillway::lbm {
 
+template <class Scalar>
 struct Fluid {
-  float keep = 0;       // 1 - 1/tau: the share of viscous stress that outlives a collision.
-  float force[3] = {};  // Momentum gained per step.
+  Scalar tau = 1;        // The relaxation time of viscous stress.
+  Scalar keep = 0;       // 1 - 1/tau: the share of it that outlives a collision.
+  Scalar eddy = 0;       // 18 sqrt(2) times Smagorinsky's constant squared; 0 for none.
+  Scalar force[3] = {};  // Momentum gained per step.
 };
 
 // Relaxes the raw moments that streaming delivered. The stress is taken about the local velocity
 // before the force acts and put back about the velocity after it, which makes the force second
 // order. The stored momentum leads the true one by half the force.
+//
+// `tau` and `keep` are the fluid's own, except in a sponge.
 template <class Real>
-SPILLWAY_HD Moments<Real> collide(const Moments<Real>& m, const Fluid& fluid) {
-  const Real inverse = 1.0F / (1.0F + m.rho);
+SPILLWAY_HD Moments<Real> collide(const Moments<Real>& m, const Fluid<ScalarOf<Real>>& fluid,
+                                  Real tau, Real keep) {
+  const Real one = 1, third = ScalarOf<Real>{1} / 3;
+  const Real inverse = one / (one + m.rho);
   const Real ux = m.x * inverse, uy = m.y * inverse, uz = m.z * inverse;
+  const Real pressure = m.rho * third;
+  Real xx = fused(-m.x, ux, m.xx - pressure), yy = fused(-m.y, uy, m.yy - pressure),
+       zz = fused(-m.z, uz, m.zz - pressure);
+  const Real xy = fused(-m.x, uy, m.xy), xz = fused(-m.x, uz, m.xz), yz = fused(-m.y, uz, m.yz);
+  if (fluid.eddy > 0) {
+    // The trace is relaxed at rate 1, which damps sound. The eddy viscosity goes with the strain,
+    // and so with stress over tau; that makes tau the root of a quadratic.
+    const Real mean = (xx + yy + zz) * third;
+    xx = xx - mean, yy = yy - mean, zz = zz - mean;
+    const Real shear = fused(xy, xy, fused(xz, xz, yz * yz));
+    const Real size = square_root(fused(xx, xx, fused(yy, yy, fused(zz, zz, shear + shear))));
+    const Real twice_tau = tau + square_root(fused(fluid.eddy * inverse, size, tau * tau));
+    keep = fused(Real(-2), one / twice_tau, one);
+  }
   const Real jx = m.x + fluid.force[0], jy = m.y + fluid.force[1], jz = m.z + fluid.force[2];
   const Real vx = jx * inverse, vy = jy * inverse, vz = jz * inverse;
-  const Real pressure = m.rho * (1.0F / 3);
-  const Real keep = fluid.keep;
   return {m.rho,
           jx,
           jy,
           jz,
-          fused(jx, vx, keep * fused(-m.x, ux, m.xx - pressure)),
-          fused(jy, vy, keep * fused(-m.y, uy, m.yy - pressure)),
-          fused(jz, vz, keep * fused(-m.z, uz, m.zz - pressure)),
-          fused(jx, vy, keep * fused(-m.x, uy, m.xy)),
-          fused(jx, vz, keep * fused(-m.x, uz, m.xz)),
-          fused(jy, vz, keep * fused(-m.y, uz, m.yz))};
+          fused(jx, vx, keep * xx),
+          fused(jy, vy, keep * yy),
+          fused(jz, vz, keep * zz),
+          fused(jx, vy, keep * xy),
+          fused(jx, vz, keep * xz),
+          fused(jy, vz, keep * yz)};
 }
 
 // False once the density has vanished, doubled or stopped being a number.
@@ -43,9 +62,9 @@ SPILLWAY_HD auto is_sound(const Moments<Real>& m) {
 // every cell at every step.
 template <int Divisor, class Real>
 SPILLWAY_HD Real share(Real value) {
-  constexpr float high = 1.0F / Divisor;
-  constexpr auto low = static_cast<float>(1.0 / Divisor - static_cast<double>(high));
-  return fused(value, Real(high), value * low);
+  constexpr auto high = ScalarOf<Real>{1} / Divisor;
+  constexpr auto low = static_cast<ScalarOf<Real>>(1.0 / Divisor - static_cast<double>(high));
+  return low == 0 ? value * high : fused(value, Real(high), value * low);
 }
 
 // The Hermite expansion of the populations. Third-order terms follow from the stored ones by

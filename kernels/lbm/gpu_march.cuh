@@ -4,18 +4,22 @@
 
 #include "kernels/common/launcher.hpp"
 #include "kernels/common/marches.hpp"
-#include "kernels/lbm/lattice.hpp"
 #include "kernels/lbm/streaming.hpp"
+#include "kernels/lbm/stretch.hpp"
 
 namespace spillway::lbm {
 
-template <int Width, int Height>
+template <class Stored, int Width, int Height>
 struct Tile {
+  using Storage = Stored;
+  using Real = typename Storage::Real;
   static constexpr int width = Width, height = Height;
   static constexpr int pitch = Width + 2, rows = Height + 2, columns = pitch * rows;
   static constexpr int threads = round_up(columns, 32);
   // Two buffers, so that one barrier per plane is enough.
-  static constexpr int shared_bytes = 2 * sideways_links * columns * int{sizeof(float)};
+  static constexpr int shared_bytes = 2 * sideways_links * columns * int{sizeof(Real)};
+  // This leaves each thread 64 registers, or 128 in FP64.
+  static constexpr int blocks_per_processor = 4096 / int{sizeof(Real)} / threads;
 
   // Thread t's place in the tile, rim included. Whole warps take aligned runs of a row, so their
   // loads and stores fill whole cache lines; the last threads take the west and east rims.
@@ -34,8 +38,11 @@ struct MarchLaunch {
 
 // Reads one column of cells upwards, a plane ahead of its use. The mask runs one plane further
 // ahead, since it decides whether a cell is read at all.
-template <bool Solids>
+template <class Storage, bool Solids>
 class ColumnReader {
+  using Real = typename Storage::Real;
+  using Word = typename Storage::Word;
+
  public:
   __device__ ColumnReader(const Step& step, int x, int y, bool idle, PlaneRange planes)
       : step_(step), last_(planes.end), idle_(idle) {
@@ -59,8 +66,8 @@ class ColumnReader {
   [[nodiscard]] __device__ int block() const { return block_; }
 
   // Returns plane z, and moves the block up to it.
-  __device__ Moments<float> take(int z) {
-    Moments<float> m = ahead_;
+  __device__ Moments<Real> take(int z) {
+    Moments<Real> m = Storage::decode(ahead_, step_.lattice.quanta);
     if constexpr (Solids) {
       const unsigned negated = negated_ ^ step_.lattice.source(2, z).negated;
       if (negated != 0 && !solid_ahead()) m = negate(m, negated);
@@ -98,9 +105,12 @@ class ColumnReader {
       if (z < last_) read_mask(z + 1);
     }
     const auto area = static_cast<unsigned>(step_.lattice.cells.area());
-    const float* from = step_.in.template slot<float>(slot_) + cell_;
-    const bool skip = Solids ? solid_ahead() : idle_;
-    ahead_ = make_moments<float>([&](unsigned k) { return skip ? 0.0F : __ldcg(from + k * area); });
+    const Word* from = step_.in.template slot<Word>(slot_) + cell_;
+    // Without solids, an idle thread reads a cell that exists, and nobody reads what it sends.
+    const bool skip = Solids && solid_ahead();
+#pragma unroll
+    for (unsigned k = 0; k < Storage::words; ++k)
+      ahead_[k] = skip ? Storage::zero : __ldcg(from + k * area);
     if (moves_on(z)) slot_ = step_.in.slot_after(slot_);
   }
 
@@ -110,32 +120,31 @@ class ColumnReader {
   int cell_ = 0, north_ = 0, slot_ = 0, mask_slot_ = 0;
   int own_byte_ = 0, north_byte_ = 0, block_ = 0;
   unsigned negated_ = 0;
-  Moments<float> ahead_{};
+  Word ahead_[Storage::words];
 };
 
+// `corner` is the tile's first cell.
 template <class Tile, bool Solids>
-__global__ void __launch_bounds__(Tile::threads, 1024 / Tile::threads)
-    march(const __grid_constant__ MarchLaunch launch) {
-  extern __shared__ float sent[];  // [buffer][link][column]
-  const Step& step = launch.step;
-  const Extent cells = step.lattice.cells;
-  const auto [tile, planes] = launch.marches[static_cast<int>(blockIdx.x)];
+__device__ __forceinline__ void march_planes(const Step& step, int2 corner, PlaneRange planes) {
+  using Storage = typename Tile::Storage;
+  using Real = typename Tile::Real;
+  extern __shared__ __align__(8) unsigned char shared[];
+  Real* sent = reinterpret_cast<Real*>(shared);  // [buffer][link][column]
+  const Lattice& lattice = step.lattice;
+  const Extent cells = lattice.cells;
   const int2 place = Tile::place(static_cast<int>(threadIdx.x));
-  const int x = tile % launch.tiles_along_x * Tile::width + place.x - 1;
-  const int y = tile / launch.tiles_along_x * Tile::height + place.y - 1;
+  const int x = corner.x + place.x - 1, y = corner.y + place.y - 1;
   const bool in_tile = place.y < Tile::rows;
   const bool owner = place.x >= 1 && place.x <= Tile::width && place.y >= 1 &&
                      place.y <= Tile::height && x < cells.x && y < cells.y;
-  const auto area = static_cast<unsigned>(cells.area());
   int out_slot = step.out.slot_of(planes.begin);
 
-  await_previous_kernel();
-  ColumnReader<Solids> column(step, x, y, !in_tile || x > cells.x || y > cells.y, planes);
-  Moments<float> partial{};
-  Layer<float> rising{};
+  ColumnReader<Storage, Solids> column(step, x, y, !in_tile || x > cells.x || y > cells.y, planes);
+  Moments<Real> partial{};
+  Layer<Real> rising{};
   for (int z = planes.begin - 1; z <= planes.end; ++z) {
-    const Populations<float> own = rebuild(column.take(z));
-    float* mine = sent + (z & 1) * sideways_links * Tile::columns + place.y * Tile::pitch + place.x;
+    const Populations<Real> own = rebuild(column.take(z));
+    Real* mine = sent + (z & 1) * sideways_links * Tile::columns + place.y * Tile::pitch + place.x;
     if (in_tile) {
 #pragma unroll
       for (int i = 0; i < sideways_links; ++i) mine[i * Tile::columns] = own.f[i];
@@ -150,22 +159,51 @@ __global__ void __launch_bounds__(Tile::threads, 1024 / Tile::threads)
     const int block = Solids ? column.block() : 0;
     if (z > planes.begin) {
       if ((block & block_bit({0, 0, -1})) == 0) {
-        const Moments<float> m = collide(finish_cell(partial, arriving), step.lattice.fluid);
-        float* to = step.out.slot<float>(out_slot) + column.cell();
-#pragma unroll
-        for (unsigned k = 0; k < moment_count; ++k) to[k * area] = moment(m, k);
-        if (!is_sound(m)) step.fault.report(cells, z - 1, column.cell());
+        const Fluid<Real>& fluid = lattice.fluid<Real>();
+        Real tau = fluid.tau, keep = fluid.keep;
+        if (Solids && lattice.sponge.present) {
+          damp<Real>(lattice.damping(0, x) + (lattice.damping(1, y) + lattice.damping(2, z - 1)),
+                     tau, keep);
+        }
+        const Moments<Real> m = collide(finish_cell(partial, arriving), fluid, tau, keep);
+        auto* to = step.out.slot<typename Storage::Word>(out_slot) + column.cell();
+        if (!store_cell<Storage>(m, to, static_cast<unsigned>(cells.area()), lattice.quanta)) {
+          step.fault.report(cells, z - 1, column.cell());
+        }
       }
       out_slot = step.out.slot_after(out_slot);
     }
     partial = begin_cell(rising, arriving);
-    rising = rising_layer<float>(arriving);
+    rising = rising_layer<Real>(arriving);
     if ((block & link_bits) != 0 && (block & block_bit({0, 0, 0})) == 0) {
       partial = bounce_back(partial, [&](int i) {
-        if ((block & block_bit(direction(i))) == 0) return 0.0F;
+        if ((block & block_bit(direction(i))) == 0) return Real{0};
         return i < sideways_links ? mine[i * Tile::columns] : own.f[i];
       });
     }
+  }
+}
+
+// Most of a wind tunnel is far from any face or body. There the march skips the mask and all that
+// goes with it, and runs as fast as in a periodic box.
+template <class Tile>
+__global__ void __launch_bounds__(Tile::threads, Tile::blocks_per_processor)
+    march(const __grid_constant__ MarchLaunch launch) {
+  auto [tile, planes] = launch.marches[static_cast<int>(blockIdx.x)];
+  const int2 corner{tile % launch.tiles_along_x * Tile::width,
+                    tile / launch.tiles_along_x * Tile::height};
+  await_previous_kernel();
+  while (!planes.empty()) {
+    const Stretch next = next_stretch(
+        launch.step.lattice, {{corner.x, corner.y, planes.begin},
+                              {corner.x + Tile::width, corner.y + Tile::height, planes.end}});
+    if (next.is_open) {
+      march_planes<Tile, false>(launch.step, corner, {planes.begin, next.end});
+    } else {
+      march_planes<Tile, true>(launch.step, corner, {planes.begin, next.end});
+    }
+    planes.begin = next.end;
+    __syncthreads();
   }
 }
 

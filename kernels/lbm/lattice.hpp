@@ -2,16 +2,19 @@
 #pragma once
 
 #include "kernels/common/kernels.hpp"
-#include "kernels/lbm/collision.hpp"
+#include "kernels/lbm/storage.hpp"
 
 namespace spillway::lbm {
 
+// Beyond the last three, each cell is the one just inside with some signs reversed.
 enum class Face : std::uint8_t {
   periodic,
-  wall,
-  // The flow beyond is the mirror image with its sign reversed. In the Stokes limit that is a
-  // sample joined to its own reflection and repeated, at half the cost.
+  wall,  // Still, as far as the bulk kernel knows; see boundary_cell.hpp.
+  slip,  // The mirror image.
+  // The mirror image with its sign reversed. In the Stokes limit that is a sample joined to its own
+  // reflection and repeated, at half the cost.
   mirror,
+  outflow,  // The same flow at the opposite pressure, so the pressure on the face is zero.
 };
 
 // Where a cell takes its values from, along one axis.
@@ -21,11 +24,46 @@ struct Source {
   unsigned negated;  // Bit k: moment k changes sign.
 };
 
+// Viscosity rises towards an outflow, so that eddies fade before they reach it.
+struct Sponge {
+  bool present = false;
+  int cells[3][2] = {};    // Its thickness at each face.
+  float strength[3] = {};  // The rise in tau, over the depth squared.
+};
+
+// Samples are taken at `first`, `first + every` and so on.
+struct Averaging {
+  int ring = -1;  // None if negative.
+  Index first = 0, every = 1;
+
+  [[nodiscard]] constexpr Index samples_by(Index step) const {
+    return ring < 0 || step < first ? 0 : (step - first) / every + 1;
+  }
+  [[nodiscard]] constexpr bool is_due(Index step) const {
+    return samples_by(step) > samples_by(step - 1);
+  }
+};
+
 struct Lattice {
   Extent cells;
   Face faces[3][2] = {};  // [axis][low, high]
-  bool has_solids = false;
-  Fluid fluid;
+  bool has_mask = false;  // It has one unless every cell is alike.
+  Box near_solids;        // Holds every cell that is solid or beside one, faces apart.
+  Fluid<float> fluid32;
+  Fluid<double> fluid64;
+  Sponge sponge;
+  Precision precision = Precision::fp32;
+  Quanta quanta;
+  Averaging averaging;
+
+  template <class Scalar>
+  [[nodiscard]] SPILLWAY_HD const Fluid<Scalar>& fluid() const {
+    if constexpr (sizeof(Scalar) == 4) {
+      return fluid32;
+    } else {
+      return fluid64;
+    }
+  }
 
   // `i` is at most one cell outside the box, except along a periodic z, where ghost planes hold
   // their own values.
@@ -34,11 +72,26 @@ struct Lattice {
     if (i >= 0 && i < n) return {i, false, 0};
     const Face face = i < 0 ? faces[axis][0] : faces[axis][1];
     if (face == Face::periodic) return {axis == 2 ? i : (i < 0 ? n - 1 : 0), false, 0};
-    // A mirror keeps only the moments that are odd along its axis.
-    constexpr unsigned odd[3] = {0b0110000010, 0b1010000100, 0b1100001000};
-    return {i < 0 ? 0 : n - 1, face == Face::wall, face == Face::mirror ? ~odd[axis] : 0};
+    constexpr unsigned odd[3] = {0b0110000010, 0b1010000100, 0b1100001000};  // Along each axis.
+    const unsigned reflected = face == Face::slip ? odd[axis] : ~odd[axis];
+    return {i < 0 ? 0 : n - 1, face == Face::wall, face == Face::outflow ? 1 : reflected};
+  }
+
+  // What a sponge adds to tau at index `i` of an axis.
+  [[nodiscard]] SPILLWAY_HD float damping(int axis, int i) const {
+    const int low = sponge.cells[axis][0] - i, high = i + 1 + sponge.cells[axis][1] - cells[axis];
+    const auto depth = static_cast<float>(std::max(std::max(low, high), 0));
+    return sponge.strength[axis] * (depth * depth);
   }
 };
+
+// Adds a sponge's damping. Adding none leaves both as they were, to the bit.
+template <class Real>
+SPILLWAY_HD void damp(Real damping, Real& tau, Real& keep) {
+  const Real one = 1;
+  tau = tau + damping;
+  keep = one - one / tau;
+}
 
 template <class Real>
 SPILLWAY_HD Moments<Real> negate(const Moments<Real>& m, unsigned negated) {
@@ -93,14 +146,5 @@ struct Step {
         mask(task.rings[mask_ring]),
         fault(task.fault) {}
 };
-
-SPILLWAY_HD Moments<float> load_moments(const float* plane, Index area, Index cell) {
-  return make_moments<float>([&](int k) { return plane[k * area + cell]; });
-}
-
-SPILLWAY_HD void store_moments(const Moments<float>& m, float* plane, Index area, Index cell) {
-  SPILLWAY_UNROLL
-  for (int k = 0; k < moment_count; ++k) plane[k * area + cell] = moment(m, k);
-}
 
 }  // namespace spillway::lbm

@@ -5,31 +5,64 @@
 
 namespace spillway::lbm {
 
+template <class Real>
 struct CellFlow {
   bool solid = true;
-  float rho = 0;  // The departure from 1.
-  float velocity[3] = {};
+  Real rho = 0;  // The departure from 1.
+  Real velocity[3] = {};
 };
 
-// One plane of the state. `mask` is null if the lattice has no solids.
+// One plane of the state.
+template <class Storage>
 struct FlowPlane {
-  const float* moments;
-  const MaskByte* mask;
+  using Real = typename Storage::Real;
+
+  const Lattice* lattice;
+  const typename Storage::Word* words;
+  const MaskByte* mask;  // Null if the lattice has none.
   Index area;
-  Fluid fluid;
+
+  SPILLWAY_HD FlowPlane(const Lattice& box, const RingView& state, const RingView& masks, int z,
+                        Index cells)
+      : lattice(&box),
+        words(state.plane<typename Storage::Word>(z)),
+        mask(box.has_mask ? masks.plane<MaskByte>(z) : nullptr),
+        area(cells) {}
 
   // Rings keep stale values in solid cells, so those read as zero.
-  [[nodiscard]] SPILLWAY_HD CellFlow at(Index cell) const {
+  [[nodiscard]] SPILLWAY_HD CellFlow<Real> at(Index cell) const {
     if (mask != nullptr && (mask[cell] & own_bit) != 0) return {};
-    CellFlow flow{.solid = false, .rho = moments[cell]};
-    const float inverse = 1.0F / (1.0F + flow.rho);
-    SPILLWAY_UNROLL
-    for (int a = 0; a < 3; ++a) {
-      flow.velocity[a] = (moments[(1 + a) * area + cell] - 0.5F * fluid.force[a]) * inverse;
-    }
-    return flow;
+    const Moments<Real> m = load_cell<Storage>(words + cell, area, lattice->quanta);
+    const Real* force = lattice->fluid<Real>().force;
+    const Real inverse = 1 / (1 + m.rho);
+    return {false,
+            m.rho,
+            {(m.x - force[0] / 2) * inverse, (m.y - force[1] / 2) * inverse,
+             (m.z - force[2] / 2) * inverse}};
   }
 };
+
+// The averages ring holds the mean of each velocity component and of the density's departure, and
+// then the variance of each.
+constexpr int averaged_values = 4;
+
+// Welford's update of plane z with the sample numbered `count`, from 1.
+template <class Storage>
+SPILLWAY_HD void add_sample(const Step& step, const RingView& averages, Index count, int z,
+                            Index cell) {
+  const Index area = step.lattice.cells.area();
+  const auto flow = FlowPlane<Storage>(step.lattice, step.out, step.mask, z, area).at(cell);
+  const float weight = 1.0F / static_cast<float>(count);
+  SPILLWAY_UNROLL
+  for (int k = 0; k < averaged_values; ++k) {
+    float& mean = averages.plane<float>(z)[k * area + cell];
+    float& variance = averages.plane<float>(z)[(averaged_values + k) * area + cell];
+    const auto value = static_cast<float>(k < 3 ? flow.velocity[k % 3] : flow.rho);
+    const float change = count == 1 ? 0 : value - mean;
+    mean = count == 1 ? value : fused(weight, change, mean);
+    variance = count == 1 ? 0 : fused(weight, fused(change, value - mean, -variance), variance);
+  }
+}
 
 struct FlowSums {
   double rho = 0;
@@ -47,15 +80,16 @@ struct FlowSums {
 };
 
 // The cells, as plane_sums.hpp takes them.
+template <class Storage>
 struct FlowCells {
   using Record = FlowSums;
 
   struct Plane {
-    FlowPlane flow;
+    FlowPlane<Storage> flow;
 
     SPILLWAY_HD FlowSums operator()(Index cell) const {
-      const CellFlow c = flow.at(cell);
-      const float* u = c.velocity;
+      const auto c = flow.at(cell);
+      const auto* u = c.velocity;
       const double squared = fused(u[0], u[0], fused(u[1], u[1], u[2] * u[2]));
       return {c.rho, {u[0], u[1], u[2]}, squared, squared};
     }
@@ -68,8 +102,7 @@ struct FlowCells {
       : lattice(box), state(task.rings[current_ring]), mask(task.rings[mask_ring]) {}
 
   [[nodiscard]] SPILLWAY_HD Plane plane(int z) const {
-    return {{state.plane<float>(z), lattice.has_solids ? mask.plane<MaskByte>(z) : nullptr,
-             lattice.cells.area(), lattice.fluid}};
+    return {{lattice, state, mask, z, lattice.cells.area()}};
   }
 };
 

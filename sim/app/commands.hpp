@@ -20,6 +20,7 @@ struct PlanArguments {
   DeckArguments deck;
   int ranks = 0;    // 0: as launched.
   std::string gpu;  // A card's name; empty for what is here.
+  std::string preview;
   bool json = false;
 };
 

@@ -47,6 +47,8 @@ class Program {
     plan.add_option("--gpu", plan_.gpu,
                     "Plan for a card that need not be here: " + one_of(card_names()))
         ->type_name("NAME");
+    plan.add_option("--preview", plan_.preview, "Draw the bodies in the grid, as a PNG")
+        ->type_name("FILE");
     plan.add_flag("--json", plan_.json, "Print JSON");
 
     CLI::App& bench = *app_.add_subcommand("bench", "Time solvers, modes and transfers");

@@ -10,7 +10,7 @@ namespace {
 
 Json plan_json(const Job& job, const Placement& placement, const std::string& machine) {
   const Problem& problem = job.solver->problem();
-  const Extent& n = problem.grid.cells;
+  const Extent n = problem.shown_grid().cells;
   const Plan& plan = placement.plan;
   const Forecast ahead = forecast(job, placement);
   Json json = {{"cells", {n.x, n.y, n.z}},
@@ -49,6 +49,17 @@ Job load_job(const World& world, const DeckArguments& arguments) {
 
 void plan_command(const World& world, const PlanArguments& arguments) {
   const Job job = load_job(world, arguments.deck);
+  world.on_root([&] {
+    if (arguments.preview.empty()) return;
+    if (lower_case(std::filesystem::path(arguments.preview).extension().string()) != ".png") {
+      throw bad_input("--preview {}: the picture is a PNG; end its name with .png",
+                      arguments.preview);
+    }
+    const std::optional<Picture> picture = job.solver->preview();
+    if (!picture)
+      throw bad_input("--preview: this kind of deck has no bodies to draw; leave the option out");
+    picture->write_png(arguments.preview);
+  });
   const int ranks = arguments.ranks > 0 ? arguments.ranks : world.size();
   std::string card_name = arguments.gpu;
   if (card_name.empty() && job.settings.backend == Backend::cuda &&

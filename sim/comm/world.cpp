@@ -24,7 +24,7 @@ void check(int status) {
 template <class Byte, class Act>
 void in_pieces(std::span<Byte> bytes, const Act& act) {
   do {
-    const std::size_t count = std::min(bytes.size(), max_message_bytes);
+    const std::size_t count = std::min(bytes.size(), max_message_bytes / sizeof(Byte));
     check(act(bytes.data(), static_cast<int>(count)));
     bytes = bytes.subspan(count);
   } while (!bytes.empty());
@@ -126,6 +126,13 @@ double World::max(double value) const {
 
 Index World::sum(Index value) const {
   return size() > 1 ? reduce(value, MPI_INT64_T, MPI_SUM) : value;
+}
+
+void World::add_up(std::span<Index> values) const {
+  if (size() == 1 || values.empty()) return;
+  in_pieces(values, [](Index* data, int count) {
+    return MPI_Allreduce(MPI_IN_PLACE, data, count, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
+  });
 }
 
 void World::merge(std::span<std::byte> bytes) const {

@@ -44,6 +44,7 @@ class World final : public Team {
   [[nodiscard]] Index min(Index value) const;
   [[nodiscard]] double max(double value) const;
   [[nodiscard]] Index sum(Index value) const;
+  void add_up(std::span<Index> values) const;
   [[nodiscard]] bool any(bool value) const { return min(value ? 0 : 1) == 0; }
 
   // Joins buffers in which each rank has filled its own part and left the rest zero. No arithmetic

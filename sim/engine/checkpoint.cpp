@@ -46,6 +46,7 @@ std::optional<int> first_mismatch(const hdf5::Reader& reader, const Digest& dige
   const Scheme& scheme = simulation.solver().problem().scheme;
   const PlaneRange owned = simulation.domain().owned();
   for (const int ring : scheme.rings_holding(holds)) {
+    if (scheme.rings[ring].optional && !reader.has(state_path(scheme.rings[ring]))) continue;
     const std::vector<Checksum> saved = saved_checksums(reader, scheme.rings[ring], owned);
     for (int z = owned.begin; z < owned.end; ++z) {
       if (digest.planes(ring)[z] != saved[z - owned.begin]) return z;
@@ -175,6 +176,10 @@ void read_checkpoint_state(const fs::path& file, Simulation& simulation) {
     simulation.state().write(Holds::state, owned, [&](const Rings& rings, PlaneRange planes) {
       for (const int index : problem.scheme.rings_holding(Holds::state)) {
         const RingSpec& ring = problem.scheme.rings[index];
+        if (ring.optional && !in.has(state_path(ring))) {
+          std::ranges::fill(plane_bytes(rings.at(index), planes), std::byte{});
+          continue;
+        }
         if (in.shape(state_path(ring)) != shape_of(ring, problem.grid.cells)) {
           throw bad_input("{}: it holds a grid of another shape", file.string());
         }

@@ -2,6 +2,7 @@
 
 #include "io/quantities.hpp"
 #include "sim/engine/checkpoint.hpp"
+#include "sim/engine/view.hpp"
 
 namespace spillway {
 namespace {
@@ -22,10 +23,13 @@ Index disk_bytes(const Job& job, Index steps) {
   // The oldest checkpoint goes only when the next is whole, and a stop writes one unasked.
   const double checkpoints =
       std::clamp(times(settings.checkpoints), 1.0, settings.keep_checkpoints + 1.0);
-  const double bytes = times(settings.snapshots) * static_cast<double>(SnapshotSeries::file_bytes(
-                                                       problem.grid, job.solver->fields())) +
-                       checkpoints * static_cast<double>(checkpoint_bytes(problem)) +
-                       times(settings.monitor) * columns * bytes_per_value;
+  double bytes = times(settings.snapshots) * static_cast<double>(SnapshotSeries::file_bytes(
+                                                 problem.shown_grid(), job.solver->fields())) +
+                 checkpoints * static_cast<double>(checkpoint_bytes(problem)) +
+                 times(settings.monitor) * columns * bytes_per_value;
+  for (const ViewSettings& view : settings.views) {
+    bytes += times(view.cadence) * static_cast<double>(View::frame_bytes(view, *job.solver));
+  }
   return static_cast<Index>(std::min(bytes, 9e18));
 }
 
@@ -64,7 +68,7 @@ Forecast forecast(const Job& job, const Placement& placement) {
 std::vector<Fact> plan_facts(const Job& job, const Placement& placement,
                              const std::string& machine) {
   const Problem& problem = job.solver->problem();
-  const Extent& n = problem.grid.cells;
+  const Extent n = problem.shown_grid().cells;
   const Plan& plan = placement.plan;
   const Forecast ahead = forecast(job, placement);
   const char* each = placement.ranks > 1 ? " per rank" : "";

@@ -26,6 +26,19 @@ class SumObserver final : public Observer {
   Delivery delivery_;
 };
 
+class StepObserver final : public Observer {
+ public:
+  StepObserver(Cadence cadence, std::function<void(Index)> delivery)
+      : Observer(cadence), delivery_(std::move(delivery)) {}
+
+  [[nodiscard]] Index record_bytes() const override { return 0; }
+  void observe(const Rings& /*rings*/, PlaneRange /*planes*/, std::byte* /*record*/) override {}
+  void deliver(Index step, std::span<const std::byte> /*record*/) override { delivery_(step); }
+
+ private:
+  std::function<void(Index)> delivery_;
+};
+
 class CellObserver final : public Observer {
  public:
   CellObserver(const Instruments& instruments, Cadence cadence, std::span<const CellAddress> cells,
@@ -85,6 +98,10 @@ class CellObserver final : public Observer {
 std::unique_ptr<Observer> observe_sums(const Instruments& instruments, Cadence cadence,
                                        Delivery delivery) {
   return std::make_unique<SumObserver>(instruments, cadence, std::move(delivery));
+}
+
+std::unique_ptr<Observer> observe_steps(Cadence cadence, std::function<void(Index)> delivery) {
+  return std::make_unique<StepObserver>(cadence, std::move(delivery));
 }
 
 std::unique_ptr<Observer> observe_cells(const Instruments& instruments, Cadence cadence,

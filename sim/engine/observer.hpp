@@ -40,11 +40,15 @@ struct Instruments {
   Device* device;
   Kernels* kernels;
   std::byte* sum_scratch;
+  std::function<SideItems(PlaneRange)> side;
 };
 
 // The record is the solver's sums over each plane, in order of z.
 std::unique_ptr<Observer> observe_sums(const Instruments& instruments, Cadence cadence,
                                        Delivery delivery);
+
+// Reads nothing, and only keeps its place among the deliveries of a step.
+std::unique_ptr<Observer> observe_steps(Cadence cadence, std::function<void(Index step)> delivery);
 
 // The sum of a record of `Record`s.
 template <class Record>

@@ -1,11 +1,27 @@
 #include "sim/engine/outputs.hpp"
 
+#include <cstring>
+
 #include "io/quantities.hpp"
 #include "sim/engine/checkpoint.hpp"
 #include "sim/engine/digest.hpp"
 #include "sim/engine/probes.hpp"
 
 namespace spillway {
+namespace {
+
+// Keeps the part of each plane that is in `box`, in place.
+void crop_rows(std::byte* values, Index cell_bytes, Extent cells, const Box& box, int planes) {
+  const Index row_bytes = box.extent().x * cell_bytes;
+  std::byte* to = values;
+  for (Index z = 0; z < planes; ++z) {
+    for (int y = box.low[1]; y < box.high[1]; ++y, to += row_bytes) {
+      std::memmove(to, values + ((z * cells.y + y) * cells.x + box.low[0]) * cell_bytes, row_bytes);
+    }
+  }
+}
+
+}  // namespace
 
 Outputs::Outputs(const Job& job, Simulation& simulation, Console& console)
     : job_(&job),
@@ -13,41 +29,65 @@ Outputs::Outputs(const Job& job, Simulation& simulation, Console& console)
       world_(&simulation.domain().world()),
       console_(&console),
       names_{job.settings.directory},
-      snapshots_(names_.snapshots(), job.solver->problem().grid, job.solver->fields(),
+      snapshots_(names_.snapshots(), job.solver->problem().shown_grid(), job.solver->fields(),
                  job.deck.text(), *world_) {
   snapshots_.keep_up_to(simulation.step());
   world_->on_root([&] { names_.checkpoints().remove_from(simulation.step() + 1); });
   open_tables();
+  open_views();
 }
 
 void Outputs::open_tables() {
-  const Solver& solver = *job_->solver;
-  const Settings& settings = job_->settings;
-  const auto open = [&](Series& series, const std::filesystem::path& file, const WordList& columns,
-                        std::unique_ptr<Observer> observer) {
-    const bool wanted = settings.monitor.is_on() && !columns.empty();
-    world_->on_root([&] {
-      if (wanted || std::filesystem::exists(file))
-        series.table.emplace(file, columns, simulation_->step());
-    });
-    if (!wanted) return;
-    series.observer = observer.get();
-    simulation_->recorder().add(std::move(observer));
-  };
+  Solver& solver = *job_->solver;
+  const Cadence& cadence = job_->settings.monitor;
+  const std::vector<Probe>& probes = job_->settings.probes;
   const Instruments& with = simulation_->instruments();
-  open(series_[0], names_.monitor(), solver.monitor_columns(),
-       observe_sums(with, settings.monitor, [this](Index step, std::span<const std::byte> sums) {
-         add_row(series_[0], step, job_->solver->monitor_row(sums));
-       }));
-  open(series_[1], names_.probes(), probe_columns(solver, settings.probes),
-       observe_probes(with, settings.monitor, solver, settings.probes,
-                      [this](Index step, auto values) { add_row(series_[1], step, values); }));
+  open_table(names_.monitor(), solver.monitor_columns(), [&](const RowWriter& write) {
+    return observe_sums(with, cadence, [&solver, write](Index step, auto sums) {
+      write(step, solver.monitor_row(sums));
+    });
+  });
+  open_table(names_.probes(), probe_columns(solver, probes), [&](const RowWriter& write) {
+    return observe_probes(with, cadence, solver, probes, write);
+  });
+  for (const SolverTable& table : solver.tables()) {
+    open_table(names_.folder / table.file, table.columns, [&](const RowWriter& write) {
+      return observe_steps(cadence, [row = table.row, regular = cadence.ending_at(never), write](
+                                        Index step) { write(step, row(regular.is_due(step))); });
+    });
+  }
 }
 
-void Outputs::add_row(Series& series, Index step, std::span<const double> values) const {
-  series.last_row = step;
-  const double time = static_cast<double>(step) * job_->solver->problem().time_step;
-  if (series.table) series.table->add_row(step, time, values);
+void Outputs::open_table(
+    const std::filesystem::path& file, const WordList& columns,
+    const std::function<std::unique_ptr<Observer>(const RowWriter&)>& observe) {
+  Series& series = series_.emplace_back();
+  const bool wanted = job_->settings.monitor.is_on() && !columns.empty();
+  world_->on_root([&] {
+    if (wanted || std::filesystem::exists(file))
+      series.table.emplace(file, columns, simulation_->step());
+  });
+  if (!wanted) return;
+  auto observer =
+      observe([&series, time_step = job_->solver->problem().time_step](Index step, auto values) {
+        series.last_row = step;
+        if (series.table)
+          series.table->add_row(step, static_cast<double>(step) * time_step, values);
+      });
+  series.observer = observer.get();
+  simulation_->recorder().add(std::move(observer));
+}
+
+void Outputs::open_views() {
+  for (const ViewSettings& settings : job_->settings.views) {
+    auto& [view, observer] = views_.emplace_back(
+        View(settings, *job_->solver, names_.views(), job_->deck.text(), *world_), nullptr);
+    view.keep_up_to(simulation_->step());
+    if (!view.is_small()) continue;
+    auto made = view.observer(simulation_->instruments(), job_->settings.last_step);
+    observer = made.get();
+    simulation_->recorder().add(std::move(made));
+  }
 }
 
 void Outputs::flush_tables() {
@@ -60,7 +100,12 @@ void Outputs::flush_tables() {
 
 Index Outputs::next_pause() const {
   const Index next = simulation_->step() + 1;
-  return std::min(job_->settings.snapshots.next(next), job_->settings.checkpoints.next(next));
+  Index pause =
+      std::min(job_->settings.snapshots.next(next), job_->settings.checkpoints.next(next));
+  for (const auto& [view, observer] : views_) {
+    if (observer == nullptr) pause = std::min(pause, view.cadence().next(next));
+  }
+  return pause;
 }
 
 void Outputs::write_due(bool last) {
@@ -76,7 +121,15 @@ void Outputs::write_due(bool last) {
   const auto due = [&](const Cadence& cadence) {
     return last ? cadence.is_on() : cadence.is_due(step);
   };
+  for (auto& [view, observer] : views_) {
+    if (due(view.cadence()) && view.last_written() != step) view.write(step, *simulation_);
+  }
   if (due(job_->settings.snapshots)) write_snapshot();
+  if (last) {
+    job_->solver->write_last_state(names_.folder, *world_, [&](const State::Visitor& visit) {
+      world_->agree([&] { simulation_->state().read(simulation_->domain().owned(), visit); });
+    });
+  }
   if (due(job_->settings.checkpoints)) write_checkpoint();
 }
 
@@ -97,21 +150,24 @@ void Outputs::write_snapshot() {
   const Problem& problem = solver.problem();
   const Index step = simulation_->step(), area = problem.grid.cells.area();
   const std::vector<OutputField> fields = solver.fields();
+  const Box shown = problem.shown_box();
+  const PlaneRange owned = simulation_->domain().owned().within({shown.low[2], shown.high[2]});
   const auto produce = [&](const SnapshotSeries::Sink& sink) {
     std::vector<std::byte> values;
-    simulation_->state().read(simulation_->domain().owned(), [&](const Rings& rings,
-                                                                 PlaneRange planes) {
+    simulation_->state().read(owned, [&](const Rings& rings, PlaneRange planes) {
       for (std::size_t field = 0; field < fields.size(); ++field) {
         const Index bytes = fields[field].cell_bytes();
         values.resize(std::max<std::size_t>(values.size(), planes.size() * area * bytes));
         for_cell_runs(rings, planes, area, [&](const CellRun& run) {
           solver.decode(field, run, &values[((run.z - planes.begin) * area + run.begin) * bytes]);
         });
-        sink(field, planes, values.data());
+        if (problem.shown)
+          crop_rows(values.data(), bytes, problem.grid.cells, shown, planes.size());
+        sink(field, planes.shifted(-shown.low[2]), values.data());
       }
     });
   };
-  timed_write("writing a snapshot", SnapshotSeries::file_bytes(problem.grid, fields), [&] {
+  timed_write("writing a snapshot", SnapshotSeries::file_bytes(problem.shown_grid(), fields), [&] {
     snapshots_.write(step, static_cast<double>(step) * problem.time_step, produce);
   });
 }
@@ -148,7 +204,7 @@ double Outputs::seconds_to_stop_at(Index step) {
     seconds_per_byte_ = 1 / world_->from_rank(rate);
   }
   if (job_->settings.snapshots.is_due(step)) {
-    bytes += SnapshotSeries::file_bytes(problem.grid, job_->solver->fields());
+    bytes += SnapshotSeries::file_bytes(problem.shown_grid(), job_->solver->fields());
   }
   return seconds_per_byte_ * static_cast<double>(bytes);
 }

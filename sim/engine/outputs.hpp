@@ -1,10 +1,14 @@
 // The tables, snapshots and checkpoints of a run. Every call is collective.
 #pragma once
 
+#include <deque>
+
 #include "io/output_folder.hpp"
 #include "io/table.hpp"
 #include "sim/engine/console.hpp"
 #include "sim/engine/placement.hpp"
+#include "sim/engine/probes.hpp"
+#include "sim/engine/view.hpp"
 
 namespace spillway {
 
@@ -36,7 +40,10 @@ class Outputs {
   };
 
   void open_tables();
-  void add_row(Series& series, Index step, std::span<const double> values) const;
+  void open_table(const std::filesystem::path& file, const WordList& columns,
+                  const std::function<std::unique_ptr<Observer>(const RowWriter&)>& observe);
+  void open_views();
+
   void write_snapshot();
   void timed_write(const std::string& activity, Index bytes, const std::function<void()>& write);
 
@@ -45,7 +52,8 @@ class Outputs {
   const World* world_;
   Console* console_;
   OutputNames names_;
-  std::array<Series, 2> series_;
+  std::deque<Series> series_;
+  std::deque<std::pair<View, Observer*>> views_;  // A large view has no observer.
   SnapshotSeries snapshots_;
   Index checkpoint_step_ = -1;
   double seconds_per_byte_ = 0;

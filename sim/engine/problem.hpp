@@ -30,6 +30,14 @@ struct Problem {
   // kernels reach on an H100. They give the speed on a card that is only named.
   double bytes_per_update = 1, share_of_limit = 1;
 
+  [[nodiscard]] Box shown_box() const { return shown.value_or(Box::whole(grid.cells)); }
+  [[nodiscard]] Grid shown_grid() const {
+    const Box box = shown_box();
+    Grid part{box.extent(), grid.spacing, grid.origin};
+    for (int a = 0; a < 3; ++a) part.origin.at(a) += box.low.at(a) * grid.spacing.at(a);
+    return part;
+  }
+
   [[nodiscard]] Partition partition(int ranks) const { return {grid.cells.z, periodic[2], ranks}; }
   [[nodiscard]] Index state_bytes() const { return grid.cells.volume() * scheme.kept_cell_bytes(); }
 };

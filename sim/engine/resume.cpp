@@ -25,6 +25,7 @@ void load(const std::filesystem::path& file, const Job& job, Simulation& simulat
   world.agree([&] {
     require_same_physics(header.physics, physics_of(job.deck, job.solver->problem()),
                          file.string());
+    job.solver->require_resumable(header.step, header.history);
     if (header.step > job.settings.last_step) {
       throw bad_input(
           "{}: is at step {}, past the run's end at step {}; set a later end, or start "

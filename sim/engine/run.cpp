@@ -62,7 +62,9 @@ class Loop {
   }
 
   [[nodiscard]] Index stretch_steps() const {
-    return std::max<Index>(depth_, std::llround(stretch_seconds / seconds_per_step_));
+    // Stretches grow from one pass, since the plan knows nothing of what else uses the device.
+    const Index by_time = std::llround(stretch_seconds / seconds_per_step_);
+    return std::max<Index>(depth_, std::min(by_time, 4 * outcome_.steps_taken));
   }
 
   std::optional<Fault> advance() {

@@ -22,6 +22,7 @@ struct RingSpec {
   Holds holds = Holds::state;
   int fields = 1;
   hdf5::Type type = hdf5::Type::f32;
+  bool optional = false;  // A checkpoint may lack it, and then it starts as zeros.
 
   [[nodiscard]] Index cell_bytes() const { return Index{fields} * hdf5::size_of(type); }
 };

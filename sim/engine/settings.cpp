@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/array_layout.hpp"
+#include "sim/engine/view.hpp"
 
 namespace spillway {
 namespace {
@@ -46,12 +47,12 @@ void read_memory(const Setting& memory, const Problem& problem, Settings& settin
   settings.tuning.try_ipc = memory["halo"].choice({"host", "auto", "ipc"}, 1) != 0;
 }
 
-// `NAME_every` in steps, or `NAME_interval` in simulated time.
-Cadence read_cadence(const Setting& output, const std::string& name, double time_step,
+// `PREFIXevery` in steps, or `PREFIXinterval` in simulated time.
+Cadence read_cadence(const Setting& output, const std::string& prefix, double time_step,
                      Index usual) {
-  const Setting every = output[name + "_every"], interval = output[name + "_interval"];
+  const Setting every = output[prefix + "every"], interval = output[prefix + "interval"];
   if (every && interval && every.is_override() == interval.is_override()) {
-    throw interval.error("give this or {}_every, not both", name);
+    throw interval.error("give this or {}every, not both", prefix);
   }
   const Cadence by_steps(static_cast<double>(every.integer(0, max_steps, usual)));
   const Cadence by_time(interval.non_negative(0) / time_step);
@@ -60,10 +61,8 @@ Cadence read_cadence(const Setting& output, const std::string& name, double time
 
 Probe read_probe(const Setting& table, const Grid& grid, const std::vector<Probe>& earlier) {
   table.allow({"name", "position"});
-  Probe probe{table["name"].text(), table["position"].vector()};
-  if (std::ranges::any_of(probe.name, [](unsigned char c) { return c < ' '; })) {
-    throw table["name"].error("holds a line break or another control character; remove it");
-  }
+  Probe probe{table["name"].label(), table["position"].vector()};
+
   if (std::ranges::count(earlier, probe.name, &Probe::name) > 0) {
     throw table["name"].error("another probe is called '{}' too; rename one", probe.name);
   }
@@ -77,6 +76,64 @@ Probe read_probe(const Setting& table, const Grid& grid, const std::vector<Probe
   return probe;
 }
 
+// The cells whose centres lie between two corners; along an axis with none, the nearest one.
+Box read_region(const Setting& setting, const Problem& problem) {
+  Box box = problem.shown_box();
+  if (!setting) return box;
+  const auto corners = setting.items(2, "two corners, [[x, y, z], [x, y, z]]");
+  const Grid& grid = problem.grid;
+  for (int a = 0; a < 3; ++a) {
+    const auto index = [&](int corner) {
+      return (corners[corner].vector()[a] - grid.centre(a, 0)) / grid.spacing[a];
+    };
+    const auto [low, high] = std::minmax({index(0), index(1)});
+    const double first = box.low[a], last = box.high[a] - 1, slack = 1e-6;
+    if (high < first - 0.5 - slack || low > last + 0.5 + slack) {
+      throw setting.error("lies outside the grid, where {} runs from {:.9g} to {:.9g}", "xyz"[a],
+                          grid.centre(a, first - 0.5), grid.centre(a, last + 0.5));
+    }
+    double from = std::ceil(low - slack), to = std::floor(high + slack);
+    if (from > to) from = to = std::floor((low + high) / 2 + 0.5 + slack);
+    box.low[a] = static_cast<int>(std::clamp(from, first, last));
+    box.high[a] = static_cast<int>(std::clamp(to, first, last)) + 1;
+  }
+  return box;
+}
+
+ViewSettings read_view(const Setting& table, const Solver& solver, const Settings& settings) {
+  table.allow({"name", "fields", "region", "stride", "every", "interval"});
+  ViewSettings view{.name = table["name"].label(),
+                    .box = read_region(table["region"], solver.problem())};
+  if (view.name.find('/') != std::string::npos || view.name.starts_with('.') ||
+      view.name.size() > 200) {
+    throw table["name"].error("names a folder; keep it short, with no / and no dot at the start");
+  }
+  if (std::ranges::count(settings.views, view.name, &ViewSettings::name) > 0) {
+    throw table["name"].error("another view is called '{}' too; rename one", view.name);
+  }
+  WordList known;
+  for (const OutputField& field : solver.fields()) known.push_back(field.name);
+  if (table["fields"].items().empty()) view.fields = known;
+  if (std::ranges::count(known, "velocity") > 0) {
+    for (const OutputField& field : derived_fields()) known.push_back(field.name);
+  }
+  if (std::ranges::count(known, "solid") == 0) known.emplace_back("solid");
+  for (const Setting& field : table["fields"].items()) {
+    const std::string& name = known.at(field.choice(known));
+    if (std::ranges::count(view.fields, name) == 0) view.fields.push_back(name);
+  }
+  const Setting stride = table["stride"];
+  for (int a = 0; a < 3; ++a) {
+    view.stride[a] =
+        static_cast<int>((stride.is_list() ? stride.items(3, "one number or three")[a] : stride)
+                             .integer(1, max_axis_cells, 1));
+  }
+  // With neither key, only the last step is written.
+  view.cadence =
+      read_cadence(table, "", solver.problem().time_step, max_steps).ending_at(settings.last_step);
+  return view;
+}
+
 // One number for all axes, or three.
 Point read_lengths(const Setting& setting) {
   if (!setting.is_list()) return {setting.positive(), setting.positive(), setting.positive()};
@@ -87,7 +144,8 @@ Point read_lengths(const Setting& setting) {
 }  // namespace
 
 void allow_shared_keys(const Deck& deck, WordList solver_tables) {
-  solver_tables.insert(solver_tables.end(), {"run", "parameters", "memory", "output", "probe"});
+  solver_tables.insert(solver_tables.end(),
+                       {"run", "parameters", "memory", "output", "probe", "view"});
   deck.root().allow(solver_tables);
   deck["run"].allow(
       {"solver", "steps", "end_time", "time_step", "cfl", "precision", "backend", "wall_time"});
@@ -95,7 +153,7 @@ void allow_shared_keys(const Deck& deck, WordList solver_tables) {
                         "prefetch", "halo"});
   deck["output"].allow({"directory", "monitor_every", "monitor_interval", "snapshot_every",
                         "snapshot_interval", "checkpoint_every", "checkpoint_interval",
-                        "keep_checkpoints"});
+                        "keep_checkpoints", "average_from"});
 }
 
 Settings read_settings(const Deck& deck, const Solver& solver) {
@@ -107,15 +165,17 @@ Settings read_settings(const Deck& deck, const Solver& solver) {
   const Setting output = deck["output"];
   settings.directory = output["directory"].text("results");
   const auto cadence = [&](const std::string& name, Index usual) {
-    return read_cadence(output, name, problem.time_step, usual).ending_at(settings.last_step);
+    return read_cadence(output, name + "_", problem.time_step, usual).ending_at(settings.last_step);
   };
   settings.monitor = cadence("monitor", 100);
   settings.snapshots = cadence("snapshot", 0);
   settings.checkpoints = cadence("checkpoint", 0);
   settings.keep_checkpoints = static_cast<int>(output["keep_checkpoints"].integer(1, 1'000'000, 2));
   for (const Setting& table : deck["probe"].items()) {
-    settings.probes.push_back(read_probe(table, problem.grid, settings.probes));
+    settings.probes.push_back(read_probe(table, problem.shown_grid(), settings.probes));
   }
+  for (const Setting& table : deck["view"].items())
+    settings.views.push_back(read_view(table, solver, settings));
   return settings;
 }
 

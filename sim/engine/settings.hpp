@@ -13,6 +13,14 @@ struct Probe {
   Point position;
 };
 
+struct ViewSettings {
+  std::string name;
+  WordList fields;
+  Box box;
+  Cell stride;
+  Cadence cadence;
+};
+
 struct Settings {
   Backend backend = Backend::automatic;
   Index last_step = never;
@@ -26,6 +34,7 @@ struct Settings {
   Cadence monitor, snapshots, checkpoints;
   int keep_checkpoints = 2;
   std::vector<Probe> probes;
+  std::vector<ViewSettings> views;
 };
 
 // Refuses unknown keys in the shared tables, and tables that are neither shared nor the solver's.

@@ -12,7 +12,8 @@ Simulation::Simulation(Solver& solver, const Domain& domain, Device& device, Ker
       device_(&device),
       sweep_(plan.sweep),
       recorder_(device, domain.world()),
-      instruments_{problem_, &device, &kernels, nullptr} {
+      instruments_{problem_, &device, &kernels, nullptr,
+                   [this](PlaneRange planes) { return side_.items(planes); }} {
   domain.world().agree([&] { allocate(plan, tuning); });
   const Index plane_bytes = problem_->grid.cells.area() * problem_->scheme.cell_bytes(Holds::state);
   halo_ = sweep_.mode == Mode::streamed
@@ -113,6 +114,18 @@ void Simulation::observe_now(Observer* observer) {
   observed_ = false;
   queue_pass(0);
   settle();
+}
+
+void Simulation::read_cells(std::span<const CellAddress> cells, const CellDelivery& delivery) {
+  const auto observer = observe_cells(instruments_, {}, cells, delivery);
+  const Buffer record = device_->allocate(Space::host, observer->record_bytes());
+  // The device can reach the state wherever it lives.
+  Rings homes;
+  for (const int ring : problem_->scheme.kept_rings()) homes.at(ring) = state_->home(ring);
+  observer->observe(homes, domain_.owned(), record.data());
+  device_->synchronize();
+  domain_.world().merge(record.bytes());
+  observer->deliver(step_, record.bytes());
 }
 
 std::optional<Fault> Simulation::settle() {

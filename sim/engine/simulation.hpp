@@ -37,6 +37,9 @@ class Simulation {
   // Observes the present step for one observer; or, without one, for those that still lack it.
   void observe_now(Observer* observer = nullptr);
 
+  // Gathers sorted cells of the present state, with no pass over the rest of it.
+  void read_cells(std::span<const CellAddress> cells, const CellDelivery& delivery);
+
   [[nodiscard]] Index step() const { return step_; }
   [[nodiscard]] const Solver& solver() const { return *solver_; }
   [[nodiscard]] const Domain& domain() const { return domain_; }

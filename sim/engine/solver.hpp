@@ -3,6 +3,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include "io/picture.hpp"
 #include "io/snapshots.hpp"
 #include "io/words.hpp"
 #include "sim/comm/domain.hpp"
@@ -45,6 +46,17 @@ struct Tap {
   double weight;
 };
 
+// A table of the solver's own, with a row at each monitor step. Its observers have had that step by
+// then. Only the closing row of a run can be off the cadence, and so not `regular`.
+struct SolverTable {
+  std::string file;
+  WordList columns;
+  std::function<std::vector<double>(bool regular)> row;
+};
+
+// Shows this rank's own planes, a few at a time.
+using StateReader = std::function<void(const std::function<void(const Rings&, PlaneRange)>&)>;
+
 class Solver {
  public:
   virtual ~Solver() = default;
@@ -52,6 +64,8 @@ class Solver {
   [[nodiscard]] virtual const Problem& problem() const = 0;
   [[nodiscard]] virtual std::vector<Fact> facts() const = 0;
   [[nodiscard]] virtual WordList warnings() const { return {}; }
+
+  [[nodiscard]] virtual std::optional<Picture> preview() const { return {}; }
 
   // For the GPU, or for the CPU if `launcher` is null.
   [[nodiscard]] virtual std::unique_ptr<Kernels> kernels(Launcher* launcher) const = 0;
@@ -86,6 +100,8 @@ class Solver {
     return {};
   }
 
+  virtual std::vector<SolverTable> tables() { return {}; }
+
   // Empty unless the run ends by converging.
   [[nodiscard]] virtual std::optional<Convergence> convergence(Index /*step*/) const { return {}; }
   // Whether a finished run's `results` already meet this deck's tolerance.
@@ -93,6 +109,8 @@ class Solver {
 
   // What the solver's own observers have gathered, for checkpoints.
   [[nodiscard]] virtual std::vector<double> history() const { return {}; }
+  // Refuses a checkpoint whose history does not suit the outputs that the deck now asks for.
+  virtual void require_resumable(Index /*step*/, std::span<const double> /*history*/) const {}
   virtual void restore(std::span<const double> /*history*/) {}
 
   // Adds to the summary's `results`, and returns the lines to print.
@@ -100,6 +118,10 @@ class Solver {
 
   // Writes the solver's own files, when a run ends or stops. Called on rank 0.
   virtual void write_files(const std::filesystem::path& /*folder*/, Index /*step*/) const {}
+
+  // Writes what it makes of the last state of a run. Collective.
+  virtual void write_last_state(const std::filesystem::path& /*folder*/, const World& /*world*/,
+                                const StateReader& /*read*/) const {}
 
   // What to try when the solution diverges.
   [[nodiscard]] virtual std::string remedy() const = 0;

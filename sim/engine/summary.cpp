@@ -62,7 +62,7 @@ void write_summary(const Job& job, const Machine& machine, const Placement& plac
                    Simulation& simulation, const Outcome& outcome, Console& console) {
   const World& world = simulation.domain().world();
   const Problem& problem = job.solver->problem();
-  const Extent& n = problem.grid.cells;
+  const Extent n = problem.shown_grid().cells;
   const Sweep& sweep = placement.plan.sweep;
   // After a fault the state is some way past it, by an amount that depends on the plan.
   const bool sound = outcome.code != Exit::diverged && outcome.code != Exit::failed;

@@ -28,6 +28,12 @@ class BitPlanes {
     return (words_[index(x, y, z)] >> x % word_bits & 1) != 0;
   }
   void set(int x, int y, int z) { words_[index(x, y, z)] |= Word{1} << x % word_bits; }
+  void set_plane(int z) {
+    std::fill(words_.begin() + index(0, 0, z), words_.begin() + index(0, 0, z + 1), ~Word{0});
+    for (int y = 0; y < cells_.y && cells_.x % word_bits != 0; ++y) {
+      words_[index(cells_.x, y, z)] >>= word_bits - cells_.x % word_bits;
+    }
+  }
   void clear(int x, int y, int z) { words_[index(x, y, z)] &= ~(Word{1} << x % word_bits); }
 
   // The first x from `from` on whose bit is `value`, or the row's length.

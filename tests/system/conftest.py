@@ -1,3 +1,5 @@
+from contextlib import closing
+
 import pytest
 from harness import Spillway, has_gpu
 
@@ -9,15 +11,18 @@ def pytest_runtest_setup(item):
 
 @pytest.fixture
 def cpu(tmp_path):
-    return Spillway(tmp_path)
+    with closing(Spillway(tmp_path)) as spillway:
+        yield spillway
 
 
 @pytest.fixture(params=[pytest.param("cuda", marks=pytest.mark.gpu)])
 def gpu(tmp_path, request):
     (tmp_path / "gpu").mkdir()
-    return Spillway(tmp_path / "gpu", request.param)
+    with closing(Spillway(tmp_path / "gpu", request.param)) as spillway:
+        yield spillway
 
 
 @pytest.fixture(params=["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
 def either(tmp_path, request):
-    return Spillway(tmp_path, request.param)
+    with closing(Spillway(tmp_path, request.param)) as spillway:
+        yield spillway

@@ -129,6 +129,13 @@ class Spillway:
     def __init__(self, folder, backend="cpu"):
         self.folder, self.backend = folder, backend
         self.numbers = itertools.count()
+        self.started = []
+
+    def close(self):
+        for process in self.started:
+            if process.poll() is None:
+                subprocess.run(["pkill", "-KILL", "--session", str(process.pid)], check=False)
+                process.communicate()
 
     def deck(self, content, name=None):
         if isinstance(content, Path):
@@ -167,7 +174,7 @@ class Spillway:
 
     def start(self, deck, *flags, output, **options):
         words = ["run", self.deck(deck), "--output", self.folder / output, *flags]
-        return subprocess.Popen(
+        process = subprocess.Popen(
             self.command(*words, run__backend=self.backend, **options),
             env=environment(self.backend),
             stdout=subprocess.PIPE,
@@ -175,6 +182,8 @@ class Spillway:
             text=True,
             start_new_session=True,
         )
+        self.started.append(process)
+        return process
 
     def plan(self, deck, *flags, **options):
         return json.loads(self.call("plan", self.deck(deck), "--json", *flags, **options).stdout)

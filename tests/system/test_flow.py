@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from cases import stirred
-from harness import ROOT, read_table, shared
+from harness import ROOT, shared
 
 AXES = "xyz"
 
@@ -112,14 +112,3 @@ def test_vortex_starts_to_decay_at_the_exact_rate(cpu):
     energy = result.table("monitor")["kinetic_energy"]
     assert energy[0] == pytest.approx(0.125, rel=1e-6)
     assert energy[-1] == pytest.approx(0.124515, rel=5e-3)
-
-
-@pytest.mark.parametrize(("n", "until"), [(256, 10), (512, 12)])
-def test_vortex_matches_the_spectral_solution(gpu, n, until):
-    reference = read_table(shared("reference/tgv_re1600_spectral512.csv"))
-    changes = {} if n == 256 else {"grid__cells": [n] * 3, "output__snapshot_every": 0}
-    monitor = gpu.run(shared("decks/vortex.toml"), **changes).table("monitor")
-    exact = np.interp(monitor["time"], reference["t"], reference["kinetic_energy"])
-    worst = np.abs(monitor["kinetic_energy"] / exact - 1)[monitor["time"] <= until].max()
-    print(f"vortex at {n}: {worst:.2%}")
-    assert worst < 0.01

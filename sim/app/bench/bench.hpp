@@ -82,6 +82,10 @@ const std::string& flow_deck();
 // The benchmarks.
 void flow(Bench& bench);
 void walls(Bench& bench);
+void precisions(Bench& bench);
+void tunnel(Bench& bench);
+void large_tunnel(Bench& bench);
+void voxels(Bench& bench);
 void cpu(Bench& bench);
 void launches(Bench& bench);
 void budget(Bench& bench);

@@ -43,6 +43,13 @@ const std::string& flow_deck() {
 
 void flow(Bench& bench) { beside_limit(bench, {}, 0.78); }
 
+void precisions(Bench& bench) {
+  for (const std::string precision : {"fixed16", "fp64"}) {
+    bench.start(precision);
+    beside_limit(bench, {"run.precision=" + precision}, precision == "fixed16" ? 0.68 : 0);
+  }
+}
+
 void walls(Bench& bench) {
   beside_limit(bench,
                {"boundary.x=wall", "boundary.y=wall", "boundary.z=wall",

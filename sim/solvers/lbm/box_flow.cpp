@@ -1,153 +1,227 @@
-#include "sim/engine/settings.hpp"
+#include "io/output_folder.hpp"
+#include "io/quantities.hpp"
+#include "io/stopwatch.hpp"
+#include "kernels/lbm/observables.hpp"
+#include "sim/geometry/preview.hpp"
+#include "sim/solvers/lbm/boundary_cells.hpp"
+#include "sim/solvers/lbm/box_deck.hpp"
 #include "sim/solvers/lbm/flow_solver.hpp"
-#include "sim/solvers/lbm/moving_walls.hpp"
+#include "sim/solvers/lbm/forces.hpp"
+#include "sim/solvers/lbm/lattice_setup.hpp"
 #include "sim/solvers/lbm/solver.hpp"
+#include "sim/solvers/lbm/surface_pressure.hpp"
 
 namespace spillway::lbm {
 namespace {
 
-Grid read_cubic_grid(const Setting& table) {
-  Grid grid = read_grid(table);
-  const auto [least, most] = std::ranges::minmax(grid.spacing);
-  if (most - least > 1e-9 * most) {
-    throw table[table["size"] ? "size" : "spacing"].error(
-        "lbm needs cubic cells, but these measure {:.6g} x {:.6g} x {:.6g}; give one number as "
-        "spacing, or make size proportional to cells",
-        grid.spacing[0], grid.spacing[1], grid.spacing[2]);
-  }
-  grid.spacing.fill(grid.spacing[0]);
-  return grid;
+Face face_of(const std::string& type) {
+  if (type == "periodic") return Face::periodic;
+  if (type == "slip") return Face::slip;
+  return type == "outflow" ? Face::outflow : Face::wall;
 }
 
 class BoxFlow final : public FlowSolver {
  public:
-  BoxFlow(const Deck& deck, const Grid& grid)
-      : faces_(deck["boundary"], {"periodic", "wall"}),
-        walls_(faces_, grid),
-        velocity_(read_vector_field(deck["initial"].allow({"velocity", "pressure"})["velocity"])),
-        pressure_(deck["initial"]["pressure"]) {
+  explicit BoxFlow(const Deck& deck) : box_(deck) {
+    const FlowScales& scales = box_.scales;
+    units_ = {scales.spacing, choose_time_step(deck["run"], scales), box_.density};
+    lattice_.cells = box_.grid.cells;
+    lattice_.precision =
+        deck["run"]["precision"].choice_of({"fp32", "fp64", "fixed16"}, Precision::fp32);
     for (int axis = 0; axis < 3; ++axis) {
-      const bool periodic = faces_.periodic().at(axis);
-      lattice_.faces[axis][0] = lattice_.faces[axis][1] = periodic ? Face::periodic : Face::wall;
-      lattice_.has_solids = lattice_.has_solids || !periodic;
+      for (int side = 0; side < 2; ++side)
+        lattice_.faces[axis][side] = face_of(box_.faces.at(axis, side).type);
     }
-    const Setting fluid = deck["fluid"];
-    fluid.allow({"viscosity", "density", "reference_velocity", "acceleration", "turbulence"});
-    static_cast<void>(fluid["turbulence"].choice({"none"}, 0));
-    const Point acceleration = fluid["acceleration"].vector(Point{});
-    scales_ = read_scales(fluid, grid, acceleration);
-    units_ = {grid.spacing[0], choose_time_step(deck["run"], scales_),
-              fluid["density"].positive(1)};
-    lattice_.fluid.keep = static_cast<float>(1 - 1 / units_.tau(scales_.viscosity));
-    for (int axis = 0; axis < 3; ++axis) {
-      lattice_.fluid.force[axis] =
-          static_cast<float>(acceleration.at(axis) / units_.acceleration());
+    lattice_.has_mask = has_bodies() || box_.faces.periodic() != std::array{true, true, true};
+    lattice_.near_solids = box_.obstacles.cells_near(box_.faces.periodic());
+    Point force = box_.acceleration;
+    for (double& component : force) component /= units_.acceleration();
+    set_fluid(lattice_, units_.tau(scales.viscosity), force, scales.smagorinsky);
+    const double speed = scales.peak_speed / units_.velocity();
+    lattice_.sponge = sponge_for(lattice_, speed);
+    lattice_.quanta = quanta_for(speed, box_.peak_pressure / units_.pressure(), scales.has_walls);
+    require_force_registers(deck["fluid"]["acceleration"], force);
+    read_averaging(deck["output"]["average_from"], speed);
+
+    define_problem(box_.grid);
+    count_boundary_cells(boundaries(), problem_);
+    if (has_bodies()) {
+      forces_.emplace(box_.obstacles, units_, scales.reference_speed,
+                      is_averaged() ? lattice_.averaging.first : never);
     }
-    define_problem(deck["run"], grid);
-    walls_.count_cells(problem_);
   }
 
   [[nodiscard]] std::vector<Fact> facts() const override {
-    return {{"boundaries", faces_.describe()},
-            {"lattice",
-             fmt::format(
-                 "a speed of {:.4g} crosses {:.3g} cells per step; relaxation time {:.5g} steps",
-                 scales_.reference_speed, scales_.reference_speed / units_.velocity(),
-                 units_.tau(scales_.viscosity))}};
+    const FlowScales& scales = box_.scales;
+    std::vector<Fact> all{
+        {"boundaries", box_.faces.describe()},
+        {"lattice",
+         fmt::format(
+             "a speed of {:.4g} crosses {:.3g} cells per step; relaxation time {:.6g} steps",
+             scales.reference_speed, scales.reference_speed / units_.velocity(),
+             lattice_.fluid64.tau)}};
+    for (const Body& body : box_.obstacles.bodies()) {
+      all.push_back(
+          {"body", fmt::format("{}: {} triangles, from {}", body.name,
+                               format_count(std::ssize(body.mesh.facets)), body.bounds.text())});
+    }
+    if (is_averaged()) {
+      all.push_back({"averages", fmt::format("from step {}, of every {} steps",
+                                             format_count(lattice_.averaging.first),
+                                             lattice_.averaging.every)});
+    }
+    return all;
   }
 
-  [[nodiscard]] WordList warnings() const override { return stability_warnings(scales_, units_); }
+  [[nodiscard]] WordList warnings() const override {
+    WordList all = stability_warnings(box_.scales, units_);
+    std::ranges::copy(mesh_warnings(box_.obstacles.bodies()), std::back_inserter(all));
+    return all;
+  }
+
+  [[nodiscard]] std::optional<Picture> preview() const override {
+    return preview_of(box_.obstacles.bodies(), box_.grid);
+  }
+
+  std::vector<Fact> prepare(const Domain& domain) override {
+    if (!has_bodies()) return {};
+    const Stopwatch watch;
+    box_.obstacles.voxelise(domain);
+    return {{"voxels", fmt::format("{} solid cells, found in {}",
+                                   format_count(lattice_.cells.volume() - wet_count()),
+                                   format_duration(watch.seconds()))}};
+  }
 
   [[nodiscard]] SideData side_data(PlaneRange stored) const override {
-    return walls_.driven_cells(lattice_, units_.velocity(), stored);
+    return list_boundary_cells(boundaries(), stored);
   }
 
   void write_initial_state(const Rings& rings, PlaneRange planes) const override {
-    const Grid& grid = problem_.grid;
-    const Extent n = grid.cells;
     const double per_speed = 1 / units_.velocity(), per_pressure = 1 / units_.pressure();
-    for_rows(n.y, planes, [&]() -> RowWorker {
-      std::array formulas{velocity_[0], velocity_[1], velocity_[2], pressure_};
-      std::vector values(formulas.size(), std::vector<double>(n.x));
-      std::vector<Moments<float>> row(n.x);
-      return [&, formulas, values, row](int y, int z) mutable {
-        for (std::size_t i = 0; i < formulas.size(); ++i)
-          formulas.at(i).fill_row(grid, y, z, values[i]);
-        for (int x = 0; x < n.x; ++x) {
-          row[x] = equilibrium(
-              values[3][x] * per_pressure,
-              {values[0][x] * per_speed, values[1][x] * per_speed, values[2][x] * per_speed});
+    for_rows(box_.grid.cells.y, planes, [&]() -> RowWorker {
+      std::array formulas{box_.velocity[0], box_.velocity[1], box_.velocity[2], box_.pressure};
+      return [&, formulas, row = FlowRow(box_.grid.cells.x)](int y, int z) mutable {
+        for (std::size_t i = 0; i < formulas.size(); ++i) {
+          formulas[i].fill_row(box_.grid, y, z, row.values[i]);
+          for (double& value : row.values[i]) value *= i < 3 ? per_speed : per_pressure;
         }
-        float* out = rings[current_ring].plane<float>(z) + Index{y} * n.x;
-        SPILLWAY_UNROLL
-        for (int k = 0; k < moment_count; ++k) {
-          for (int x = 0; x < n.x; ++x) out[k * n.area() + x] = moment(row[x], k);
-        }
+        write_equilibrium(row, rings, y, z);
       };
     });
   }
 
+  std::vector<std::unique_ptr<Observer>> observers(const Instruments& instruments) override {
+    std::vector<std::unique_ptr<Observer>> all;
+    if (forces_) all.push_back(forces_->observer(instruments));
+    return all;
+  }
+
+  std::vector<SolverTable> tables() override {
+    return forces_ ? std::vector{forces_->table()} : std::vector<SolverTable>{};
+  }
+
+  // The first averaged step, or 0; then the loads.
+  [[nodiscard]] std::vector<double> history() const override {
+    std::vector<double> saved{static_cast<double>(lattice_.averaging.first)};
+    if (forces_) forces_->history().save(saved);
+    return saved;
+  }
+
+  void require_resumable(Index step, std::span<const double> history) const override {
+    const Index first = lattice_.averaging.first;
+    if (!is_averaged() || first > step ||
+        (!history.empty() && history[0] == static_cast<double>(first)))
+      return;
+    throw bad_input(
+        "output.average_from: the checkpoint, at time {:.6g}, holds no averages from that time on. "
+        "Change it back, or set it later than the checkpoint",
+        static_cast<double>(step) * units_.time_step);
+  }
+
+  void restore(std::span<const double> history) override {
+    if (forces_) forces_->history().restore(history.subspan(1));
+  }
+
+  void write_last_state(const std::filesystem::path& folder, const World& world,
+                        const StateReader& read) const override {
+    if (!has_bodies()) return;
+    const Index area = lattice_.cells.area();
+    const double per_density =
+        units_.pressure() / (units_.density * std::pow(box_.scales.reference_speed, 2) / 2);
+    std::vector<SurfaceValue> values{
+        {"pressure_coefficient", [&](const Rings& rings, int z, Index cell) {
+           return with_storage(lattice_.precision, [&]<class Storage>(Storage) {
+             return per_density *
+                    FlowPlane<Storage>(lattice_, rings[current_ring], rings[mask_ring], z, area)
+                        .at(cell)
+                        .rho;
+           });
+         }}};
+    if (is_averaged()) {
+      values.push_back({"mean_pressure_coefficient", [&](const Rings& rings, int z, Index cell) {
+                          return per_density *
+                                 rings[lattice_.averaging.ring].plane<float>(z)[3 * area + cell];
+                        }});
+    }
+    write_surface(OutputNames{folder}.surface(), box_.obstacles, box_.grid, values, world, read);
+  }
+
+  std::vector<Fact> report(Index /*step*/, Json& results) const override {
+    return forces_ ? forces_->report(results) : std::vector<Fact>{};
+  }
+
   [[nodiscard]] std::string remedy() const override {
-    return "use more cells, a higher fluid.viscosity, or a higher fluid.reference_velocity, which "
-           "shortens the time step";
+    return std::string(lattice_.precision == Precision::fixed16
+                           ? "a value left the range of fixed16. Use fp32, or "
+                           : "") +
+           "use more cells, fluid.turbulence = \"smagorinsky\", or a higher "
+           "fluid.reference_velocity, which shortens the time step";
   }
 
  private:
-  FlowScales read_scales(const Setting& fluid, const Grid& grid, const Point& acceleration) {
-    FlowScales scales{.spacing = grid.spacing[0],
-                      .viscosity = fluid["viscosity"].positive(),
-                      .reference_speed = 0,
-                      .peak_speed = walls_.peak_speed(),
-                      .has_walls = lattice_.has_solids};
-    double least_pressure = INFINITY, most_pressure = -INFINITY;
-    sample_cells(grid, [&](const Point& at) {
-      const double speed = std::hypot(velocity_[0](at), velocity_[1](at), velocity_[2](at));
-      scales.peak_speed = std::max(scales.peak_speed, speed);
-      least_pressure = std::min(least_pressure, pressure_(at));
-      most_pressure = std::max(most_pressure, pressure_(at));
-    });
-    const Setting reference = fluid["reference_velocity"];
-    if (reference) {
-      scales.reference_speed = reference.positive();
-    } else {
-      const double by_pressure =
-          std::sqrt((most_pressure - least_pressure) / fluid["density"].positive(1));
-      scales.reference_speed =
-          std::max({scales.peak_speed, by_pressure,
-                    driven_speed(reference, grid, acceleration, scales.viscosity)});
-    }
-    scales.peak_speed = std::max(scales.peak_speed, scales.reference_speed);
-    return scales;
+  [[nodiscard]] bool has_bodies() const { return !box_.obstacles.bodies().empty(); }
+  [[nodiscard]] Boundaries boundaries() const {
+    return {box_.grid, lattice_, units_, box_.moving, box_.obstacles};
   }
 
-  // The peak of plane Poiseuille flow between the closest pair of walls.
-  [[nodiscard]] double driven_speed(const Setting& reference, const Grid& grid,
-                                    const Point& acceleration, double viscosity) const {
-    const double size = std::hypot(acceleration[0], acceleration[1], acceleration[2]);
-    if (size == 0) return 0;
-    if (!lattice_.has_solids) {
-      throw reference.error(
-          "is missing, and without walls an accelerated flow has no speed of its own; "
-          "give the highest speed that you expect");
-    }
-    double gap = INFINITY;
-    for (int axis = 0; axis < 3; ++axis) {
-      if (!faces_.periodic().at(axis)) gap = std::min(gap, grid.cells[axis] * grid.spacing[0]);
-    }
-    return size * gap * gap / (8 * viscosity);
+  [[nodiscard]] const BitPlanes* wet_cells() const override {
+    return has_bodies() ? &box_.obstacles.wet() : nullptr;
+  }
+  [[nodiscard]] Index wet_count() const override {
+    Index count = lattice_.cells.volume();
+    for (const Index solid : box_.obstacles.solid_cells()) count -= solid;
+    return count;
   }
 
-  FaceSettings faces_;
-  MovingWalls walls_;
-  std::array<FieldFormula, 3> velocity_;
-  FieldFormula pressure_;
-  FlowScales scales_{};
+  // Each step's gain is rounded to whole counts.
+  void require_force_registers(const Setting& acceleration, const Point& force) const {
+    const double least = 8 * lattice_.quanta.momentum.range() / Quantum::counts;
+    for (const double component : force) {
+      if (lattice_.precision != Precision::fixed16 || component == 0 ||
+          std::abs(component) >= least)
+        continue;
+      throw acceleration.error(
+          "is too small to register in fixed16, which needs at least {:.3g} here; use "
+          "run.precision = \"fp32\"",
+          least * units_.acceleration());
+    }
+  }
+
+  // A sample for each cell that the flow crosses misses nothing, and costs little.
+  void read_averaging(const Setting& from, double speed) {
+    if (!from) return;
+    lattice_.averaging = {
+        .ring = lattice_.has_mask ? mask_ring + 1 : mask_ring,
+        .first = std::max<Index>(1, first_step_at(from.non_negative(), units_.time_step)),
+        .every = std::llround(std::clamp(1 / speed, 1.0, 50.0))};
+  }
+
+  BoxDeck box_;
+  std::optional<Forces> forces_;
 };
 
 }  // namespace
 
-std::unique_ptr<Solver> make_box_flow(const Deck& deck) {
-  return std::make_unique<BoxFlow>(deck, read_cubic_grid(deck["grid"]));
-}
+std::unique_ptr<Solver> make_box_flow(const Deck& deck) { return std::make_unique<BoxFlow>(deck); }
 
 }  // namespace spillway::lbm

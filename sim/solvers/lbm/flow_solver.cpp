@@ -5,37 +5,31 @@
 #include "sim/solvers/field_formula.hpp"
 
 namespace spillway::lbm {
-namespace {
 
-enum Field : std::uint8_t { velocity_field, pressure_field, solid_field };
-
-FlowPlane plane_of(const CellRun& cells, const Lattice& lattice) {
-  const Rings& rings = *cells.rings;
-  return {rings[current_ring].plane<float>(cells.z),
-          lattice.has_solids ? rings[mask_ring].plane<MaskByte>(cells.z) : nullptr, cells.area,
-          lattice.fluid};
-}
-
-}  // namespace
-
-void FlowSolver::define_problem(const Setting& run, const Grid& grid) {
-  static_cast<void>(run["precision"].choice({"fp32"}, 0));
-  lattice_.cells = grid.cells;
-  Scheme scheme{
-      .radius = 1,
-      .rings = {{"moments", Holds::state, moment_count}, {"next", Holds::scratch, moment_count}},
-      .levels = {{.reads_around = {current_ring}, .writes = {next_ring}}},
-      .swap = {{current_ring, next_ring}}};
-  if (lattice_.has_solids) {
+void FlowSolver::define_problem(const Grid& grid) {
+  constexpr std::array types{hdf5::Type::f32, hdf5::Type::f64, hdf5::Type::u32};
+  constexpr std::array shares_of_limit{0.86, 0.8, 0.7};
+  const auto precision = static_cast<std::size_t>(lattice_.precision);
+  const int words = with_storage(lattice_.precision, [](auto storage) { return storage.words; });
+  Scheme scheme{.radius = 1,
+                .rings = {{"moments", Holds::state, words, types.at(precision)},
+                          {"next", Holds::scratch, words, types.at(precision)}},
+                .levels = {{.reads_around = {current_ring}, .writes = {next_ring}}},
+                .swap = {{current_ring, next_ring}}};
+  if (lattice_.has_mask) {
     scheme.rings.push_back({"mask", Holds::constant, 1, hdf5::Type::u8});
     scheme.levels[0].reads_around.push_back(mask_ring);
+  }
+  if (is_averaged()) {
+    scheme.rings.push_back({"averages", Holds::state, 2 * averaged_values, hdf5::Type::f32, true});
+    scheme.levels[0].writes.push_back(lattice_.averaging.ring);
   }
   problem_ = {.grid = grid,
               .scheme = scheme,
               .time_step = units_.time_step,
               .sum_bytes = sizeof(FlowSums),
-              .bytes_per_update = 2 * sizeof(Moments<float>),
-              .share_of_limit = 0.84};
+              .bytes_per_update = 2.0 * static_cast<double>(scheme.rings[0].cell_bytes()),
+              .share_of_limit = shares_of_limit.at(precision)};
   for (int axis = 0; axis < 3; ++axis) {
     problem_.periodic.at(axis) = lattice_.faces[axis][0] == Face::periodic;
   }
@@ -48,22 +42,42 @@ std::unique_ptr<Kernels> FlowSolver::kernels([[maybe_unused]] Launcher* launcher
   return cpu_kernels(lattice_);
 }
 
-Moments<float> FlowSolver::equilibrium(double rho, const Point& velocity) const {
-  const auto [ux, uy, uz] = velocity;
-  const float* force = lattice_.fluid.force;
-  const double d = 1 + rho;
-  // Without the half force, odd and even steps would disagree for ever.
-  const std::array values{rho,
-                          d * ux + force[0] / 2,
-                          d * uy + force[1] / 2,
-                          d * uz + force[2] / 2,
-                          d * ux * ux,
-                          d * uy * uy,
-                          d * uz * uz,
-                          d * ux * uy,
-                          d * ux * uz,
-                          d * uy * uz};
-  return make_moments<float>([&](int k) { return static_cast<float>(values[k]); });
+void FlowSolver::write_equilibrium(const FlowRow& row, const Rings& rings, int y, int z) const {
+  const Extent n = lattice_.cells;
+  const Index start = Index{y} * n.x;
+  with_storage(lattice_.precision, [&]<class Storage>(Storage) {
+    using Real = typename Storage::Real;
+    using Word = typename Storage::Word;
+    const Real* force = lattice_.fluid<Real>().force;
+    // A few cells at a time, since the fields of one often lie a power of two apart and evict each
+    // other.
+    constexpr int run = 64;
+    std::array<Word, std::size_t{Storage::words} * run> words;
+    for (int x = 0; x < n.x; ++x) {
+      const double ux = row.values[0][x], uy = row.values[1][x], uz = row.values[2][x],
+                   d = 1 + row.values[3][x];
+      // Without the half force, odd and even steps would disagree for ever.
+      const Moments<Real> m{Real(row.values[3][x]),      Real(d * ux + force[0] / 2),
+                            Real(d * uy + force[1] / 2), Real(d * uz + force[2] / 2),
+                            Real(d * ux * ux),           Real(d * uy * uy),
+                            Real(d * uz * uz),           Real(d * ux * uy),
+                            Real(d * ux * uz),           Real(d * uy * uz)};
+      if (!store_cell<Storage>(m, &words[x % run], run, lattice_.quanta) &&
+          lattice_.precision == Precision::fixed16) {
+        throw bad_input(
+            "initial: the flow in cell [{}, {}, {}] is beyond the range of fixed16; raise "
+            "fluid.reference_velocity",
+            x, y, z);
+      }
+      for (int k = 0; k < Storage::words && (x % run == run - 1 || x == n.x - 1); ++k) {
+        std::copy_n(&words[k * run], x % run + 1,
+                    rings[current_ring].plane<Word>(z) + k * n.area() + start + x / run * run);
+      }
+    }
+  });
+  for (int k = 0; k < 2 * averaged_values && is_averaged(); ++k) {
+    std::fill_n(rings[lattice_.averaging.ring].plane<float>(z) + k * n.area() + start, n.x, 0.0F);
+  }
 }
 
 void FlowSolver::write_constants(const Rings& rings, PlaneRange planes) const {
@@ -98,32 +112,60 @@ void FlowSolver::write_constants(const Rings& rings, PlaneRange planes) const {
 void FlowSolver::tidy(const CellRun& cells) const {
   if (wet_cells() == nullptr) return;
   const MaskByte* mask = (*cells.rings)[mask_ring].plane<MaskByte>(cells.z);
-  auto* values = (*cells.rings)[current_ring].plane<float>(cells.z);
-  for (int k = 0; k < moment_count; ++k, values += cells.area) {
-    for (Index i = cells.begin; i < cells.end; ++i)
-      values[i] = (mask[i] & own_bit) != 0 ? 0 : values[i];
-  }
+  with_storage(lattice_.precision, [&]<class Storage>(Storage) {
+    auto* words = (*cells.rings)[current_ring].plane<typename Storage::Word>(cells.z);
+    for (int k = 0; k < Storage::words; ++k, words += cells.area) {
+      for (Index i = cells.begin; i < cells.end; ++i)
+        words[i] = (mask[i] & own_bit) != 0 ? Storage::zero : words[i];
+    }
+  });
 }
 
+// Each velocity is followed by its pressure.
 std::vector<OutputField> FlowSolver::fields() const {
-  std::vector<OutputField> all{{"velocity", 3, "m/s"}, {"pressure", 1, "Pa"}};
+  const auto type = lattice_.precision == Precision::fp64 ? hdf5::Type::f64 : hdf5::Type::f32;
+  std::vector<OutputField> all{{"velocity", 3, "m/s", type}, {"pressure", 1, "Pa", type}};
+  if (is_averaged()) {
+    all.insert(all.end(), {{"mean_velocity", 3, "m/s"},
+                           {"mean_pressure", 1, "Pa"},
+                           {"rms_velocity", 3, "m/s"},
+                           {"rms_pressure", 1, "Pa"}});
+  }
   if (wet_cells() != nullptr) all.push_back({"solid", 1, "1", hdf5::Type::u8});
   return all;
 }
 
 void FlowSolver::decode(std::size_t field, const CellRun& cells, std::byte* out) const {
-  const FlowPlane plane = plane_of(cells, lattice_);
-  const double speed = units_.velocity(), pressure = units_.pressure();
-  auto* real = reinterpret_cast<float*>(out);
-  for (Index i = cells.begin; i < cells.end; ++i) {
-    const CellFlow flow = plane.at(i);
-    if (field == velocity_field) {
-      for (const float u : flow.velocity) *real++ = static_cast<float>(u * speed);
-    } else if (field == pressure_field) {
-      *real++ = static_cast<float>(flow.rho * pressure);
-    } else {
-      *out++ = static_cast<std::byte>(flow.solid);
+  const Rings& rings = *cells.rings;
+  const bool is_velocity = field % 2 == 0;
+  const double scale = is_velocity ? units_.velocity() : units_.pressure();
+  if (field == (is_averaged() ? 6 : 2)) {
+    const MaskByte* mask = rings[mask_ring].plane<MaskByte>(cells.z);
+    for (Index i = cells.begin; i < cells.end; ++i)
+      *out++ = static_cast<std::byte>((mask[i] & own_bit) != 0);
+  } else if (field >= 2) {
+    const bool is_rms = field >= 4;
+    const float* values = rings[lattice_.averaging.ring].plane<float>(cells.z) +
+                          ((is_rms ? averaged_values : 0) + (is_velocity ? 0 : 3)) * cells.area;
+    auto* to = reinterpret_cast<float*>(out);
+    for (Index i = cells.begin; i < cells.end; ++i) {
+      for (int k = 0; k < (is_velocity ? 3 : 1); ++k) {
+        const double value = values[k * cells.area + i];
+        *to++ = static_cast<float>(scale * (is_rms ? std::sqrt(std::max(value, 0.0)) : value));
+      }
     }
+  } else {
+    with_storage(lattice_.precision, [&]<class Storage>(Storage) {
+      using Real = typename Storage::Real;
+      const FlowPlane<Storage> plane(lattice_, rings[current_ring], rings[mask_ring], cells.z,
+                                     cells.area);
+      auto* to = reinterpret_cast<Real*>(out);
+      for (Index i = cells.begin; i < cells.end; ++i) {
+        const CellFlow<Real> flow = plane.at(i);
+        for (int k = 0; k < (is_velocity ? 3 : 1); ++k)
+          *to++ = static_cast<Real>(scale * (is_velocity ? flow.velocity[k] : flow.rho));
+      }
+    });
   }
 }
 

@@ -24,14 +24,22 @@ class FlowSolver : public Solver {
 
  protected:
   // Sets `problem_` from the grid, `lattice_` and `units_`.
-  void define_problem(const Setting& run, const Grid& grid);
+  void define_problem(const Grid& grid);
+
+  [[nodiscard]] bool is_averaged() const { return lattice_.averaging.ring >= 0; }
 
   // The cells that hold fluid; null if all do.
   [[nodiscard]] virtual const BitPlanes* wet_cells() const { return nullptr; }
   [[nodiscard]] virtual Index wet_count() const { return lattice_.cells.volume(); }
 
-  // In equilibrium at a lattice velocity and a departure in density.
-  [[nodiscard]] Moments<float> equilibrium(double rho, const Point& velocity) const;
+  // A row's velocity components and departure in density, in lattice units.
+  struct FlowRow {
+    explicit FlowRow(int cells) { values.fill(std::vector<double>(cells)); }
+    std::array<std::vector<double>, 4> values;
+  };
+
+  // Sets a row of the state, with no viscous stress and no averages yet.
+  void write_equilibrium(const FlowRow& row, const Rings& rings, int y, int z) const;
 
   Problem problem_;
   Lattice lattice_;

@@ -5,6 +5,7 @@
 #include "sim/geometry/pore_image.hpp"
 #include "sim/solvers/field_formula.hpp"
 #include "sim/solvers/lbm/flow_solver.hpp"
+#include "sim/solvers/lbm/lattice_setup.hpp"
 #include "sim/solvers/lbm/settling.hpp"
 #include "sim/solvers/lbm/solver.hpp"
 
@@ -41,13 +42,21 @@ class Permeability final : public FlowSolver {
     for (int axis = 0; axis < 3 && !periodic_; ++axis) {
       lattice_.faces[axis][0] = lattice_.faces[axis][1] = axis == axis_ ? Face::mirror : Face::wall;
     }
-    lattice_.has_solids = true;
-    lattice_.fluid.keep = static_cast<float>(1 - 1 / exact_wall_tau);
+    lattice_.cells = grid.cells;
+    lattice_.has_mask = true;
+    lattice_.near_solids = Box::whole(grid.cells);
+    const Setting precision = deck["run"]["precision"];
+    lattice_.precision = precision.choice_of({"fp32", "fp64", "fixed16"}, Precision::fp32);
+    if (lattice_.precision == Precision::fixed16) {
+      throw precision.error("creeping flow is too slow to register in 16 bits; use \"fp32\"");
+    }
     // Even a channel as wide as the image then carries only 1e-4 cells per step. The state holds
     // departures from rest, so a weak force costs no digits.
     const double widest = std::max({grid.cells.x, grid.cells.y, grid.cells.z});
-    lattice_.fluid.force[axis_] = static_cast<float>(1e-4 / (widest * widest));
-    define_problem(deck["run"], grid);
+    Point force{};
+    force.at(axis_) = std::exp2(std::floor(std::log2(1e-4 / (widest * widest))));  // Exact in FP32.
+    set_fluid(lattice_, exact_wall_tau, force, false);
+    define_problem(grid);
     problem_.longest_pass = test_steps;
   }
 
@@ -81,15 +90,9 @@ class Permeability final : public FlowSolver {
   }
 
   void write_initial_state(const Rings& rings, PlaneRange planes) const override {
-    const Extent n = lattice_.cells;
-    const Moments<float> at_rest = equilibrium(0, {});
-    for_rows(n.y, planes, [&] {
-      return [&](int y, int z) {
-        float* row = rings[current_ring].plane<float>(z) + Index{y} * n.x;
-        for (int k = 0; k < moment_count; ++k)
-          std::fill_n(row + k * n.area(), n.x, moment(at_rest, k));
-      };
-    });
+    const FlowRow at_rest(lattice_.cells.x);
+    for_rows(lattice_.cells.y, planes,
+             [&] { return [&](int y, int z) { write_equilibrium(at_rest, rings, y, z); }; });
   }
 
   [[nodiscard]] WordList monitor_columns() const override {
@@ -181,15 +184,15 @@ class Permeability final : public FlowSolver {
   }
 
   [[nodiscard]] double pressure_gradient() const {
-    return water_density * lattice_.fluid.force[axis_] * units_.acceleration();
+    return water_density * lattice_.fluid64.force[axis_] * units_.acceleration();
   }
 
   // Darcy's law, with the velocity averaged over the whole image.
   [[nodiscard]] double permeability(std::span<const std::byte> sums) const {
     const double mean =
         total_of<FlowSums>(sums).velocity[axis_] / static_cast<double>(lattice_.cells.volume());
-    return lattice_viscosity(exact_wall_tau) * mean / lattice_.fluid.force[axis_] * units_.spacing *
-           units_.spacing;
+    return lattice_viscosity(exact_wall_tau) * mean / lattice_.fluid64.force[axis_] *
+           units_.spacing * units_.spacing;
   }
 
   [[nodiscard]] Settling settling(Index step) const {
@@ -209,7 +212,7 @@ class Permeability final : public FlowSolver {
 }  // namespace
 
 std::unique_ptr<Solver> make_permeability(const Deck& deck) {
-  for (const char* name : {"grid", "fluid", "boundary", "initial"}) {
+  for (const char* name : {"grid", "fluid", "boundary", "initial", "body"}) {
     if (deck[name]) throw deck[name].error("[permeability] sets this itself; remove the table");
   }
   const Setting table = deck["permeability"];

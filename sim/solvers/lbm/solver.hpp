@@ -5,7 +5,9 @@
 
 namespace spillway::lbm {
 
-inline WordList tables() { return {"grid", "boundary", "fluid", "initial", "permeability"}; }
+inline WordList tables() {
+  return {"grid", "boundary", "fluid", "initial", "body", "permeability"};
+}
 
 // Flow in a box, as [grid], [fluid], [boundary] and [initial] give it.
 std::unique_ptr<Solver> make_box_flow(const Deck& deck);

@@ -41,12 +41,12 @@ WordList stability_warnings(const FlowScales& scales, const Units& units) {
   }
   const double limit = scales.has_walls ? risky_walled_reynolds : risky_open_reynolds;
   if (const double reynolds = scales.peak_speed * scales.spacing / scales.viscosity;
-      reynolds > limit) {
-    warnings.push_back(
-        fmt::format("the viscosity is too thin for this grid, which may be unstable: the Reynolds "
-                    "number of one "
-                    "cell is {:.3g}. Keep it under {}: use more cells or a higher fluid.viscosity",
-                    reynolds, limit));
+      reynolds > limit && !scales.smagorinsky) {
+    warnings.push_back(fmt::format(
+        "the viscosity is too thin for this grid, which may be unstable: the Reynolds "
+        "number of one "
+        "cell is {:.3g}. Keep it under {}: use more cells, or fluid.turbulence = \"smagorinsky\"",
+        reynolds, limit));
   }
   if (const double tau = units.tau(scales.viscosity); tau > slipping_tau) {
     warnings.push_back(

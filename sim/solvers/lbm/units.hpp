@@ -28,6 +28,7 @@ struct FlowScales {
   double reference_speed;  // 0 if nothing moves.
   double peak_speed;       // The highest that the deck shows.
   bool has_walls;
+  bool smagorinsky;
 };
 
 // `run.time_step`; or `run.cfl` cells per step at the reference speed; or a safe default.

@@ -1,0 +1,109 @@
+// Cells beside a body, an inlet or a moving wall. They are few, so the bulk kernel treats every
+// wall as still and halfway between cells, and a second kernel then works these cells out again.
+#pragma once
+
+#include "kernels/lbm/lattice.hpp"
+#include "kernels/lbm/streaming.hpp"
+
+namespace spillway::lbm {
+
+// A force and then a moment, in whole quanta, so that sums do not depend on their order.
+struct Load {
+  static constexpr double per_unit = 0x1p34;
+  static constexpr int size = 6;
+  Index values[size] = {};
+
+  SPILLWAY_HD void merge(const Load& other) {
+    SPILLWAY_UNROLL
+    for (int k = 0; k < size; ++k) values[k] += other.values[k];
+  }
+};
+
+// A cell that touches several parts is listed once for each.
+struct BoundaryCell {
+  int x = 0, y = 0, z = 0;
+  int part = -1;               // The part whose load this entry measures, if any.
+  unsigned walls = 0;          // Bit i: link i ends in a wall.
+  unsigned counted = 0;        // Bit i: that wall belongs to `part`.
+  bool writes = true;          // Only a cell's first entry does.
+  float arm[3] = {};           // From the point that moments are taken about.
+  Load load;                   // Of the latest step.
+  float distance[links] = {};  // To the wall, in link lengths.
+  float push[links] = {};      // What a moving wall adds to the population that returns.
+};
+
+// Linear interpolated bounce-back, after Bouzidi, Firdaouss and Lallemand. `out` leaves for a wall
+// at distance q, `behind` follows it from the cell before, and `back` leaves the other way.
+template <class Real>
+SPILLWAY_HD Real bounce(Real out, Real behind, Real back, Real q, Real push) {
+  if (2 * q < 1) return fused(2 * q, out - behind, behind) + push;
+  return fused(out + push - back, 1 / (2 * q), back);
+}
+
+template <class Storage>
+SPILLWAY_HD void update_boundary_cell(const Step& step, BoundaryCell& cell) {
+  using Real = typename Storage::Real;
+  using Word = typename Storage::Word;
+  const Lattice& lattice = step.lattice;
+  const Index area = lattice.cells.area();
+  const Index here = Index{cell.y} * lattice.cells.x + cell.x;
+  const unsigned walls = cell.walls, counted = cell.counted;
+  const Source planes[3] = {
+      lattice.source(2, cell.z - 1), {cell.z, false, 0}, lattice.source(2, cell.z + 1)};
+  const Word* in[3] = {step.in.plane<Word>(planes[0].index), step.in.plane<Word>(cell.z),
+                       step.in.plane<Word>(planes[2].index)};
+  const Populations<Real> own = rebuild(load_cell<Storage>(in[1] + here, area, lattice.quanta));
+
+  // Every neighbour is read, wall or not, so that all the loads can be in flight at once.
+  Populations<Real> incoming = own;
+  SPILLWAY_UNROLL
+  for (int i = 0; i < links; ++i) {
+    const Direction c = direction(i);
+    const Source x = lattice.source(0, cell.x - c.x), y = lattice.source(1, cell.y - c.y);
+    const Word* there = in[1 - c.z] + Index{y.index} * lattice.cells.x + x.index;
+    const unsigned negated = x.negated ^ y.negated ^ planes[1 - c.z].negated;
+    const Real sent =
+        rebuild(negate(load_cell<Storage>(there, area, lattice.quanta), negated)).f[i];
+    // Between two walls there is no cell behind, and the cell stands in for it.
+    incoming.f[i] = (walls >> opposite(i) & 1) != 0 ? own.f[i] : sent;
+  }
+
+  const Populations<Real> streamed = incoming;
+  Real force[3] = {};
+  SPILLWAY_UNROLL
+  for (int i = 0; i < links; ++i) {
+    if ((walls >> i & 1) == 0) continue;
+    const Real returned =
+        bounce<Real>(own.f[i], streamed.f[i], own.f[opposite(i)], cell.distance[i], cell.push[i]);
+    incoming.f[opposite(i)] = returned;
+    // Populations are departures from rest, so the momentum exchanged is that of gauge pressure.
+    const Real exchanged = (counted >> i & 1) != 0 ? own.f[i] + returned : 0;
+    const Direction c = direction(i);
+    force[0] = add_signed(force[0], c.x, exchanged);
+    force[1] = add_signed(force[1], c.y, exchanged);
+    force[2] = add_signed(force[2], c.z, exchanged);
+  }
+  if (counted != 0) {
+    const auto quanta = [](Real value) { return ::llrint(value * Load::per_unit); };
+    SPILLWAY_UNROLL
+    for (int a = 0; a < 3; ++a) {
+      const int b = (a + 1) % 3, c = (a + 2) % 3;
+      cell.load.values[a] = quanta(force[a]);
+      cell.load.values[3 + a] = quanta(cell.arm[b] * force[c] - cell.arm[c] * force[b]);
+    }
+  }
+  if (!cell.writes) return;
+
+  const auto arriving = [&](int i) { return incoming.f[i]; };
+  const Fluid<Real>& fluid = lattice.fluid<Real>();
+  Real tau = fluid.tau, keep = fluid.keep;
+  damp<Real>(lattice.damping(0, cell.x) + (lattice.damping(1, cell.y) + lattice.damping(2, cell.z)),
+             tau, keep);
+  const auto m = collide(finish_cell(begin_cell(rising_layer<Real>(arriving), arriving), arriving),
+                         fluid, tau, keep);
+  if (!store_cell<Storage>(m, step.out.plane<Word>(cell.z) + here, area, lattice.quanta)) {
+    step.fault.report(lattice.cells, cell.z, here);
+  }
+}
+
+}  // namespace spillway::lbm

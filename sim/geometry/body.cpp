@@ -1,0 +1,150 @@
+#include "sim/geometry/body.hpp"
+
+#include <fmt/format.h>
+
+#include <numbers>
+
+namespace spillway {
+namespace {
+
+// Right-handed, about one of the fixed axes. Quarter turns are exact.
+void rotate(Point& point, int axis, double degrees) {
+  const auto tidy = [&](double value) {
+    return std::fmod(degrees, 90) == 0 ? std::round(value) : value;
+  };
+  const double radians = degrees * std::numbers::pi / 180;
+  const double cosine = tidy(std::cos(radians)), sine = tidy(std::sin(radians));
+  double &a = point.at((axis + 1) % 3), &b = point.at((axis + 2) % 3);
+  std::tie(a, b) = std::pair{cosine * a - sine * b, sine * a + cosine * b};
+}
+
+void place_mesh(const Setting& table, Body& body) {
+  const Setting scaling = table["scale"];
+  Point scale{};
+  for (int axis = 0; axis < 3; ++axis) {
+    scale.at(axis) =
+        (scaling.is_list() ? scaling.items(3, "one number or three")[axis] : scaling).positive(1);
+  }
+  const Point degrees = table["rotate_degrees"].vector(Point{}),
+              shift = table["translate"].vector(Point{});
+  for (Facet& facet : body.mesh.facets) {
+    for (Point& corner : facet.corners) {
+      for (int axis = 0; axis < 3; ++axis) corner.at(axis) *= scale.at(axis);
+      for (int axis = 0; axis < 3; ++axis) {
+        if (degrees.at(axis) != 0) rotate(corner, axis, degrees.at(axis));
+      }
+      for (int axis = 0; axis < 3; ++axis) corner.at(axis) += shift.at(axis);
+      body.bounds.add(corner);
+    }
+  }
+  body.centre = table["centre"].vector(shift);
+}
+
+void require_in_grid(const Setting& table, const Body& body, const Grid& grid) {
+  const Bounds box{grid.origin, {grid.far_face(0), grid.far_face(1), grid.far_face(2)}};
+  const auto meets = [&](const Bounds& bounds) {
+    bool overlaps = true;
+    for (int a = 0; a < 3; ++a)
+      overlaps = overlaps && bounds.low[a] < box.high[a] && bounds.high[a] > box.low[a];
+    return overlaps;
+  };
+  const bool inside = std::ranges::any_of(body.mesh.facets, [&](const Facet& facet) {
+    Bounds bounds;
+    for (const Point& corner : facet.corners) bounds.add(corner);
+    return meets(bounds);
+  });
+  double size = 0, reach = 0;
+  for (int a = 0; a < 3; ++a) {
+    size = std::max(size, (body.bounds.high[a] - body.bounds.low[a]) / grid.spacing[a]);
+    reach = std::max({reach, (body.bounds.high[a] - box.low[a]) / grid.spacing[a],
+                      (box.low[a] - body.bounds.low[a]) / grid.spacing[a]});
+  }
+  const char* problem = nullptr;
+  if (size < 1) {
+    problem = "it is smaller than a cell";
+  } else if (!inside) {
+    problem = "its surface lies outside the grid";
+  } else if (reach > Surface::max_cells) {
+    problem = "it reaches millions of cells beyond the grid";
+  } else {
+    return;
+  }
+  throw table["file"].error(
+      "body '{}' cannot be used: {}. It spans {}; the grid spans {}, in cells of {:.4g}. Check "
+      "scale (0.001 turns millimetres into metres) and translate",
+      body.name, problem, body.bounds.text(), box.text(), grid.spacing[0]);
+}
+
+// Part names go into a table's header.
+void name_parts(Stl& mesh) {
+  if (mesh.solids.size() > Body::max_parts) {
+    for (Facet& facet : mesh.facets) facet.solid = 0;
+    mesh.solids.clear();
+  }
+  if (mesh.solids.empty()) mesh.solids.emplace_back();
+  for (std::size_t i = 0; i < mesh.solids.size(); ++i) {
+    std::string& name = mesh.solids[i];
+    std::ranges::replace_if(name, [](unsigned char c) { return c < ' '; }, ' ');
+    if (name.empty() && mesh.solids.size() > 1) name = fmt::format("solid{}", i);
+  }
+}
+
+}  // namespace
+
+void Bounds::add(const Point& point) {
+  for (int a = 0; a < 3; ++a)
+    low[a] = std::min(low[a], point[a]), high[a] = std::max(high[a], point[a]);
+}
+
+std::string Bounds::text() const {
+  return fmt::format("({:.6g}) to ({:.6g})", fmt::join(low, ", "), fmt::join(high, ", "));
+}
+
+Point Body::surface_velocity(const Point& at) const {
+  const Point r{at[0] - centre[0], at[1] - centre[1], at[2] - centre[2]}, &w = angular_velocity;
+  return {w[1] * r[2] - w[2] * r[1], w[2] * r[0] - w[0] * r[2], w[0] * r[1] - w[1] * r[0]};
+}
+
+std::vector<Body> read_bodies(const Setting& list, const Grid& grid) {
+  std::vector<Body> bodies;
+  int parts = 0;
+  for (const Setting& table : list.items()) {
+    table.allow({"name", "file", "scale", "rotate_degrees", "translate", "centre",
+                 "angular_velocity", "reference_area"});
+    Body body{.name = table["name"].label(), .first_part = parts};
+    if (std::ranges::count(bodies, body.name, &Body::name) > 0) {
+      throw table["name"].error("another body is called '{}' too; rename one", body.name);
+    }
+    body.mesh = read_stl(table["file"].input_file());
+    name_parts(body.mesh);
+    place_mesh(table, body);
+    require_in_grid(table, body, grid);
+    body.surface = Surface(body.mesh, grid);
+    body.angular_velocity = table["angular_velocity"].vector(Point{});
+    if (const Setting area = table["reference_area"]) body.reference_area = area.positive();
+    parts += body.parts();
+    bodies.push_back(std::move(body));
+  }
+  return bodies;
+}
+
+WordList mesh_warnings(const std::vector<Body>& bodies) {
+  WordList warnings;
+  for (const Body& body : bodies) {
+    const std::vector<Surface::Hole>& holes = body.surface.holes();
+    if (holes.empty()) continue;
+    std::vector<std::string> places;
+    for (const Surface::Hole& hole :
+         std::span(holes).first(std::min<std::size_t>(holes.size(), 3))) {
+      places.push_back(fmt::format("{} around ({:.4g})", hole.edges, fmt::join(hole.centre, ", ")));
+    }
+    warnings.push_back(fmt::format(
+        "body '{}' is not watertight: it has {} open edges, {}{}. Its holes are capped to "
+        "fill it; a flat sheet stays a sheet",
+        body.name, body.surface.open_edges(), fmt::join(places, ", "),
+        holes.size() > places.size() ? " and more" : ""));
+  }
+  return warnings;
+}
+
+}  // namespace spillway

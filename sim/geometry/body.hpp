@@ -1,0 +1,39 @@
+// The [[body]] tables: meshes, placed in the grid's space.
+#pragma once
+
+#include "io/deck.hpp"
+#include "io/grid.hpp"
+#include "io/stl.hpp"
+#include "sim/geometry/surface.hpp"
+
+namespace spillway {
+
+struct Bounds {
+  Point low{INFINITY, INFINITY, INFINITY}, high{-INFINITY, -INFINITY, -INFINITY};
+
+  void add(const Point& point);
+  [[nodiscard]] std::string text() const;
+};
+
+struct Body {
+  static constexpr std::size_t max_parts = 256;
+
+  std::string name;
+  Stl mesh;            // Its solids are the body's parts.
+  int first_part = 0;  // Among the parts of all bodies.
+  Bounds bounds;
+  Surface surface;
+  Point centre{};  // Moments are taken about it, and the surface spins about it.
+  Point angular_velocity{};
+  std::optional<double> reference_area;
+
+  [[nodiscard]] int parts() const { return static_cast<int>(mesh.solids.size()); }
+  [[nodiscard]] Point surface_velocity(const Point& at) const;
+};
+
+// Refuses a body that lies outside the grid or is smaller than a cell.
+std::vector<Body> read_bodies(const Setting& list, const Grid& grid);
+
+WordList mesh_warnings(const std::vector<Body>& bodies);
+
+}  // namespace spillway

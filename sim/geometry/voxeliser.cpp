@@ -1,0 +1,137 @@
+#include "sim/geometry/voxeliser.hpp"
+
+#include <algorithm>
+
+namespace spillway {
+namespace {
+
+// The part of a triangle between bounds, in cells. It only picks the cells worth an exact test, so
+// its bounds are a little wide.
+class Clipped {
+ public:
+  explicit Clipped(const Surface::Triangle& triangle) {
+    for (const Surface::Vertex& v : triangle.corners) {
+      points_[count_++] = {1.0 * v[0] / Surface::cell, 1.0 * v[1] / Surface::cell,
+                           1.0 * v[2] / Surface::cell};
+    }
+  }
+
+  [[nodiscard]] Clipped near(int axis, int index, double reach) const {
+    return beyond(axis, index - reach - slack, 1).beyond(axis, index + reach + slack, -1);
+  }
+
+  // The indices below `limit` that are within `reach` of it.
+  [[nodiscard]] PlaneRange indices(int axis, double reach, int limit) const {
+    double low = limit + 2.0, high = -2;
+    for (int i = 0; i < count_; ++i)
+      low = std::min(low, points_[i][axis]), high = std::max(high, points_[i][axis]);
+    return PlaneRange{static_cast<int>(std::ceil(low - reach - slack)),
+                      static_cast<int>(std::floor(high + reach + slack)) + 1}
+        .within({0, limit});
+  }
+
+ private:
+  static constexpr double slack = 1e-3;
+
+  Clipped() = default;
+
+  [[nodiscard]] Clipped beyond(int axis, double bound, double sign) const {
+    Clipped kept;
+    for (int i = 0; i < count_ && kept.count_ + 2 <= std::ssize(points_); ++i) {
+      const Point &a = points_[i], &b = points_[i + 1 == count_ ? 0 : i + 1];
+      const double from = sign * (a[axis] - bound), to = sign * (b[axis] - bound);
+      if (from >= 0) kept.points_[kept.count_++] = a;
+      if ((from >= 0) == (to >= 0)) continue;
+      const double t = from / (from - to);
+      kept.points_[kept.count_++] = {std::lerp(a[0], b[0], t), std::lerp(a[1], b[1], t),
+                                     std::lerp(a[2], b[2], t)};
+    }
+    return kept;
+  }
+
+  std::array<Point, 10> points_;
+  int count_ = 0;
+};
+
+}  // namespace
+
+Voxeliser::Voxeliser(std::span<const Body> bodies, Extent cells, PlaneRange wanted)
+    : cells_(cells), bodies_(static_cast<int>(bodies.size())), by_plane_(cells.z) {
+  std::vector<bool> is_wanted(cells.z);
+  for (int z = wanted.begin; z < wanted.end; ++z) is_wanted[wrap(z, cells.z)] = true;
+  for (int body = 0; body < bodies_; ++body) {
+    for (const Surface::Triangle& triangle : bodies[body].surface.triangles()) {
+      const PlaneRange planes = Clipped(triangle).indices(2, 1, cells.z);
+      for (int z = planes.begin; z < planes.end; ++z) {
+        if (is_wanted[z]) by_plane_[z].push_back({body, &triangle});
+      }
+    }
+  }
+}
+
+// A ray runs along each row. A cell is inside a shell if the ray has crossed it an odd number of
+// times.
+std::vector<Index> Voxeliser::fill(int z, BitPlanes& wet) const {
+  struct Crossing {
+    int body, y, shell;
+    int x;  // The first cell beyond it.
+    auto operator<=>(const Crossing&) const = default;
+  };
+  const int plane = wrap(z, cells_.z);
+  std::vector<Crossing> crossings;
+  for (const auto& [body, triangle] : by_plane_[plane]) {
+    const PlaneRange rows = Clipped(*triangle).near(2, plane, 0).indices(1, 0, cells_.y);
+    for (int y = rows.begin; y < rows.end; ++y) {
+      if (const auto x = crossing(*triangle, {0, y, plane}, {1, 0, 0})) {
+        crossings.push_back({body, y, triangle->shell,
+                             static_cast<int>(std::clamp(std::ceil(*x), 0.0, 1.0 * cells_.x))});
+      }
+    }
+  }
+  std::ranges::sort(crossings);
+  wet.set_plane(z);
+  std::vector<Index> taken(bodies_);
+  for (std::size_t i = 0; i + 1 < crossings.size(); i += 2) {
+    const Crossing& entry = crossings[i];
+    for (int x = entry.x; x < crossings[i + 1].x; ++x) {
+      taken[entry.body] += wet.get(x, entry.y, z) ? 1 : 0;
+      wet.clear(x, entry.y, z);
+    }
+  }
+  return taken;
+}
+
+std::vector<Cut> Voxeliser::cuts(int z, const BitPlanes& wet, std::span<const Cell> links) const {
+  const int plane = wrap(z, cells_.z);
+  const auto is_solid = [&](int i, int j, int k) {
+    return i >= 0 && i < cells_.x && j >= 0 && j < cells_.y && wet.planes().contains(k) &&
+           !wet.get(i, j, k);
+  };
+  std::vector<Cut> found;
+  for (const auto& [body, triangle] : by_plane_[plane]) {
+    const Clipped slab = Clipped(*triangle).near(2, plane, 1);
+    const PlaneRange rows = slab.indices(1, 1, cells_.y);
+    for (int y = rows.begin; y < rows.end; ++y) {
+      const PlaneRange columns = slab.near(1, y, 1).indices(0, 1, cells_.x);
+      for (int x = columns.begin; x < columns.end; ++x) {
+        for (int link = 0; link < std::ssize(links) && wet.get(x, y, z); link += 2) {
+          const auto t = crossing(*triangle, {x, y, plane}, links[link]);
+          if (!t || std::abs(*t) > 1) continue;
+          const int cut = *t >= 0 ? link : link + 1;
+          // A cap is a wall only where there is something solid behind it.
+          if (triangle->is_cap &&
+              !is_solid(x + links[cut][0], y + links[cut][1], z + links[cut][2]))
+            continue;
+          found.push_back({x, y, cut, static_cast<float>(std::abs(*t)), body, triangle->facet});
+        }
+      }
+    }
+  }
+  const auto which = [](const Cut& c) { return std::tuple(c.y, c.x, c.link); };
+  std::ranges::stable_sort(found, {},
+                           [&](const Cut& c) { return std::pair(which(c), c.distance); });
+  found.erase(std::ranges::unique(found, {}, which).begin(), found.end());
+  return found;
+}
+
+}  // namespace spillway

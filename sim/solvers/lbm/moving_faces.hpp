@@ -1,0 +1,35 @@
+// Faces of the box that have a velocity: inlets, and walls that slide along themselves.
+#pragma once
+
+#include "kernels/lbm/lattice.hpp"
+#include "sim/solvers/boundary.hpp"
+#include "sim/solvers/field_formula.hpp"
+
+namespace spillway::lbm {
+
+// Evaluating changes it, so each thread needs a copy.
+class MovingFaces {
+ public:
+  // Refuses a wall that moves through itself, and an inflow that has no way out.
+  MovingFaces(const FaceSettings& faces, const Grid& grid);
+
+  [[nodiscard]] double peak_speed() const { return peak_speed_; }
+  [[nodiscard]] bool moves(int axis, int side) const {
+    return faces_.at(2 * axis + side).has_value();
+  }
+  [[nodiscard]] bool touches(int axis, int i) const {
+    return (i == 0 && moves(axis, 0)) || (i == grid_.cells[axis] - 1 && moves(axis, 1));
+  }
+
+  // The velocity of the face that a link from `cell` ends in. At an edge, a still wall wins.
+  Point velocity_met(const Lattice& lattice, const Cell& cell, Direction c);
+
+ private:
+  using Velocity = std::array<FieldFormula, 3>;
+
+  Grid grid_;
+  std::array<std::optional<Velocity>, 6> faces_;
+  double peak_speed_ = 0;
+};
+
+}  // namespace spillway::lbm

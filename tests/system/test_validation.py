@@ -1,0 +1,89 @@
+"""The wind tunnel against published results, at sizes that need a GPU. See scripts/validate."""
+
+import meshes
+import numpy as np
+import pytest
+from cases import cylinder_in_channel
+from harness import read_table, shared
+
+
+def report(case, found, reference):
+    print(f"measured: {case}: {found:.5g} against {reference:.5g} ({found / reference - 1:+.2%})")
+    return found
+
+
+def drag(result):
+    return next(iter(result.results["bodies"].values()))["mean_coefficient_x"]
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [("fp32", 0.02), ("fixed16", 0.03)])
+@pytest.mark.parametrize(("case", "peak", "best"), [("2D-1", 0.3, 5.57954), ("3D-1Z", 0.45, 6.18533)])
+def test_cylinder_drag(gpu, case, peak, best, precision, tolerance):
+    deck = cylinder_in_channel(gpu.folder, 20, peak, deep=case == "3D-1Z")
+    result = gpu.run(deck, run__precision=precision, run__end_time=18, output__average_from=12)
+    assert report(f"{case} {precision}", drag(result), best) == pytest.approx(best, rel=tolerance)
+
+
+def test_cylinder_shedding(gpu):
+    forces = gpu.run(cylinder_in_channel(gpu.folder, 20, 1.5), run__end_time=12).table("forces")
+    late = forces["time"] > 8
+    time, lift = forces["time"][late], forces["body.coefficient_y"][late]
+    rises = time[1:][(lift[:-1] < 0) & (lift[1:] >= 0)]
+    assert report("2D-2 Strouhal", 0.1 / np.diff(rises).mean(), 0.30184) == pytest.approx(0.30184, rel=0.02)
+
+
+@pytest.mark.parametrize(("reynolds", "cells", "end", "expected"), [(100, 20, 40, 1.087), (300, 26, 70, 0.656)])
+def test_sphere_drag(gpu, reynolds, cells, end, expected):
+    """Johnson and Patel, J. Fluid Mech. 378 (1999) 19."""
+    place = {"translate": [5, 5.02, 5.03], "reference_area": np.pi / 4}
+    deck = {
+        "run": {"solver": "lbm", "end_time": end, "cfl": 0.08},
+        "grid": {"cells": [14 * cells, 10 * cells, 10 * cells], "spacing": 1 / cells},
+        "fluid": {"viscosity": 1 / reynolds},
+        "initial": {"velocity": [1, 0, 0]},
+        "boundary": {"x_min": {"type": "velocity", "value": [1, 0, 0]}, "x_max": "outflow"},
+        "body": [meshes.body(gpu.folder, meshes.sphere(0.5, 8000), **place)],
+        "output": {"average_from": end / 2},
+    }
+    found = report(f"sphere at Re {reynolds}", drag(gpu.run(deck)), expected)
+    assert found == pytest.approx(expected, rel=0.04)
+
+
+def test_cubic_cavity(gpu):
+    """Albensoeder and Kuhlmann, J. Comput. Phys. 206 (2005) 536, at Re 1000."""
+    u, v = (read_table(shared(f"reference/cavity3d_re1000_{name}.csv")) for name in "uv")
+    points = [(0.5, y, 0, value) for y, value in zip(u["y"][1:-1], u["u"][1:-1], strict=True)]
+    points += [(x, 0.5, 1, value) for x, value in zip(v["x"][1:-1], v["v"][1:-1], strict=True)]
+    deck = {
+        "run": {"solver": "lbm", "end_time": 50, "cfl": 0.08},
+        "grid": {"cells": [96] * 3, "size": [1, 1, 1]},
+        "fluid": {"viscosity": 1e-3},
+        "boundary": dict.fromkeys("xyz", "wall") | {"y_max": {"type": "wall", "value": [1, 0, 0]}},
+        "probe": [{"name": f"p{i}", "position": [x, y, 0.5]} for i, (x, y, _, _) in enumerate(points)],
+    }
+    probes = gpu.run(deck).table("probes")
+    worst = max(abs(probes[f"p{i}.velocity_{'xy'[k]}"][-1] - value) for i, (_, _, k, value) in enumerate(points))
+    print(f"measured: cubic cavity: {worst:.2%} of the lid speed")
+    assert worst < 0.02
+
+
+@pytest.mark.parametrize(("precision", "n", "until"), [("fp32", 256, 10), ("fixed16", 256, 10), ("fp32", 512, 12)])
+def test_vortex_energy(gpu, precision, n, until):
+    reference = read_table(shared("reference/tgv_re1600_spectral512.csv"))
+    changes = {"grid__cells": [n] * 3, "output__snapshot_every": 0, "run__precision": precision}
+    unchanged = (precision, n) == ("fp32", 256)
+    monitor = gpu.run(shared("decks/vortex.toml"), **({} if unchanged else changes)).table("monitor")
+    exact = np.interp(monitor["time"], reference["t"], reference["kinetic_energy"])
+    worst = np.abs(monitor["kinetic_energy"] / exact - 1)[monitor["time"] <= until].max()
+    print(f"measured: vortex at {n} in {precision}: {worst:.2%}")
+    assert worst < 0.01
+
+
+@pytest.mark.parametrize("millimetres", [12, 6, 3])
+def test_ahmed_body_runs_to_its_end(gpu, millimetres):
+    cells = [n * 3 // millimetres for n in (2048, 512, 384)]
+    result = gpu.run(shared("decks/tunnel.toml"), grid__cells=cells, grid__spacing=millimetres / 1000)
+    report(f"Ahmed body with cells of {millimetres} mm", drag(result), 0.279)
+    print("measured:", result.results["bodies"]["car"]["mean_coefficient_x_standard_error"], result.summary["mlups"])
+    assert result.summary["time"] == pytest.approx(0.3, rel=1e-3)
+    assert result.snapshot("views/centre_plane")["solid"].any()
