@@ -106,8 +106,7 @@ class ColumnReader {
     }
     const auto area = static_cast<unsigned>(step_.lattice.cells.area());
     const Word* from = step_.in.template slot<Word>(slot_) + cell_;
-    // Without solids, an idle thread reads a cell that exists, and nobody reads what it sends.
-    const bool skip = Solids && solid_ahead();
+    const bool skip = Solids ? solid_ahead() : idle_;
 #pragma unroll
     for (unsigned k = 0; k < Storage::words; ++k)
       ahead_[k] = skip ? Storage::zero : __ldcg(from + k * area);

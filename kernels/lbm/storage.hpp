@@ -14,7 +14,8 @@ class Quantum {
  public:
   static constexpr float counts = 32768;  // On each side of zero.
 
-  constexpr explicit Quantum(float size = 1)
+  constexpr Quantum() : Quantum(1) {}
+  constexpr explicit Quantum(float size)
       : size_(size), per_unit_(1 / size), offset_(-carrier * size) {}
 
   [[nodiscard]] constexpr float range() const { return size_ * counts; }

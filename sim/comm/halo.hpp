@@ -10,6 +10,7 @@ class Halo {
  public:
   using Arrays = std::span<const RingView>;
 
+  explicit Halo(const Domain& domain) : domain_(domain) {}
   virtual ~Halo() = default;
 
   // Every rank makes the same calls in the same order. Once the work that `start` queues is done,
@@ -17,9 +18,13 @@ class Halo {
   virtual void start(Side side, int ghosts, Arrays state, Lane lane) = 0;
   virtual void finish(Side side, int ghosts, Arrays state, Lane lane) = 0;
 
-  // The ranks from which this one takes ghosts GPU to GPU.
+  // The other ranks from which this one takes ghosts: through the host, and GPU to GPU.
+  [[nodiscard]] std::vector<int> host_sources() const;
   [[nodiscard]] virtual std::vector<int> ipc_sources() const { return {}; }
   [[nodiscard]] virtual Index device_bytes() const { return 0; }
+
+ protected:
+  Domain domain_;
 };
 
 // For a state in host memory, which MPI reads and writes in place.

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "sim/comm/halo.hpp"
 
 namespace spillway {
@@ -7,18 +9,25 @@ namespace {
 // schedule starts the high side late, when the device has work queued to hide it behind.
 class HostHalo final : public Halo {
  public:
-  explicit HostHalo(const Domain& domain) : domain_(domain) {}
+  using Halo::Halo;
 
   void start(Side side, int ghosts, Arrays state, Lane /*lane*/) override {
     domain_.fill_ghosts(state, side, ghosts);
   }
   void finish(Side /*side*/, int /*ghosts*/, Arrays /*state*/, Lane /*lane*/) override {}
-
- private:
-  Domain domain_;
 };
 
 }  // namespace
+
+std::vector<int> Halo::host_sources() const {
+  std::set<int> sources;
+  for (const Side side : both_sides) {
+    for (const Route& route : domain_.routes(side, domain_.ghosts())) sources.insert(route.from);
+  }
+  sources.erase(domain_.world().rank());
+  for (const int rank : ipc_sources()) sources.erase(rank);
+  return {sources.begin(), sources.end()};
+}
 
 std::unique_ptr<Halo> make_host_halo(const Domain& domain) {
   return std::make_unique<HostHalo>(domain);

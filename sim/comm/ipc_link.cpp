@@ -106,6 +106,8 @@ void IpcLink::publish(Lane lane, const std::function<void(std::byte*)>& pack) {
   if (readers_.empty()) return;
   awaited_.wait();
   told_.wait();
+  // An IPC event can hang once many of its records are pending, so the host stays one pass ahead.
+  packed_->wait();
   for (const auto& [rank, taken] : readers_) taken->hold(lane);
   pack(outbox_.data());
   packed_->record(lane);
@@ -124,6 +126,7 @@ void IpcLink::collect(Lane lane, const std::function<void(int, std::byte*)>& unp
     source.packed->hold(lane);
     unpack(rank, source.outbox.data());
   }
+  taken_->wait();
   taken_->record(lane);
   Messages taken;
   for (const auto& [rank, source] : sources_) taken.send(rank, tag(false), {});

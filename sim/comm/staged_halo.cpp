@@ -148,7 +148,7 @@ class SideExchange {
 class StagedHalo final : public Halo {
  public:
   StagedHalo(const Domain& domain, Device& device, Index plane_bytes, bool try_ipc)
-      : domain_(domain),
+      : Halo(domain),
         low_(domain_, Side::low, device, plane_bytes, try_ipc),
         high_(domain_, Side::high, device, plane_bytes, try_ipc) {}
 
@@ -172,7 +172,6 @@ class StagedHalo final : public Halo {
   }
 
  private:
-  Domain domain_;
   SideExchange low_, high_;
 };
 

@@ -40,8 +40,10 @@ void Executor::run(const Pass& pass, std::span<const int> order) {
   }
 
   std::vector<std::array<bool, all_lanes.size()>> awaited(operations.size());
+  bool has_turn = on_.turns == nullptr;
   for (const int index : order) {
     const Lane lane = lane_of(operations[index]);
+    if (lane == Lane::compute && !std::exchange(has_turn, true)) on_.turns->take();
     for (const int earlier : operations[index].after) {
       if (lane_of(operations[earlier]) != lane &&
           !std::exchange(awaited[earlier].at(static_cast<std::size_t>(lane)), true)) {
@@ -52,6 +54,8 @@ void Executor::run(const Pass& pass, std::span<const int> order) {
     if (done[index] != nullptr) done[index]->record(lane);
   }
 
+  if (!has_turn) on_.turns->take();
+  if (on_.turns != nullptr) on_.turns->give();
   if (mode_ != Mode::resident) {
     on_.device->synchronize();
   } else if (overlap_) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/comm/halo.hpp"
+#include "sim/comm/turns.hpp"
 #include "sim/engine/pager.hpp"
 #include "sim/engine/recorder.hpp"
 #include "sim/engine/solver.hpp"
@@ -27,7 +28,7 @@ class SideTable {
 
 class Executor {
  public:
-  // All borrowed. `pager` is null outside unified mode, and `timeline` unless one is wanted.
+  // All borrowed. `pager` is null outside unified mode, and the last two unless they are wanted.
   struct Parts {
     Device* device;
     Kernels* kernels;
@@ -39,6 +40,7 @@ class Executor {
     Recorder* recorder;
     Pager* pager;
     Timeline* timeline;
+    const Turns* turns;
   };
 
   struct Pass {

@@ -14,19 +14,12 @@ namespace {
 // Left for the operating system, MPI and the program itself.
 constexpr double host_share = 0.95;
 
-// How many ranks on this node have something in common with this one.
-template <class T, class Shares>
-int count_sharers(const World& world, std::span<const T> mine, const Shares& shares) {
-  const auto all = world.gather<T>(mine);
-  return static_cast<int>(
-      std::ranges::count_if(world.node_ranks(), [&](int rank) { return shares(all[rank]); }));
-}
-
 void share_cores(const World& world, Machine& machine) {
   const std::vector<int> cores = granted_cores();
-  const int sharers = count_sharers<int>(world, cores, [&](const std::vector<int>& others) {
-    return std::ranges::find_first_of(cores, others) != cores.end();
-  });
+  const auto all = world.gather<int>(cores);
+  const auto sharers = static_cast<int>(std::ranges::count_if(world.node_ranks(), [&](int rank) {
+    return std::ranges::find_first_of(cores, all[rank]) != cores.end();
+  }));
   const int quota = core_quota() / machine.ranks_on_node;
   const int fair = std::max(1, std::min(static_cast<int>(cores.size()) / sharers, quota));
   if (std::getenv("OMP_NUM_THREADS") == nullptr) omp_set_num_threads(fair);
@@ -93,10 +86,7 @@ Machine open_machine(const World& world, Backend backend) {
     machine.device = gpu ? open_gpu(static_cast<int>(local % std::ssize(survey.gpus))) : open_cpu();
   });
 
-  const std::string identity = machine.device->identity();
-  machine.ranks_on_device = count_sharers<char>(
-      world, identity,
-      [&](const std::vector<char>& other) { return std::ranges::equal(other, identity); });
+  machine.ranks_on_device = static_cast<int>(ranks_sharing(world, *machine.device).size());
   machine.description =
       gpu ? fmt::format("{}, {} module loading", machine.device->name(), survey.module_loading)
           : fmt::format("{}, {} thread{}", machine.device->name(), machine.threads,

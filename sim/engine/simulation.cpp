@@ -19,12 +19,16 @@ Simulation::Simulation(Solver& solver, const Domain& domain, Device& device, Ker
   halo_ = sweep_.mode == Mode::streamed
               ? make_host_halo(domain)
               : make_staged_halo(domain, device, plane_bytes, tuning.try_ipc);
+  // An exchange through the host needs both ranks at once, in mid-pass.
+  if (!domain.world().any(!tuning.overlap || !device.is_gpu() || !halo_->host_sources().empty())) {
+    turns_ = std::make_unique<Turns>(domain.world(), device);
+  }
   // Alone and resident, a rank has nothing to overlap, and events would only slow its launches.
   const bool overlap =
       tuning.overlap && (sweep_.mode != Mode::resident || domain.world().size() > 1);
   executor_ = std::make_unique<Executor>(
       Executor::Parts{&device, &kernels, &problem_->scheme, &domain_, state_.get(), &side_,
-                      halo_.get(), &recorder_, pager_.get(), timeline_.get()},
+                      halo_.get(), &recorder_, pager_.get(), timeline_.get(), turns_.get()},
       sweep_.mode, overlap);
   for (auto& observer : solver.observers(instruments_)) recorder_.add(std::move(observer));
 }

@@ -68,6 +68,7 @@ class Simulation {
   SideTable side_;
   Buffer sum_scratch_, fault_key_;
   std::unique_ptr<Halo> halo_;
+  std::unique_ptr<Turns> turns_;
   std::unique_ptr<Pager> pager_;
   std::unique_ptr<Timeline> timeline_;
   Recorder recorder_;

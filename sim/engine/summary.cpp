@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "io/output_folder.hpp"
 #include "io/quantities.hpp"
@@ -36,15 +35,7 @@ std::optional<Residency> residency_of(Simulation& simulation) {
 Fact describe_halos(const Simulation& simulation) {
   const Domain& domain = simulation.domain();
   const std::vector<int> by_ipc = simulation.halo().ipc_sources();
-  std::set<int> by_host;
-  for (const Side side : both_sides) {
-    for (const Route& route : domain.routes(side, domain.ghosts())) {
-      if (route.from != domain.world().rank() && std::ranges::count(by_ipc, route.from) == 0) {
-        by_host.insert(route.from);
-      }
-    }
-  }
-  const auto hosted = domain.world().gather<int>(std::vector(by_host.begin(), by_host.end()));
+  const auto hosted = domain.world().gather<int>(simulation.halo().host_sources());
   std::vector<std::string> pairs;
   for (std::size_t to = 0; to < hosted.size(); ++to) {
     for (const int from : hosted[to]) pairs.push_back(fmt::format("{} to {}", from, to));

@@ -7,7 +7,7 @@ namespace {
 
 constexpr int preview_cells = 320, preview_pixels = 960, preview_margin = 12;
 
-// The cells that no body fills or cuts, so that sheets show too.
+// The cells that no body fills, less those nearest to a sheet.
 BitPlanes coarse_voxels(std::vector<Body> bodies, const Grid& grid) {
   const int factor = divide_up(std::max({grid.cells.x, grid.cells.y, grid.cells.z}), preview_cells);
   Grid coarse{{divide_up(grid.cells.x, factor), divide_up(grid.cells.y, factor),
@@ -26,7 +26,11 @@ BitPlanes coarse_voxels(std::vector<Body> bodies, const Grid& grid) {
 #pragma omp parallel for schedule(dynamic)
   for (int z = 0; z < coarse.cells.z; ++z) {
     for (const Cut& cut : voxeliser.cuts(z, wet, axes)) {
-      if (cut.distance < 0.5F) empty.clear(cut.x, cut.y, z);
+      Cell beyond{cut.x, cut.y, z};
+      for (int a = 0; a < 3; ++a)
+        beyond[a] = std::clamp(beyond[a] + axes[cut.link][a], 0, coarse.cells[a] - 1);
+      if (cut.distance <= 0.5F && wet.get(beyond[0], beyond[1], beyond[2]))
+        empty.clear(cut.x, cut.y, z);
     }
   }
   return empty;

@@ -51,7 +51,7 @@ def rock(folder, pores, name="pores.npy", **keys):
 
 def tunnel(folder, precision="fp32", steps=37):
     """A little of everything that a wind tunnel has."""
-    wing = meshes.sheet([-2, -3, 0], [2, -3, 1], [2, 3, 1], [-2, 3, 0]) + [7, 0, 3]
+    wing = meshes.sheet([5, -3, 3], [9, -3, 4], [9, 3, 4], [5, 3, 3])
     mesh = meshes.ascii_stl(hull=meshes.sphere(3.3, 60), wing=wing)
     spin = {"angular_velocity": [0, 0.01, 0.02], "reference_area": 30}
     return {
@@ -86,7 +86,12 @@ def cylinder_in_channel(folder, per_diameter, peak, deep=False, length=None):
         "grid": {"cells": cells, "spacing": h},
         "fluid": {"viscosity": 1e-3, "reference_velocity": mean},
         "initial": {"velocity": [profile, 0, 0]},
-        "boundary": {"x_min": inlet, "x_max": "outflow", "y": "wall", "z": "wall" if deep else "periodic"},
+        "boundary": {
+            "x_min": inlet,
+            "x_max": "outflow",
+            "y": "wall",
+            "z": "wall" if deep else "periodic",
+        },
         "body": [meshes.body(folder, meshes.cylinder(0.05), **place)],
         "output": {"monitor_every": 10},
     }

@@ -38,7 +38,9 @@ def sheet(a, b, c, d):
 
 
 def binary_stl(triangles, header=b"solid, says this binary file"):
-    records = np.zeros(len(triangles), [("normal", "<3f4"), ("corners", "<f4", (3, 3)), ("_", "<u2")])
+    records = np.zeros(
+        len(triangles), [("normal", "<3f4"), ("corners", "<f4", (3, 3)), ("_", "<u2")]
+    )
     records["corners"] = triangles
     return header.ljust(80) + np.uint32(len(triangles)).tobytes() + records.tobytes()
 

@@ -78,7 +78,9 @@ def test_bad_images(cpu):
     message = cpu.refusal(deck, permeability__pore=255)
     assert "pores.npy" in message
     assert "values are 0, 1" in message
-    assert "whole number from 1 to 10" in cpu.refusal(deck, permeability__crop=[[0, 0, 0], [5, 5, 11]])
+    assert "whole number from 1 to 10" in cpu.refusal(
+        deck, permeability__crop=[[0, 0, 0], [5, 5, 11]]
+    )
     assert "no file" in cpu.refusal(deck, permeability__image="absent.npy")
 
     def refusal(name, content, **keys):
@@ -119,7 +121,9 @@ def test_results_are_never_overwritten_unasked(cpu):
 def test_an_unstable_lattice_is_warned_of_and_then_located(either):
     wild = {"run__cfl": 0.9, "fluid__viscosity": 1e-6, "run__steps": 5000}
     result = either.run(DECK, code=3, **wild)
-    assert result.err.index("too fast") < result.err.index("too thin") < result.err.index("diverged")
+    assert (
+        result.err.index("too fast") < result.err.index("too thin") < result.err.index("diverged")
+    )
     step = int(re.search(r"at step (\d+) .* in cell \[\d+, \d+, \d+\]", result.err)[1])
     assert result.summary["status"] == "diverged"
     assert result.summary["steps"] == step

@@ -84,7 +84,9 @@ def test_drifting_vortex_converges_at_second_order(cpu, a, b):
 
 
 def test_mass_is_kept_and_momentum_follows_the_force(either):
-    monitor = either.run(stirred(walls="periodic", steps=2000), initial__pressure=0).table("monitor")
+    monitor = either.run(stirred(walls="periodic", steps=2000), initial__pressure=0).table(
+        "monitor"
+    )
     assert np.abs(monitor["density"] - 1).max() < 1e-8
     gain = monitor["velocity_z"][-1] - monitor["velocity_z"][0]
     assert gain == pytest.approx(-0.03 * monitor["time"][-1], rel=1e-4)

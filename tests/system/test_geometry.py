@@ -67,7 +67,10 @@ def test_holes_cracks_and_overlaps_are_filled(cpu):
 
 def test_the_first_body_owns_a_shared_cell(cpu):
     cube = meshes.box([-2.5] * 3, [2.5] * 3)
-    bodies = [meshes.body(cpu.folder, cube, "a"), meshes.body(cpu.folder, cube, "b", translate=[2, 0, 0])]
+    bodies = [
+        meshes.body(cpu.folder, cube, "a"),
+        meshes.body(cpu.folder, cube, "b", translate=[2, 0, 0]),
+    ]
     found = cpu.run(still(bodies)).results["bodies"]
     assert (found["a"]["solid_cells"], found["b"]["solid_cells"]) == (125, 50)
 
@@ -78,7 +81,9 @@ def test_a_sheet_or_a_thin_plate_blocks_the_flow(cpu, x, thickness):
     corners = [[x, -9, -9], [x, 9, -9], [x, 9, 9], [x, -9, 9]]
     mesh = meshes.box([x, -9, -9], [x + thickness, 9, 9]) if thickness else meshes.sheet(*corners)
     deck = still([meshes.body(cpu.folder, mesh)], cells=(15, 2, 3), origin=(-7.5, 0, 0))
-    result = cpu.run(deck, run__steps=4000, fluid__acceleration=[1e-3, 0, 0], output={})
+    result = cpu.run(
+        deck, run__steps=4000, fluid__acceleration=[1e-3, 0, 0], output__snapshot_every=0
+    )
     assert abs(result.table("monitor")["velocity_x"][-1]) < 1e-5
     # At rest, the sheet carries the weight of the fluid, give or take a cell.
     assert result.table("forces")["body.force_x"][-1] == pytest.approx(1e-3 * 15 * 6, rel=0.07)
@@ -115,7 +120,11 @@ def test_bad_meshes_and_places(cpu):
     assert "body.stl:4:" in refusal(text.replace(b"vertex ", b"vertex x", 1))
     assert "no triangles" in refusal(b"")
     assert "not a number" in refusal(shape * np.nan)
-    for keys in ({"scale": 1e-3}, {"scale": 1e3, "translate": [9000, 0, 0]}, {"translate": [0, 20, 0]}):
+    for keys in (
+        {"scale": 1e-3},
+        {"scale": 1e3, "translate": [9000, 0, 0]},
+        {"translate": [0, 20, 0]},
+    ):
         message = refusal(shape, **keys)
         assert "the grid spans (-7.5, -7.5, -7.5) to (7.5, 7.5, 7.5)" in message
         assert "It spans (" in message
@@ -152,4 +161,6 @@ def test_sample_meshes(cpu, name):
         assert found["solid_cells"] * h**3 == pytest.approx(4 / 3 * np.pi * 1.5**3, rel=0.08)
     else:
         # Each cell that the surface cuts is right to half its volume, and the errors partly cancel.
-        assert found["solid_cells"] * h**3 == pytest.approx(abs(volume), abs=0.2 * facts["area"] * h * bool(volume))
+        assert found["solid_cells"] * h**3 == pytest.approx(
+            abs(volume), abs=0.2 * facts["area"] * h * bool(volume)
+        )

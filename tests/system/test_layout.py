@@ -5,8 +5,21 @@ import re
 import pytest
 from harness import ROOT
 
-LAYERS = ["kernels", "io", "sim/device", "sim/comm", "sim/engine", "sim/geometry", "sim/solvers", "sim/app"]
-HOMES = {r"\bcuda[A-Z]\w+\(": ("sim/device", "kernels/common/launcher"), r"\bMPI_[A-Z][a-z]": ("sim/comm",), r"\bH5[A-Z][a-z]": ("io/hdf5",)}
+LAYERS = [
+    "kernels",
+    "io",
+    "sim/device",
+    "sim/comm",
+    "sim/engine",
+    "sim/geometry",
+    "sim/solvers",
+    "sim/app",
+]
+HOMES = {
+    r"\bcuda[A-Z]\w+\(": ("sim/device", "kernels/common/launcher"),
+    r"\bMPI_[A-Z][a-z]": ("sim/comm",),
+    r"\bH5[A-Z][a-z]": ("io/hdf5",),
+}
 
 
 @pytest.mark.parametrize("layer", LAYERS)

@@ -1,4 +1,4 @@
-"""The planner's promises, and unified memory as the CPU models it and the GPU's double checks it."""
+"""The planner's promises, and unified memory in the CPU's model and with the GPU's double."""
 
 import json
 import re
@@ -42,7 +42,12 @@ def test_prefetch_policies_at_ten_times_oversubscription(cpu):
     expected = cpu.run(deck).bits
     pages = {}
     for policy in ("progressive", "whole", "none"):
-        memory = {"mode": "unified", "prefetch": policy, "device_budget": TENTH, "steps_per_pass": 5}
+        memory = {
+            "mode": "unified",
+            "prefetch": policy,
+            "device_budget": TENTH,
+            "steps_per_pass": 5,
+        }
         result = cpu.run(deck, memory=memory)
         assert result.bits == expected
         assert result.summary["device_bytes"] <= TENTH
@@ -73,9 +78,13 @@ def test_the_managed_limit_is_enforced(either):
 @pytest.mark.parametrize("policy", ["progressive", "whole", "none"])
 def test_the_managed_calls_keep_their_contract(gpu, policy):
     deck = stirred(TALL, "box", steps=21)
-    result = gpu.run(deck, memory__mode="unified", memory__prefetch=policy, memory__device_budget=TENTH)
+    result = gpu.run(
+        deck, memory__mode="unified", memory__prefetch=policy, memory__device_budget=TENTH
+    )
     assert result.bits == gpu.run(deck).bits
-    prefetches, evictions, peak = map(int, re.findall(r"\d+", result.err.split("managed double:")[1]))
+    prefetches, evictions, peak = map(
+        int, re.findall(r"\d+", result.err.split("managed double:")[1])
+    )
     assert (prefetches > 0, evictions > 0) == (policy != "none", policy == "progressive")
     assert policy != "progressive" or peak <= TENTH
 
@@ -83,7 +92,18 @@ def test_the_managed_calls_keep_their_contract(gpu, policy):
 def test_the_unified_memory_script(cpu):
     script = ROOT / "jobs/check-unified-memory"
     env = {"SPILLWAY": str(PROGRAM)}
-    options = ["--backend", "cpu", "--plane", "48", "--budget", "16", "--times", "3", "--steps", "8"]
+    options = [
+        "--backend",
+        "cpu",
+        "--plane",
+        "48",
+        "--budget",
+        "16",
+        "--times",
+        "3",
+        "--steps",
+        "8",
+    ]
     refused = cpu.call(*options, program=script, env=env, code=2)
     assert "oversubscribe" in refused.stderr
     table = cpu.call(*options, "--yes", program=script, env=env).stdout

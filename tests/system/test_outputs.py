@@ -46,7 +46,10 @@ def test_probes_interpolate_and_keep_their_names(cpu):
     deck = ramp([6, 5, 4])
     deck["probe"] = [{"name": 'a,"b"', "position": [2.1, -0.9, 3.8]}]
     probes = cpu.run(deck).table("probes")
-    values = [probes[f'a,"b".{name}'][0] for name in ("velocity_x", "velocity_y", "velocity_z", "pressure")]
+    values = [
+        probes[f'a,"b".{name}'][0]
+        for name in ("velocity_x", "velocity_y", "velocity_z", "pressure")
+    ]
     assert values == pytest.approx([2.1, -1.8, 11.4, 5.0], rel=1e-6)
 
 
@@ -63,11 +66,15 @@ def test_paraview_reads_axes_origin_and_times(cpu):
     shapes = [[6, 5, 4], [6, 5, 1], [6, 1, 4], [1, 5, 4]]
     folders = [cpu.run(ramp(cells)).folder for cells in shapes]
     folders.append(cpu.run(ramp(shapes[0]), run__steps=5).folder)
-    files = [f / "snapshots" / name for f in folders for name in ("series.hdf.series", "series.xmf")]
+    files = [
+        f / "snapshots" / name for f in folders for name in ("series.hdf.series", "series.xmf")
+    ]
     script = Path(__file__).with_name("paraview_reader.py")
     # ParaView embeds the system's Python, and finds its library through PATH.
     env = {**environment(), "PATH": "/usr/bin:" + os.environ["PATH"]}
-    subprocess.run(["pvpython", script, cpu.folder / "seen.json", *files], env=env, check=True, timeout=300)
+    subprocess.run(
+        ["pvpython", script, cpu.folder / "seen.json", *files], env=env, check=True, timeout=300
+    )
     seen = json.loads((cpu.folder / "seen.json").read_text())
 
     for cells, image in zip(np.repeat(shapes, 2, axis=0), seen, strict=False):
@@ -97,7 +104,9 @@ def test_progress_is_a_bar_on_a_terminal_and_lines_in_a_log(cpu):
 
 def test_trace_shows_the_three_lanes(either):
     path = either.folder / "trace.json"
-    either.run(stirred(walls="box"), "--trace", path, memory__mode="streamed", memory__slab_planes=4)
+    either.run(
+        stirred(walls="box"), "--trace", path, memory__mode="streamed", memory__slab_planes=4
+    )
     events = json.loads(path.read_text())["traceEvents"]
     lanes = {e["tid"]: e["args"]["name"] for e in events if e["name"] == "thread_name"}
     spans = [e for e in events if e["ph"] == "X"]

@@ -115,17 +115,24 @@ def test_every_form_of_an_image_gives_the_same_bits(cpu):
     raw = pores.astype("u1").tobytes()
     assert bits("a scan.RAW", raw, shape=shape) == expected
     assert bits("a.raw.gz", gzip.compress(raw), shape=shape) == expected
-    assert bits("two.gz", gzip.compress(raw[:99]) + gzip.compress(raw[99:]), shape=shape) == expected
+    assert (
+        bits("two.gz", gzip.compress(raw[:99]) + gzip.compress(raw[99:]), shape=shape) == expected
+    )
     assert bits("a.NPY.GZ", gzip.compress((cpu.folder / "pores.npy").read_bytes())) == expected
     assert bits("zyx.raw", pores.T.tobytes(), shape=shape, fastest="zyx") == expected
-    assert bits("yzx.raw", pores.transpose(2, 0, 1).tobytes(), shape=shape, fastest="yzx") == expected
+    assert (
+        bits("yzx.raw", pores.transpose(2, 0, 1).tobytes(), shape=shape, fastest="yzx") == expected
+    )
     wide = np.where(pores, 258, 513).astype(">u2").tobytes()
     assert bits("b.raw", wide, shape=shape, dtype="uint16", byte_order="big", pore=258) == expected
     assert bits("f.npy", np.asfortranarray(pores.astype(">i8"))) == expected
     assert bits("g.npy", np.where(pores, 0.1, 0.7).astype("f4"), pore=0.1) == expected
     assert bits("r.npy", np.where(pores, 40, 200).astype("u1"), pore=[0, 99]) == expected
     crop = [[3, 2, 1], [n + low for n, low in zip(shape, (3, 2, 1), strict=True)]]
-    assert bits("c.npy", np.pad(pores, [(1, 2), (2, 0), (3, 1)], constant_values=1), crop=crop) == expected
+    assert (
+        bits("c.npy", np.pad(pores, [(1, 2), (2, 0), (3, 1)], constant_values=1), crop=crop)
+        == expected
+    )
 
 
 def test_cropped_berea(either):

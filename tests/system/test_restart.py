@@ -103,7 +103,9 @@ def test_new_probes_get_new_columns(cpu):
     probes = cpu.run(deck, "--resume", output="out", probe__low__name="new").table("probes")
     whole = cpu.run(deck).table("probes")
     assert np.array_equal(probes["high.pressure"], whole["high.pressure"])
-    assert np.array_equal(np.fmax(probes["low.pressure"], probes["new.pressure"]), whole["low.pressure"])
+    assert np.array_equal(
+        np.fmax(probes["low.pressure"], probes["new.pressure"]), whole["low.pressure"]
+    )
 
 
 @pytest.mark.parametrize("damage", ["truncated", "empty", "state", "deck", "metadata"])
@@ -195,7 +197,9 @@ def test_kills_at_random_moments_lose_nothing(cpu):
     assert resumed.bits == whole.bits
     assert not list(folder.rglob("*.tmp"))
     for index in range(7):
-        assert np.array_equal(resumed.snapshot(index=index)["velocity"], whole.snapshot(index=index)["velocity"])
+        assert np.array_equal(
+            resumed.snapshot(index=index)["velocity"], whole.snapshot(index=index)["velocity"]
+        )
 
 
 def test_two_runs_cannot_share_a_folder(cpu):

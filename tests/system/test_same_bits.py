@@ -48,7 +48,9 @@ def test_thin_and_wide_grids(cpu, cells, walls):
     deck = stirred(cells, walls, steps=11)
     expected = cpu.run(deck, env={"OMP_NUM_THREADS": "1"}).bits
     for threads, choice in [(2, ("streamed", 2, 5)), (5, ("resident", 1, 3))]:
-        assert cpu.run(deck, env={"OMP_NUM_THREADS": str(threads)}, **sweep(*choice)).bits == expected
+        assert (
+            cpu.run(deck, env={"OMP_NUM_THREADS": str(threads)}, **sweep(*choice)).bits == expected
+        )
 
 
 def test_observers_do_not_change_the_state(either):

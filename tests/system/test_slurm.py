@@ -23,7 +23,9 @@ def test_jobs_finish_under_slurm(cpu):
     cpu.deck(short, "short.toml")
     env = environment(SPILLWAY=str(PROGRAM), JOBS=str(ROOT / "jobs"), PATH=path)
     script = Path(__file__).with_name("slurm_cluster.sh")
-    subprocess.run(["unshare", "-n", "bash", script], cwd=cpu.folder, env=env, check=True, timeout=400)
+    subprocess.run(
+        ["unshare", "-n", "bash", script], cwd=cpu.folder, env=env, check=True, timeout=400
+    )
 
     log = next(cpu.folder.glob("requeue-*.log")).read_text()
     assert log.index("stopped for SIGUSR1") < log.index("resuming")

@@ -28,7 +28,9 @@ def test_same_bits_across_modes_ranks_and_restarts(either, precision):
     memory = {"mode": "streamed", "slab_planes": 2, "steps_per_pass": 7}
     assert everything(either.run(deck, memory=memory, ranks=3)) == expected
     either.run(deck, output="out", run__steps=18, output__checkpoint_every=100, ranks=2)
-    assert everything(either.run(deck, "--resume", output="out", memory__mode="unified")) == expected
+    assert (
+        everything(either.run(deck, "--resume", output="out", memory__mode="unified")) == expected
+    )
 
 
 @pytest.mark.parametrize("precision", PRECISIONS)
@@ -47,7 +49,10 @@ def test_inlet_outflow_and_slip_on_every_side(cpu, flow, sign):
     velocity, cells = [0, 0, 0], [1, 1, 1]
     velocity[flow], cells[flow], cells[across] = f"{sign} * {b} * (2 - {b})", 40, 10
     ends = ["min", "max"][::sign]
-    boundary = {f"{a}_{ends[0]}": {"type": "velocity", "value": velocity}, f"{a}_{ends[1]}": "outflow"}
+    boundary = {
+        f"{a}_{ends[0]}": {"type": "velocity", "value": velocity},
+        f"{a}_{ends[1]}": "outflow",
+    }
     deck = {
         "run": {"solver": "lbm", "end_time": 12, "cfl": 0.02},
         "grid": {"cells": cells, "spacing": 0.1},
@@ -56,7 +61,10 @@ def test_inlet_outflow_and_slip_on_every_side(cpu, flow, sign):
         "output": {"snapshot_every": 10**9},
     }
     fields = cpu.run(deck).snapshot()
-    u, p = (np.moveaxis(f, [2 - flow, 2 - across], [0, 1])[::sign, :, 0] for f in (fields["velocity"][..., flow], fields["pressure"]))
+    u, p = (
+        np.moveaxis(f, [2 - flow, 2 - across], [0, 1])[::sign, :, 0]
+        for f in (fields["velocity"][..., flow], fields["pressure"])
+    )
     s, distance = (np.arange(10) + 0.5) / 10, (39.5 - np.arange(40)) / 10
     assert sign * u[20] == pytest.approx(s * (2 - s), abs=0.01)
     assert p[10:30, 5] == pytest.approx(0.5 * distance[10:30], abs=0.03)
@@ -75,11 +83,16 @@ def test_cylinder_drag_on_a_coarse_grid(cpu, precision, tolerance):
 
 
 def test_a_spinning_cylinder_feels_the_couette_torque(either):
-    """Between cylinders of radii a and b the torque per length is 4 pi mu omega / (1/a^2 - 1/b^2)."""
+    """Between radii a and b the torque per length is 4 pi mu omega / (1/a^2 - 1/b^2)."""
     casing = meshes.cylinder(1.0)
     casing = casing[np.ptp(casing[:, :, 2], axis=1) > 0]
     outer = casing * [2, 2, 1]
-    rims = [[p, q, q * [2, 2, 1], p * [2, 2, 1]] for t in casing for p, q in zip(t, np.roll(t, 1, 0), strict=True) if p[2] == q[2]]
+    rims = [
+        [p, q, q * [2, 2, 1], p * [2, 2, 1]]
+        for t in casing
+        for p, q in zip(t, np.roll(t, 1, 0), strict=True)
+        if p[2] == q[2]
+    ]
     ring = np.vstack([casing, outer, *(meshes.sheet(*rim) for rim in rims)])
     rotor = meshes.body(either.folder, meshes.cylinder(0.5), "rotor", angular_velocity=[0, 0, 1])
     deck = {
@@ -96,10 +109,17 @@ def test_a_spinning_cylinder_feels_the_couette_torque(either):
 
 def test_parts_add_up_and_rows_are_means(cpu):
     deck = tunnel(cpu.folder, steps=20)
-    each, fifth = cpu.run(deck, output__monitor_every=1).table("forces"), cpu.run(deck).table("forces")
-    assert each["body.hull.force_x"] + each["body.wing.force_x"] == pytest.approx(each["body.force_x"])
+    each, fifth = (
+        cpu.run(deck, output__monitor_every=1).table("forces"),
+        cpu.run(deck).table("forces"),
+    )
+    assert each["body.hull.force_x"] + each["body.wing.force_x"] == pytest.approx(
+        each["body.force_x"]
+    )
     assert np.abs(each["body.wing.force_z"][1:]).min() > 0
-    assert fifth["body.moment_y"][1:] == pytest.approx(each["body.moment_y"][1:].reshape(4, 5).mean(1))
+    assert fifth["body.moment_y"][1:] == pytest.approx(
+        each["body.moment_y"][1:].reshape(4, 5).mean(1)
+    )
     assert fifth["body.coefficient_x"] == pytest.approx(fifth["body.force_x"] * 2 / 30)
 
 
@@ -134,10 +154,16 @@ def test_averaging_may_start_after_a_checkpoint_but_not_before(cpu):
     deck = tunnel(cpu.folder)
     del deck["view"], deck["output"]["average_from"]
     cpu.run(deck, output="out", run__steps=10, output__checkpoint_every=10)
-    assert "average_from" in cpu.run(deck, "--resume", output="out", output__average_from=0, code=2).err
+    assert (
+        "average_from"
+        in cpu.run(deck, "--resume", output="out", output__average_from=0, code=2).err
+    )
     resumed = cpu.run(deck, "--resume", output="out", output__average_from=1).summary
     whole = cpu.run(deck, output__average_from=1).summary
-    assert (resumed["state_checksum"], resumed["results"]) == (whole["state_checksum"], whole["results"])
+    assert (resumed["state_checksum"], resumed["results"]) == (
+        whole["state_checksum"],
+        whole["results"],
+    )
 
 
 def test_views_hold_slices_strides_and_derivatives(cpu):
@@ -145,10 +171,15 @@ def test_views_hold_slices_strides_and_derivatives(cpu):
     deck["initial"] = {"velocity": ["0.1*x - 0.3*y", "0.3*x - 0.1*y", "0.2*y"], "pressure": "x*z"}
     deck["output"]["snapshot_every"] = 1
     cut = {"name": "a cut", "fields": ["pressure", "solid"], "region": [[0.5, 1.1, 0], [2, 1.1, 9]]}
-    deck["view"] = [cut, {"name": "thin", "fields": ["velocity", "Vorticity", "q_criterion"], "stride": [2, 3, 1]}]
+    deck["view"] = [
+        cut,
+        {"name": "thin", "fields": ["velocity", "Vorticity", "q_criterion"], "stride": [2, 3, 1]},
+    ]
     result = cpu.run(deck, ranks=2)
     whole, thin = result.snapshot(), result.snapshot("views/thin")
-    assert np.array_equal(result.snapshot("views/a cut")["pressure"], whole["pressure"][:, 4:5, 2:8])
+    assert np.array_equal(
+        result.snapshot("views/a cut")["pressure"], whole["pressure"][:, 4:5, 2:8]
+    )
     assert np.array_equal(thin["velocity"], whole["velocity"][:, ::3, ::2])
     assert np.abs(thin["vorticity"] - [0.2, 0, 0.6]).max() < 1e-5
     assert np.abs(thin["q_criterion"] - (0.3**2 - 0.1**2)).max() < 1e-5
@@ -204,7 +235,9 @@ def test_precisions_agree_and_have_their_sizes(either):
 
 def test_fixed16_refuses_what_it_cannot_hold(either):
     sixteen = {"run__precision": "fixed16"}
-    assert "too small to register" in either.refusal(stirred(), fluid__acceleration=[1e-6, 0, 0], **sixteen)
+    assert "too small to register" in either.refusal(
+        stirred(), fluid__acceleration=[1e-6, 0, 0], **sixteen
+    )
     assert "16 bits" in either.refusal(rock(either.folder, porous()), **sixteen)
     deck = stirred((4, 4, 4), "periodic", steps=10**4)
     deck["initial"] = {}

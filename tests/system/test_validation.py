@@ -17,7 +17,9 @@ def drag(result):
 
 
 @pytest.mark.parametrize(("precision", "tolerance"), [("fp32", 0.02), ("fixed16", 0.03)])
-@pytest.mark.parametrize(("case", "peak", "best"), [("2D-1", 0.3, 5.57954), ("3D-1Z", 0.45, 6.18533)])
+@pytest.mark.parametrize(
+    ("case", "peak", "best"), [("2D-1", 0.3, 5.57954), ("3D-1Z", 0.45, 6.18533)]
+)
 def test_cylinder_drag(gpu, case, peak, best, precision, tolerance):
     deck = cylinder_in_channel(gpu.folder, 20, peak, deep=case == "3D-1Z")
     result = gpu.run(deck, run__precision=precision, run__end_time=18, output__average_from=12)
@@ -29,10 +31,14 @@ def test_cylinder_shedding(gpu):
     late = forces["time"] > 8
     time, lift = forces["time"][late], forces["body.coefficient_y"][late]
     rises = time[1:][(lift[:-1] < 0) & (lift[1:] >= 0)]
-    assert report("2D-2 Strouhal", 0.1 / np.diff(rises).mean(), 0.30184) == pytest.approx(0.30184, rel=0.02)
+    assert report("2D-2 Strouhal", 0.1 / np.diff(rises).mean(), 0.30184) == pytest.approx(
+        0.30184, rel=0.02
+    )
 
 
-@pytest.mark.parametrize(("reynolds", "cells", "end", "expected"), [(100, 20, 40, 1.087), (300, 26, 70, 0.656)])
+@pytest.mark.parametrize(
+    ("reynolds", "cells", "end", "expected"), [(100, 20, 40, 1.087), (300, 26, 70, 0.656)]
+)
 def test_sphere_drag(gpu, reynolds, cells, end, expected):
     """Johnson and Patel, J. Fluid Mech. 378 (1999) 19."""
     place = {"translate": [5, 5.02, 5.03], "reference_area": np.pi / 4}
@@ -59,20 +65,29 @@ def test_cubic_cavity(gpu):
         "grid": {"cells": [96] * 3, "size": [1, 1, 1]},
         "fluid": {"viscosity": 1e-3},
         "boundary": dict.fromkeys("xyz", "wall") | {"y_max": {"type": "wall", "value": [1, 0, 0]}},
-        "probe": [{"name": f"p{i}", "position": [x, y, 0.5]} for i, (x, y, _, _) in enumerate(points)],
+        "probe": [
+            {"name": f"p{i}", "position": [x, y, 0.5]} for i, (x, y, _, _) in enumerate(points)
+        ],
     }
     probes = gpu.run(deck).table("probes")
-    worst = max(abs(probes[f"p{i}.velocity_{'xy'[k]}"][-1] - value) for i, (_, _, k, value) in enumerate(points))
+    worst = max(
+        abs(probes[f"p{i}.velocity_{'xy'[k]}"][-1] - value)
+        for i, (_, _, k, value) in enumerate(points)
+    )
     print(f"measured: cubic cavity: {worst:.2%} of the lid speed")
     assert worst < 0.02
 
 
-@pytest.mark.parametrize(("precision", "n", "until"), [("fp32", 256, 10), ("fixed16", 256, 10), ("fp32", 512, 12)])
+@pytest.mark.parametrize(
+    ("precision", "n", "until"), [("fp32", 256, 10), ("fixed16", 256, 10), ("fp32", 512, 12)]
+)
 def test_vortex_energy(gpu, precision, n, until):
     reference = read_table(shared("reference/tgv_re1600_spectral512.csv"))
     changes = {"grid__cells": [n] * 3, "output__snapshot_every": 0, "run__precision": precision}
     unchanged = (precision, n) == ("fp32", 256)
-    monitor = gpu.run(shared("decks/vortex.toml"), **({} if unchanged else changes)).table("monitor")
+    monitor = gpu.run(shared("decks/vortex.toml"), **({} if unchanged else changes)).table(
+        "monitor"
+    )
     exact = np.interp(monitor["time"], reference["t"], reference["kinetic_energy"])
     worst = np.abs(monitor["kinetic_energy"] / exact - 1)[monitor["time"] <= until].max()
     print(f"measured: vortex at {n} in {precision}: {worst:.2%}")
@@ -82,8 +97,14 @@ def test_vortex_energy(gpu, precision, n, until):
 @pytest.mark.parametrize("millimetres", [12, 6, 3])
 def test_ahmed_body_runs_to_its_end(gpu, millimetres):
     cells = [n * 3 // millimetres for n in (2048, 512, 384)]
-    result = gpu.run(shared("decks/tunnel.toml"), grid__cells=cells, grid__spacing=millimetres / 1000)
+    result = gpu.run(
+        shared("decks/tunnel.toml"), grid__cells=cells, grid__spacing=millimetres / 1000
+    )
     report(f"Ahmed body with cells of {millimetres} mm", drag(result), 0.279)
-    print("measured:", result.results["bodies"]["car"]["mean_coefficient_x_standard_error"], result.summary["mlups"])
+    print(
+        "measured:",
+        result.results["bodies"]["car"]["mean_coefficient_x_standard_error"],
+        result.summary["mlups"],
+    )
     assert result.summary["time"] == pytest.approx(0.3, rel=1e-3)
     assert result.snapshot("views/centre_plane")["solid"].any()

@@ -1,4 +1,6 @@
 // The flow kernels, with the state resident.
+#include <omp.h>
+
 #include "sim/app/bench/bench.hpp"
 #include "sim/engine/calibration.hpp"
 
@@ -59,12 +61,16 @@ void walls(Bench& bench) {
 
 void cpu(Bench& bench) {
   Machine machine = open_machine(bench.world(), Backend::cpu);
-  const Extent cells = bench.scaled({512, 512, 512});
-  Trial trial(bench.world(), machine, bench.job(flow_deck(), cells));
-  const double mlups = trial.mlups(1);
-  bench.add({.name = name_of(cells), .value = mlups, .unit = "MLUPS", .note = machine.description});
-  bench.add({"  per core", mlups / machine.threads / bench.world().size(), "MLUPS",
-             "the target of 40", 40});
+  const auto add = [&](int threads, Extent cells) {
+    omp_set_num_threads(threads);
+    const double mlups = Trial(bench.world(), machine, bench.job(flow_deck(), cells)).mlups(1);
+    bench.add({fmt::format("{}, {} thread{}", name_of(cells), threads, threads == 1 ? "" : "s"),
+               mlups, "MLUPS", "40 per core", 40.0 * threads * bench.world().size(), 1,
+               machine.device->name()});
+  };
+  if (machine.threads > 1) add(1, bench.scaled({256, 256, 256}));
+  if (machine.threads > 3) add(machine.threads / 2, bench.scaled({512, 512, 512}));
+  add(machine.threads, bench.scaled({512, 512, 512}));
 }
 
 void launches(Bench& bench) {

@@ -69,8 +69,11 @@ class PlaneLister {
       }
       cell.walls |= 1U << link;
       cell.distance[link] = static_cast<float>(q);
+      const auto along = [&](const auto& v) { return c.x * v[0] + c.y * v[1] + c.z * v[2]; };
+      // The second term keeps a fluid under gravity at rest beside a wall that is not halfway.
       cell.push[link] = static_cast<float>(
-          -6 * link_weight(link) * (c.x * u[0] + c.y * u[1] + c.z * u[2]) / of_.units.velocity());
+          link_weight(link) * (-6 * along(u) / of_.units.velocity() +
+                               3 * std::abs(1 - 2 * q) * along(lattice.fluid64.force)));
     }
 
     if (parts.empty()) listed.push_back(cell);

@@ -1,0 +1,28 @@
+// Has the ranks that share a GPU take their passes one after another. Left to itself, the driver
+// switches between them every few milliseconds, in mid-kernel, which costs a sixth of the card.
+#pragma once
+
+#include "sim/comm/world.hpp"
+#include "sim/device/device.hpp"
+
+namespace spillway {
+
+class Turns {
+ public:
+  // Collective.
+  Turns(const World& world, Device& device);
+
+  // Before a pass's first kernel, and after its last. In between, a rank may not wait for anything
+  // that a later rank does in its own turn.
+  void take() const;
+  void give() const;
+
+ private:
+  Device* device_;
+  int previous_ = -1, next_ = -1;
+};
+
+// The ranks on this node that use the same device, this one included. Collective.
+std::vector<int> ranks_sharing(const World& world, const Device& device);
+
+}  // namespace spillway
