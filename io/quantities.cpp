@@ -42,7 +42,9 @@ std::optional<double> parse_duration(std::string_view text) {
     if (parsed.ec != std::errc{} || (part >= 2 && count >= 60)) return {};
     seconds += count * seconds_in.at(part);
     at = parsed.ptr;
-    if (part < separators.size() && (at == end || *at++ != separators[part])) return {};
+    if (part == separators.size()) break;
+    if (at == end || *at != separators[part]) return {};
+    ++at;
   }
   if (at != end) return {};
   return seconds;

@@ -115,8 +115,8 @@ class AsciiStl {
   }
 
   [[nodiscard]] Error error(const std::string& problem) const {
-    return bad_input("{}:{}: {}", file_.string(), 1 + std::count(text_.data(), left_.data(), '\n'),
-                     problem);
+    return bad_input("{}:{}: {}", file_.string(),
+                     1 + std::count(text_.begin(), text_.end() - std::ssize(left_), '\n'), problem);
   }
 
   std::filesystem::path file_;

@@ -12,7 +12,7 @@ namespace spillway {
 void SurfaceFile::write(const std::filesystem::path& file) const {
   std::string data;
   const auto array = [&](const std::string& attributes, const auto& items) {
-    const std::string tag =
+    std::string tag =
         fmt::format("<DataArray {} format=\"appended\" offset=\"{}\"/>\n", attributes, data.size());
     const std::uint64_t bytes = std::span(items).size_bytes();
     data.append(reinterpret_cast<const char*>(&bytes), sizeof bytes);

@@ -24,15 +24,15 @@ SPILLWAY_HD Moments<Real> collide(const Moments<Real>& m, const Fluid<ScalarOf<R
   const Real one = 1, third = ScalarOf<Real>{1} / 3;
   const Real inverse = one / (one + m.rho);
   const Real ux = m.x * inverse, uy = m.y * inverse, uz = m.z * inverse;
-  const Real pressure = m.rho * third;
-  Real xx = fused(-m.x, ux, m.xx - pressure), yy = fused(-m.y, uy, m.yy - pressure),
-       zz = fused(-m.z, uz, m.zz - pressure);
+  Real xx = fused(-m.x, ux, m.xx), yy = fused(-m.y, uy, m.yy), zz = fused(-m.z, uz, m.zz);
+  // The trace, which holds the pressure too, is relaxed at rate 1. That damps sound; without it a
+  // thin fluid breaks into grid-scale noise beside a wall.
+  const Real trace = xx + yy + zz;
+  xx = fused(-third, trace, xx), yy = fused(-third, trace, yy), zz = fused(-third, trace, zz);
   const Real xy = fused(-m.x, uy, m.xy), xz = fused(-m.x, uz, m.xz), yz = fused(-m.y, uz, m.yz);
   if (fluid.eddy > 0) {
-    // The trace is relaxed at rate 1, which damps sound. The eddy viscosity goes with the strain,
-    // and so with stress over tau; that makes tau the root of a quadratic.
-    const Real mean = (xx + yy + zz) * third;
-    xx = xx - mean, yy = yy - mean, zz = zz - mean;
+    // The eddy viscosity goes with the strain, and so with stress over tau; that makes tau the root
+    // of a quadratic.
     const Real shear = fused(xy, xy, fused(xz, xz, yz * yz));
     const Real size = square_root(fused(xx, xx, fused(yy, yy, fused(zz, zz, shear + shear))));
     const Real twice_tau = tau + square_root(fused(fluid.eddy * inverse, size, tau * tau));

@@ -130,7 +130,7 @@ class CpuMarcher {
       SPILLWAY_UNROLL
       for (int k = 0; k < Storage::words; k += line / lanes) {
         const int field = std::min(k + i % line / lanes, Storage::words - 1);
-        __builtin_prefetch(start + field * area + i / line * line, 0, 2);
+        __builtin_prefetch(start + field * area + i / line * line, 0, 1);
       }
     }
   };

@@ -127,6 +127,20 @@ class Loop {
   double seconds_per_step_;
 };
 
+// The trace is written last, which is too late to learn that it cannot be.
+void require_trace_folder(const std::filesystem::path& trace,
+                          const std::filesystem::path& results) {
+  namespace fs = std::filesystem;
+  if (trace.empty()) return;
+  const fs::path folder = fs::absolute(trace).parent_path();
+  const bool will_exist =
+      fs::is_directory(folder) || fs::absolute(results / trace.filename()).lexically_normal() ==
+                                      fs::absolute(trace).lexically_normal();
+  if (will_exist && !fs::is_directory(trace)) return;
+  throw bad_input("--trace {}: name a file in a folder that exists, or in the output folder",
+                  trace.string());
+}
+
 void announce_halos(const Job& job, const Simulation& simulation, Console& console) {
   if (simulation.domain().world().size() == 1) return;
   const Fact halos = describe_halos(simulation);
@@ -154,7 +168,10 @@ void set_start(const Job& job, Simulation& simulation, IfPresent if_present, Con
 Outcome run_job(const Job& job, const World& world, const RunOptions& options) {
   Console console(world);
   std::optional<OutputFolder> folder;
-  world.on_root([&] { folder.emplace(OutputNames{job.settings.directory}, options.if_present); });
+  world.on_root([&] {
+    require_trace_folder(options.trace, job.settings.directory);
+    folder.emplace(OutputNames{job.settings.directory}, options.if_present);
+  });
   if (options.if_present == IfPresent::resume && is_already_done(job, world)) {
     console.say(fmt::format("{} holds a finished run; there is nothing to do",
                             job.settings.directory.string()));
@@ -182,7 +199,8 @@ Outcome run_job(const Job& job, const World& world, const RunOptions& options) {
   const auto attempt = [&](const std::function<void()>& work) {
     try {
       work();
-    } catch (const AgreedError& error) {
+    } catch (const Error& error) {
+      if (world.size() > 1 && dynamic_cast<const AgreedError*>(&error) == nullptr) throw;
       if (outcome.code == Exit::failed) return;
       outcome.code = error.code();
       outcome.message = error.what();

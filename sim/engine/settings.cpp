@@ -168,7 +168,10 @@ Settings read_settings(const Deck& deck, const Solver& solver) {
     return read_cadence(output, name + "_", problem.time_step, usual).ending_at(settings.last_step);
   };
   settings.monitor = cadence("monitor", 100);
-  settings.snapshots = cadence("snapshot", 0);
+  // Averages are kept to be seen, so they bring a snapshot at the last step unless that is turned
+  // off.
+  const bool shows_averages = output["average_from"] && !output["snapshot_interval"];
+  settings.snapshots = cadence("snapshot", shows_averages ? max_steps : 0);
   settings.checkpoints = cadence("checkpoint", 0);
   settings.keep_checkpoints = static_cast<int>(output["keep_checkpoints"].integer(1, 1'000'000, 2));
   for (const Setting& table : deck["probe"].items()) {

@@ -1,5 +1,7 @@
 #include "sim/engine/stop.hpp"
 
+#include <unistd.h>
+
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
@@ -10,6 +12,7 @@ namespace spillway {
 namespace {
 
 std::atomic<int> caught_signal = 0;
+const pid_t launcher = ::getppid();
 
 void note_signal(int signal) { caught_signal = signal; }
 
@@ -21,6 +24,9 @@ void catch_stop_signals() {
     action.sa_handler = note_signal;
     action.sa_flags = static_cast<int>(SA_RESTART | (signal == SIGINT ? SA_RESETHAND : 0));
     ::sigaction(signal, &action, nullptr);
+    // A mask is inherited, and some launchers leave these blocked.
+    sigaddset(&action.sa_mask, signal);
+    ::sigprocmask(SIG_UNBLOCK, &action.sa_mask, nullptr);
   }
   // A file size limit, or a closed pipe for the log, is met as an error and not as sudden death.
   std::signal(SIGXFSZ, SIG_IGN);
@@ -37,6 +43,8 @@ StopWatcher::StopWatcher(const Stopwatch& since_launch, std::optional<double> wa
 }
 
 std::optional<std::string> StopWatcher::reason(const World& world, double seconds_needed) const {
+  // Ranks that outlived a killed launcher would keep the GPU and the folder's lock.
+  if (world.was_launched() && ::getppid() != launcher) std::_Exit(static_cast<int>(Exit::failed));
   const auto signal = static_cast<int>(world.max(caught_signal));
   if (signal != 0) return std::string("SIG") + ::sigabbrev_np(signal);
   if (world.any(deadline_ && since_launch_.seconds() + seconds_needed >= *deadline_)) {

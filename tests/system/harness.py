@@ -1,10 +1,12 @@
 """Runs the program as a user would, and reads what it writes."""
 
+import contextlib
 import csv
 import functools
 import itertools
 import json
 import os
+import signal
 import subprocess
 import time
 from dataclasses import dataclass
@@ -86,6 +88,16 @@ def contents(folder):
     return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in files}
 
 
+def children(process):
+    """The ranks of an mpirun."""
+    found = []
+    for stat in Path("/proc").glob("[0-9]*/stat"):
+        with contextlib.suppress(OSError):
+            if int(stat.read_text().rpartition(")")[2].split()[1]) == process.pid:
+                found.append(int(stat.parent.name))
+    return found
+
+
 def wait_for(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not condition():
@@ -134,7 +146,8 @@ class Spillway:
     def close(self):
         for process in self.started:
             if process.poll() is None:
-                subprocess.run(["pkill", "-KILL", "--session", str(process.pid)], check=False)
+                for pid in [*children(process), process.pid]:
+                    os.kill(pid, signal.SIGKILL)
                 process.communicate()
 
     def deck(self, content, name=None):

@@ -70,6 +70,7 @@ def test_a_bad_command_line(cpu):
     assert "absent.toml" in cpu.call("plan", "absent.toml", code=2).stderr
     assert "folder" in cpu.call("plan", ".", code=2).stderr
     assert "excludes" in cpu.refusal(DECK, "--resume", "--overwrite")
+    assert "--trace" in cpu.refusal(DECK, "--trace", "absent/trace.json")
     assert "no end" in cpu.refusal(DECK.replace("steps = 37", ""))
 
 

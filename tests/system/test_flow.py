@@ -114,3 +114,15 @@ def test_vortex_starts_to_decay_at_the_exact_rate(cpu):
     energy = result.table("monitor")["kinetic_energy"]
     assert energy[0] == pytest.approx(0.125, rel=1e-6)
     assert energy[-1] == pytest.approx(0.124515, rel=5e-3)
+
+
+def test_a_thin_fluid_stays_smooth_beside_a_wall(either):
+    """At a cell Reynolds number of 36, noise would soon outrun the lid."""
+    lid = {"type": "wall", "value": [1, 0, 0]}
+    deck = {
+        "run": {"solver": "lbm", "steps": 1500, "cfl": 0.08},
+        "grid": {"cells": [20, 20, 20], "spacing": 1},
+        "fluid": {"viscosity": 1 / 36},
+        "boundary": {"x": "wall", "y": "wall", "z": "wall", "y_max": lid},
+    }
+    assert either.run(deck).table("monitor")["peak_speed"].max() < 1

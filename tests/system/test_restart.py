@@ -11,7 +11,7 @@ import h5py
 import numpy as np
 import pytest
 from cases import porous, rock, stirred
-from harness import ROOT, Result, contents, wait_for
+from harness import ROOT, Result, children, contents, wait_for
 
 
 def checkpointed(**options):
@@ -28,11 +28,6 @@ def flip_byte(path, offset):
     data = bytearray(path.read_bytes())
     data[offset] ^= 0x10
     path.write_bytes(data)
-
-
-def rank_processes(launcher):
-    listing = subprocess.run(["pgrep", "-P", str(launcher.pid)], capture_output=True, check=False)
-    return [int(pid) for pid in listing.stdout.split()]
 
 
 def test_resume_on_other_ranks_and_modes(either):
@@ -150,12 +145,15 @@ def test_format_1_still_opens(cpu):
     assert "000000004.hdf" in (resumed.folder / "snapshots/series.hdf.series").read_text()
 
 
-@pytest.mark.parametrize(("how", "ranks"), [("SIGUSR1", 1), ("SIGINT", 1), ("SIGUSR1", 3)])
+@pytest.mark.parametrize(("how", "ranks"), [("SIGUSR1", 1), ("SIGINT", 1), ("SIGUSR1", 2), ("SIGINT", 3)])
 def test_a_signal_stops_with_a_checkpoint(either, how, ranks):
     deck, folder = stirred(steps=10**9, walls="box"), either.folder / "out"
     process = either.start(deck, output="out", ranks=ranks)
     wait_for((folder / "monitor.csv").exists)
-    process.send_signal(getattr(signal, how))
+    if ranks == 2 and either.backend == "cpu":
+        process.send_signal(signal.SIGUSR1)  # mpirun passes it on.
+    else:
+        os.kill(max(children(process), default=process.pid), getattr(signal, how))  # One rank.
     assert how in process.communicate(timeout=60)[1]
     assert process.returncode == 75
     summary = Result(folder).summary
@@ -182,7 +180,7 @@ def test_kills_at_random_moments_lose_nothing(cpu):
         seen = checkpoints(folder)
         process = cpu.start(deck, "--resume", output="out", ranks=1 + attempt % 3)
         wait_for(lambda p=process, old=seen: checkpoints(folder) != old or p.poll() is not None)
-        ranks = rank_processes(process)
+        ranks = children(process)
         if attempt % 2:
             wait_for(lambda p=process: any(folder.glob("*/*.h*.tmp")) or p.poll() is not None)
         else:
@@ -212,6 +210,15 @@ def test_two_runs_cannot_share_a_folder(cpu):
         process.kill()
         process.communicate()
     cpu.run(deck, "--overwrite", output="out", run__steps=1)
+
+
+def test_ranks_do_not_outlive_their_launcher(cpu):
+    deck = stirred(steps=10**9, walls="box")
+    process = cpu.start(deck, output="out", ranks=2)
+    wait_for((cpu.folder / "out/monitor.csv").exists)
+    process.kill()
+    process.wait()
+    assert cpu.run(deck, "--resume", output="out", run__steps=1).summary["steps"] == 1
 
 
 def test_a_viewer_does_not_stop_the_run(cpu):

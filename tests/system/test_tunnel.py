@@ -79,6 +79,7 @@ def test_cylinder_drag_on_a_coarse_grid(cpu, precision, tolerance):
     forces = result.table("forces")
     late = forces["body.coefficient_x"][forces["time"] > 8]
     assert found["mean_coefficient_x"] == pytest.approx(late.mean(), rel=1e-3)
+    assert result.snapshot()["mean_velocity"][..., 0].max() > 0.3
     assert 0 <= found["mean_coefficient_x_standard_error"] <= late.std()
 
 

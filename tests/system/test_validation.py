@@ -49,7 +49,7 @@ def test_sphere_drag(gpu, reynolds, cells, end, expected):
         "initial": {"velocity": [1, 0, 0]},
         "boundary": {"x_min": {"type": "velocity", "value": [1, 0, 0]}, "x_max": "outflow"},
         "body": [meshes.body(gpu.folder, meshes.sphere(0.5, 8000), **place)],
-        "output": {"average_from": end / 2},
+        "output": {"average_from": end / 2, "snapshot_every": 0},
     }
     found = report(f"sphere at Re {reynolds}", drag(gpu.run(deck)), expected)
     assert found == pytest.approx(expected, rel=0.04)
@@ -61,8 +61,8 @@ def test_cubic_cavity(gpu):
     points = [(0.5, y, 0, value) for y, value in zip(u["y"][1:-1], u["u"][1:-1], strict=True)]
     points += [(x, 0.5, 1, value) for x, value in zip(v["x"][1:-1], v["v"][1:-1], strict=True)]
     deck = {
-        "run": {"solver": "lbm", "end_time": 50, "cfl": 0.08},
-        "grid": {"cells": [96] * 3, "size": [1, 1, 1]},
+        "run": {"solver": "lbm", "end_time": 45, "cfl": 0.08},
+        "grid": {"cells": [144] * 3, "size": [1, 1, 1]},
         "fluid": {"viscosity": 1e-3},
         "boundary": dict.fromkeys("xyz", "wall") | {"y_max": {"type": "wall", "value": [1, 0, 0]}},
         "probe": [

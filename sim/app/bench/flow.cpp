@@ -63,13 +63,14 @@ void cpu(Bench& bench) {
   Machine machine = open_machine(bench.world(), Backend::cpu);
   const auto add = [&](int threads, Extent cells) {
     omp_set_num_threads(threads);
-    const double mlups = Trial(bench.world(), machine, bench.job(flow_deck(), cells)).mlups(1);
+    Trial trial(bench.world(), machine, bench.job(flow_deck(), cells));
+    const double mlups = trial.mlups(2);
     bench.add({fmt::format("{}, {} thread{}", name_of(cells), threads, threads == 1 ? "" : "s"),
                mlups, "MLUPS", "40 per core", 40.0 * threads * bench.world().size(), 1,
-               machine.device->name()});
+               trial.describe()});
   };
   if (machine.threads > 1) add(1, bench.scaled({256, 256, 256}));
-  if (machine.threads > 3) add(machine.threads / 2, bench.scaled({512, 512, 512}));
+
   add(machine.threads, bench.scaled({512, 512, 512}));
 }
 
