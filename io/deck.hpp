@@ -26,6 +26,8 @@ using DeckValues = std::map<std::string, DeckValue>;
 class Setting {
  public:
   Setting operator[](std::string_view key) const;
+  // The whole deck that this key belongs to.
+  [[nodiscard]] Setting root() const;
 
   explicit operator bool() const { return node_ != nullptr; }
   [[nodiscard]] bool is_table() const;

@@ -24,6 +24,8 @@ Setting Setting::operator[](std::string_view key) const {
   return {deck_, child, key_.empty() ? std::string(key) : key_ + "." + std::string(key), line_};
 }
 
+Setting Setting::root() const { return {deck_, static_cast<toml::node*>(&deck_->root), "", 0}; }
+
 bool Setting::is_table() const { return *this && as_node(node_).is_table(); }
 bool Setting::is_list() const { return *this && as_node(node_).is_array(); }
 
