@@ -125,7 +125,8 @@ Extent read_extent(const Setting& setting) {
   return {static_cast<int>(n[0]), static_cast<int>(n[1]), static_cast<int>(n[2])};
 }
 
-ArrayLayout read_array_layout(const Setting& file, const Setting& table, ElementType raw_default) {
+ArrayLayout read_array_layout(const Setting& file, const Setting& table, ElementType raw_default,
+                              std::optional<Extent> raw_shape) {
   InputStream stream(file.input_file());
   const std::string name = stream.path().string();
   if (const auto layout = read_npy_header(stream)) {
@@ -147,11 +148,11 @@ ArrayLayout read_array_layout(const Setting& file, const Setting& table, Element
     return *layout;
   }
 
-  if (!table["shape"]) {
+  if (table["shape"]) raw_shape = read_extent(table["shape"]);
+  if (!raw_shape) {
     throw table["shape"].error("is missing; {} is read as raw values, so give [x, y, z]", name);
   }
-  ArrayLayout layout{stream.path(), read_extent(table["shape"]), read_axis_order(table["fastest"]),
-                     raw_default};
+  ArrayLayout layout{stream.path(), *raw_shape, read_axis_order(table["fastest"]), raw_default};
   if (table["dtype"]) {
     const WordList& names = ElementType::names();
     layout.element =

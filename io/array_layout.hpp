@@ -40,8 +40,9 @@ struct ArrayLayout {
 std::optional<ArrayLayout> read_npy_header(InputStream& stream);
 
 // Reads `shape`, `fastest`, `dtype` and `byte_order` from `table`, as far as `file` does not say
-// them itself, and checks them against its size.
-ArrayLayout read_array_layout(const Setting& file, const Setting& table, ElementType raw_default);
+// them itself, and checks them against its size. A raw file needs `shape` or `raw_shape`.
+ArrayLayout read_array_layout(const Setting& file, const Setting& table, ElementType raw_default,
+                              std::optional<Extent> raw_shape = {});
 
 // Three cell counts within the limits of extent.hpp.
 Extent read_extent(const Setting& setting);

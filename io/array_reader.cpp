@@ -5,12 +5,17 @@
 namespace spillway {
 
 void read_lines(const ArrayLayout& layout, const Box& box, const LineVisitor& visit) {
+  InputStream stream(layout.file);
+  read_lines(stream, layout, box, visit);
+}
+
+void read_lines(InputStream& stream, const ArrayLayout& layout, const Box& box,
+                const LineVisitor& visit) {
   if (box.extent().volume() <= 0) return;
   const auto [fast, middle, slow] = layout.fastest;
   const Index width = layout.element.bytes;
   std::vector<double> values(box.extent()[fast]);
   std::vector<std::byte> bytes(values.size() * width);
-  InputStream stream(layout.file);
   Index position = 0;
   Cell at = box.low;
   for (; at.at(slow) < box.high.at(slow); ++at.at(slow)) {

@@ -12,4 +12,8 @@ using LineVisitor = std::function<bool(Cell start, int axis, std::span<const dou
 
 void read_lines(const ArrayLayout& layout, const Box& box, const LineVisitor& visit);
 
+// From a stream that stays open, so that boxes in file order unpack a gzipped file only once.
+void read_lines(InputStream& stream, const ArrayLayout& layout, const Box& box,
+                const LineVisitor& visit);
+
 }  // namespace spillway

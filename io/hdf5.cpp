@@ -253,6 +253,22 @@ bool Reader::has(const std::string& path) const {
   return Handle(H5Oopen(file_, path.c_str(), H5P_DEFAULT)) >= 0;
 }
 
+std::vector<std::string> Reader::arrays() const {
+  const Checker check{path_, Exit::bad_input};
+  const auto add = [](hid_t file, const char* name, const H5L_info_t*, void* list) -> herr_t {
+    const Handle set(H5Dopen2(file, name, H5P_DEFAULT));
+    if (set < 0 || H5Sget_simple_extent_ndims(Handle(H5Dget_space(set))) < 1) return 0;
+    const H5T_class_t kind = H5Tget_class(Handle(H5Dget_type(set)));
+    if (kind == H5T_INTEGER || kind == H5T_FLOAT) {
+      static_cast<std::vector<std::string>*>(list)->push_back(std::string("/") + name);
+    }
+    return 0;
+  };
+  std::vector<std::string> paths;
+  check(H5Lvisit(file_, H5_INDEX_NAME, H5_ITER_INC, add, &paths));
+  return paths;
+}
+
 Shape Reader::shape(const std::string& path) const {
   const Checker check{path_, Exit::bad_input};
   const Handle set(check(H5Dopen2(file_, path.c_str(), H5P_DEFAULT)));

@@ -78,6 +78,8 @@ class Reader {
   explicit Reader(std::filesystem::path file);
 
   [[nodiscard]] bool has(const std::string& path) const;
+  // The paths of all datasets that are arrays of numbers.
+  [[nodiscard]] std::vector<std::string> arrays() const;
   [[nodiscard]] Shape shape(const std::string& path) const;
   [[nodiscard]] std::string text(const std::string& path) const;
   [[nodiscard]] Index integer(const std::string& path, const std::string& attribute) const;

@@ -3,6 +3,7 @@
 #include <iconv.h>
 #include <zlib.h>
 
+#include <array>
 #include <cstring>
 #include <fstream>
 #include <vector>
@@ -12,6 +13,8 @@
 
 namespace spillway {
 namespace {
+
+constexpr Index buffer_bytes = 256 * KiB;
 
 std::string from_utf16(std::string text, const std::filesystem::path& file) {
   std::string converted(2 * text.size(), '\0');
@@ -39,7 +42,7 @@ InputStream::InputStream(std::filesystem::path file)
   if (std::filesystem::is_directory(path_)) {
     throw bad_input("{}: is a folder; name a file", path_.string());
   }
-  gzbuffer(file_.get(), 256 * KiB);
+  gzbuffer(file_.get(), buffer_bytes);
 }
 
 Index InputStream::read_some(std::span<std::byte> into) {
@@ -73,15 +76,24 @@ std::string InputStream::read_string(Index most) {
 }
 
 void InputStream::seek(Index offset) {
-  if (gztell(file_.get()) == offset) return;
+  // zlib refills its whole buffer after each seek, so a short way is quicker to read through.
+  if (Index ahead = offset - gztell(file_.get()); ahead >= 0 && ahead < buffer_bytes) {
+    std::array<std::byte, 16 * KiB> skipped;
+    for (; ahead > 0; ahead -= std::ssize(skipped)) {
+      read_some(std::span(skipped).first(std::min(ahead, std::ssize(skipped))));
+    }
+    return;
+  }
   gzdirect(file_.get());  // Until zlib has looked at the file, it seeks by reading.
   if (gzseek(file_.get(), offset, SEEK_SET) < 0) {
     throw bad_input("{}: cannot be read at byte {}; copy the file again", path_.string(), offset);
   }
 }
 
+bool InputStream::is_packed() const { return gzdirect(file_.get()) == 0; }
+
 Index InputStream::size(Index expected) const {
-  if (gzdirect(file_.get()) != 0) return static_cast<Index>(std::filesystem::file_size(path_));
+  if (!is_packed()) return static_cast<Index>(std::filesystem::file_size(path_));
   // The trailer holds the size modulo 2^32. Deflate packs by at most 1032 to 1.
   std::uint32_t trailer = 0;
   std::ifstream(path_, std::ios::binary)

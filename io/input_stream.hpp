@@ -22,6 +22,8 @@ class InputStream {
   std::string read_string(Index most);
   void seek(Index offset);
 
+  [[nodiscard]] bool is_packed() const;
+
   // The unpacked size. If a gzip trailer bears `expected` out, the file is not read through.
   [[nodiscard]] Index size(Index expected) const;
 

@@ -10,25 +10,34 @@ struct Corner {
   double weight;
   std::size_t slot = 0;  // Among the cells that are gathered.
 };
-using Corners = std::array<Corner, 8>;
+using Corners = std::vector<Corner>;
 
 bool marks_solids(const OutputField& field) { return field.name == "solid"; }
 
-Corners corners_of(const Point& position, const Problem& problem) {
+std::vector<Tap> taps_of(const Point& position, int axis, const Solver& solver) {
+  const Problem& problem = solver.problem();
   const Grid& grid = problem.grid;
-  Corners corners{};
-  for (std::size_t corner = 0; corner < corners.size(); ++corner) {
-    std::array<int, 3> index{};
-    double weight = 1;
-    for (int axis = 0; axis < 3; ++axis) {
-      const double at = (position.at(axis) - grid.centre(axis, 0)) / grid.spacing.at(axis);
-      const double below = std::floor(at);
-      const bool above = (corner >> axis & 1) != 0;
-      const int i = static_cast<int>(below) + (above ? 1 : 0), n = grid.cells[axis];
-      index.at(axis) = problem.periodic.at(axis) ? wrap(i, n) : std::clamp(i, 0, n - 1);
-      weight *= above ? at - below : 1 - (at - below);
+  const double at = (position.at(axis) - grid.centre(axis, 0)) / grid.spacing.at(axis);
+  if (std::vector<Tap> taps = solver.probe_taps(axis, at); !taps.empty()) return taps;
+  const auto cell = [&](double index) {
+    const int i = static_cast<int>(index), n = grid.cells[axis];
+    return problem.periodic.at(axis) ? wrap(i, n) : std::clamp(i, 0, n - 1);
+  };
+  const double below = std::floor(at);
+  return {{cell(below), 1 - (at - below)}, {cell(below + 1), at - below}};
+}
+
+Corners corners_of(const Point& position, const Solver& solver) {
+  const int width = solver.problem().grid.cells.x;
+  const std::array taps{taps_of(position, 0, solver), taps_of(position, 1, solver),
+                        taps_of(position, 2, solver)};
+  Corners corners;
+  for (const Tap& z : taps[2]) {
+    for (const Tap& y : taps[1]) {
+      for (const Tap& x : taps[0]) {
+        corners.push_back({{z.index, y.index * width + x.index}, x.weight * y.weight * z.weight});
+      }
     }
-    corners.at(corner) = {{index[2], index[1] * grid.cells.x + index[0]}, weight};
   }
   return corners;
 }
@@ -38,8 +47,7 @@ class Interpolator {
   Interpolator(const Solver& solver, const std::vector<Probe>& probes)
       : solver_(&solver), fields_(solver.fields()) {
     for (const Probe& probe : probes) {
-      for (const Corner& corner :
-           probes_.emplace_back(corners_of(probe.position, solver.problem()))) {
+      for (const Corner& corner : probes_.emplace_back(corners_of(probe.position, solver))) {
         cells_.push_back(corner.cell);
       }
     }
@@ -59,6 +67,7 @@ class Interpolator {
       values.push_back(decode(field, gathered));
       if (marks_solids(fields_[field])) solid = values.back();
     }
+    const bool has_solids = std::ranges::any_of(fields_, marks_solids);
     std::vector<double> row;
     for (const Corners& corners : probes_) {
       double wet = 0;
@@ -69,7 +78,7 @@ class Interpolator {
           double sum = 0;
           for (const Corner& c : corners) sum += c.weight * values[field][c.slot * components + k];
           // A velocity does fall to zero in a solid, but a pressure or a density just ends there.
-          row.push_back(components == 1 && wet > 0 ? sum / wet : sum);
+          row.push_back(has_solids && components == 1 && wet > 0 ? sum / wet : sum);
         }
       }
     }

@@ -1,4 +1,4 @@
-// Values at points, interpolated from the eight cells around each.
+// Values at points, interpolated from the cells around each: linearly, or as the solver says.
 #pragma once
 
 #include "sim/engine/settings.hpp"

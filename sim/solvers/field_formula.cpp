@@ -2,22 +2,50 @@
 
 #include <algorithm>
 #include <exception>
+#include <list>
+
+#include "sim/engine/settings.hpp"
 
 namespace spillway {
 
 FieldFormula::FieldFormula(const Setting& setting, std::optional<double> fallback)
-    : expression_(setting.expression(fallback)), place_(setting.place()) {}
+    : FieldFormula(setting, setting.is_table() ? read_grid(setting.root()["grid"]) : Grid{},
+                   fallback) {}
+
+FieldFormula::FieldFormula(const Setting& setting, const Grid& grid, std::optional<double> fallback,
+                           Sign sign)
+    : place_(setting.place()), sign_(sign) {
+  if (setting.is_table()) {
+    file_ = std::make_shared<FieldFile>(setting, grid, sign);
+  } else {
+    expression_ = setting.expression(fallback);
+  }
+}
+
+FieldFormula::FieldFormula(std::shared_ptr<FieldFile> file) : file_(std::move(file)) {}
 
 double FieldFormula::operator()(const Point& at) {
+  if (file_) {
+    const auto [x, y, z] = file_->nearest_cell(at);
+    return file_->planes_with(z)->row(y, z)[x];
+  }
   const double value = expression_(at);
-  if (std::isfinite(value)) return value;
+  if (is_allowed(value, sign_)) return value;
+  const std::string point = fmt::format("x = {:.6g}, y = {:.6g}, z = {:.6g}", at[0], at[1], at[2]);
+  if (std::isfinite(value)) {
+    throw bad_input("{}: is {:.6g}{}; it must be {}", place_, value,
+                    is_constant() ? "" : " at " + point, requirement(sign_));
+  }
   throw bad_input(
-      "{}: is not a finite number at x = {:.6g}, y = {:.6g}, z = {:.6g}; guard it with "
-      "a condition such as x > 0 ? ... : 0",
-      place_, at[0], at[1], at[2]);
+      "{}: is not a finite number at {}; guard it with a condition such as x > 0 ? ... : 0", place_,
+      point);
 }
 
 void FieldFormula::fill_row(const Grid& grid, int y, int z, std::span<double> row) {
+  if (file_) {
+    if (!held_ || !held_->planes.contains(z)) held_ = file_->planes_with(z);
+    return static_cast<void>(std::ranges::copy(held_->row(y, z), row.begin()));
+  }
   Point at = grid.centre(0, y, z);
   if (!expression_.varies_along(0)) return static_cast<void>(std::ranges::fill(row, (*this)(at)));
   for (std::size_t x = 0; x < row.size(); ++x) {
@@ -26,7 +54,36 @@ void FieldFormula::fill_row(const Grid& grid, int y, int z, std::span<double> ro
   }
 }
 
+ValueRange FieldFormula::range(const Grid& grid) const {
+  if (file_) return file_->range();
+  const auto count = [&](int axis) {
+    return expression_.varies_along(axis) ? grid.cells[axis] : 1;
+  };
+  std::list<ValueRange> of_threads;
+  for_rows(count(1), {0, count(2)}, [&]() -> RowWorker {
+    ValueRange* mine = nullptr;
+#pragma omp critical
+    mine = &of_threads.emplace_back();
+    return
+        [&grid, mine, formula = *this, row = std::vector<double>(count(0))](int y, int z) mutable {
+          formula.fill_row(grid, y, z, row);
+          const auto [least, most] = std::ranges::minmax(row);
+          mine->include({least, most});
+        };
+  });
+  ValueRange all;
+  for (const ValueRange& part : of_threads) all.include(part);
+  return all;
+}
+
 std::array<FieldFormula, 3> read_vector_field(const Setting& setting) {
+  if (setting.is_table()) {
+    const Grid grid = read_grid(setting.root()["grid"]);
+    const auto component = [&](int index) {
+      return FieldFormula(std::make_shared<FieldFile>(setting, grid, Sign::any, index));
+    };
+    return {component(0), component(1), component(2)};
+  }
   const auto parts = setting ? setting.items(3, "three numbers or formulas, [x, y, z]")
                              : std::vector{setting["0"], setting["1"], setting["2"]};
   return {FieldFormula(parts[0]), FieldFormula(parts[1]), FieldFormula(parts[2])};
@@ -59,7 +116,8 @@ void for_rows(int rows, PlaneRange planes, const std::function<RowWorker()>& mak
   {
     RowWorker work;
     bool failed = false;
-#pragma omp for schedule(static)
+    // The threads move through the planes together, so a file is read once and in order.
+#pragma omp for schedule(monotonic : dynamic, 16)
     for (Index row = 0; row < count; ++row) {
       if (failed) continue;
       try {

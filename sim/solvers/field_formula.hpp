@@ -1,31 +1,41 @@
-// A field that a deck gives as a number or a formula of position.
+// A field that a deck gives as a number, a formula of position or a file.
 #pragma once
 
 #include <functional>
 #include <span>
 
 #include "io/deck.hpp"
-#include "io/grid.hpp"
+#include "io/field_file.hpp"
 
 namespace spillway {
 
-// Evaluating changes it, so each thread needs a copy.
+// Evaluating changes it, so each thread needs a copy. Copies share a file.
 class FieldFormula {
  public:
+  // A file must match the deck's [grid].
   explicit FieldFormula(const Setting& setting, std::optional<double> fallback = 0);
+  FieldFormula(const Setting& setting, const Grid& grid, std::optional<double> fallback,
+               Sign sign = Sign::any);
+  explicit FieldFormula(std::shared_ptr<FieldFile> file);
 
-  [[nodiscard]] bool is_constant() const { return expression_.is_constant(); }
+  [[nodiscard]] bool is_constant() const { return !file_ && expression_.is_constant(); }
 
-  // Both refuse a value that is not finite, naming the key and the point.
+  // All three refuse a value that is not finite or has the wrong sign, naming the key and the
+  // point. Between cells, a file gives the nearest one's value.
   double operator()(const Point& at);
   void fill_row(const Grid& grid, int y, int z, std::span<double> row);
+  // Over every cell.
+  [[nodiscard]] ValueRange range(const Grid& grid) const;
 
  private:
   Expression expression_;
   std::string place_;
+  Sign sign_ = Sign::any;
+  std::shared_ptr<FieldFile> file_;
+  std::shared_ptr<const FieldFile::Planes> held_;
 };
 
-// Three formulas, which are 0 if the setting is absent.
+// Three fields, which are 0 if the setting is absent; or one HDF5 dataset of vectors.
 std::array<FieldFormula, 3> read_vector_field(const Setting& setting);
 
 // Calls `visit` at a few thousand cell centres spread over the grid, its edges included.

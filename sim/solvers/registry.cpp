@@ -1,6 +1,8 @@
 #include "sim/solvers/registry.hpp"
 
+#include "sim/solvers/heat/solver.hpp"
 #include "sim/solvers/lbm/solver.hpp"
+#include "sim/solvers/wave/solver.hpp"
 
 namespace spillway {
 namespace {
@@ -14,6 +16,8 @@ struct Entry {
 const std::vector<Entry>& solvers() {
   static const std::vector<Entry> all{
       {"lbm", lbm::tables(), lbm::make_solver},
+      {"heat", heat::tables(), heat::make_solver},
+      {"wave", wave::tables(), wave::make_solver},
   };
   return all;
 }

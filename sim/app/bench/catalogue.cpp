@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "sim/app/bench/bench.hpp"
+#include "sim/app/bench/stencils.hpp"
 
 namespace spillway {
 namespace {
@@ -19,6 +20,14 @@ constexpr std::array benchmarks{
     Benchmark{"launches", "a small grid with plain launches, dependent launches and a graph",
               bench::launches, true},
     Benchmark{"cpu", "flow on the CPU back end, per core", bench::cpu, true},
+    Benchmark{"heat", "resident heat at 1024^3, each kernel beside the limit", bench::heat, true},
+    Benchmark{"wave", "resident waves at 1024^3, each kernel beside the limit", bench::wave, true},
+    Benchmark{"receivers", "a shot with 10,000 receivers, beside one with none", bench::receivers,
+              false},
+    Benchmark{"heat-tenth", "heat with a tenth of the state on the device (18 GB of host memory)",
+              bench::heat_budget, false},
+    Benchmark{"wave-tenth", "waves with a tenth of the state on the device (27 GB of host memory)",
+              bench::wave_budget, false},
     Benchmark{"sweep", "streamed speed against pass length and budget (11 GB of host memory)",
               bench::sweep, false},
     Benchmark{"budget", "a tenth of the state on the device (45 GB of host memory)", bench::budget,

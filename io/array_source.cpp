@@ -1,0 +1,85 @@
+#include "io/array_source.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "io/input_stream.hpp"
+#include "io/segy.hpp"
+
+namespace spillway {
+namespace {
+
+// A raw or .npy file.
+class PlainArray final : public ArraySource {
+ public:
+  explicit PlainArray(ArrayLayout layout) : layout_(std::move(layout)), stream_(layout_.file) {}
+
+  void read(PlaneRange planes, const LineVisitor& visit) override {
+    const Extent& n = layout_.shape;
+    read_lines(stream_, layout_, {{0, 0, planes.begin}, {n.x, n.y, planes.end}}, visit);
+  }
+
+  [[nodiscard]] bool keeps_planes_together() const override { return layout_.fastest[2] == 2; }
+
+  [[nodiscard]] std::unique_ptr<ArraySource> with_bytes_swapped() const override {
+    if (layout_.offset > 0 || layout_.element.bytes == 1) return {};
+    ArrayLayout other = layout_;
+    other.element.big_endian = !other.element.big_endian;
+    return std::make_unique<PlainArray>(other);
+  }
+
+ private:
+  ArrayLayout layout_;
+  InputStream stream_;
+};
+
+std::unique_ptr<ArraySource> open_plain_array(const Setting& table, Extent cells) {
+  ArrayLayout layout = read_array_layout(table["file"], table, {'f', 4}, cells);
+  const Extent n = layout.shape;
+  if (layout.offset > 0) {
+    require_shape(table["file"], {n.z, n.y, n.x}, cells);
+  } else if (n != cells) {
+    throw table["shape"].error("is [{}, {}, {}], but grid.cells is [{}, {}, {}]; make them equal",
+                               n.x, n.y, n.z, cells.x, cells.y, cells.z);
+  }
+  layout.shape = cells;
+  return std::make_unique<PlainArray>(layout);
+}
+
+}  // namespace
+
+void require_shape(const Setting& file, std::vector<Index> sizes, Extent cells) {
+  const std::string found = fmt::format("{}", fmt::join(sizes, ", "));
+  std::vector<Index> wanted{cells.z, cells.y, cells.x};
+  std::erase(sizes, 1);
+  std::erase(wanted, 1);
+  if (sizes == wanted) return;
+  throw file.error(
+      "{} holds an array of shape ({}), but grid.cells = [{}, {}, {}] needs ({}, {}, {}), since "
+      "arrays are indexed [z, y, x]; {}",
+      file.input_file().string(), found, cells.x, cells.y, cells.z, cells.z, cells.y, cells.x,
+      std::ranges::is_permutation(sizes, wanted) ? "transpose the array"
+                                                 : "change grid.cells or the array");
+}
+
+std::unique_ptr<ArraySource> open_array(const Setting& table, Extent cells,
+                                        std::optional<int> component) {
+  table.allow({"file", "dataset", "shape", "fastest", "dtype", "byte_order", "inline_byte",
+               "crossline_byte"});
+  const std::filesystem::path file = table["file"].input_file();
+  const std::string start = InputStream(file).read_string(segy::file_header_bytes);
+  if (start.starts_with("\x89HDF") || table["dataset"]) {
+    return open_hdf5_array(table, cells, component);
+  }
+  if (component) {
+    throw table.error("only an HDF5 dataset can hold vectors; give a list of three fields");
+  }
+  const bool is_plain = start.starts_with("\x93NUMPY") || table["dtype"] || table["byte_order"];
+  if (segy::has_its_extension(file) || (!is_plain && segy::looks_like_it(start))) {
+    return open_segy_model(table, cells);
+  }
+  return open_plain_array(table, cells);
+}
+
+}  // namespace spillway

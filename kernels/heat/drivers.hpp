@@ -1,0 +1,29 @@
+// The heat solver's two drivers. They run the same arithmetic in the same order.
+#pragma once
+
+#include "kernels/heat/stencil.hpp"
+#include "kernels/stencil/setup.hpp"
+
+namespace spillway::heat {
+
+std::unique_ptr<Kernels> cpu_kernels(const Medium& medium, const stencil::Setup& setup);
+
+// Defined only in builds with CUDA.
+std::unique_ptr<Kernels> gpu_kernels(const Medium& medium, const stencil::Setup& setup,
+                                     Launcher& launcher);
+
+// Returns `use(stencil)`.
+template <class Use>
+std::unique_ptr<Kernels> with_stencil(const Medium& medium, bool fp64, const Use& use) {
+  return stencil::with_real(fp64, [&](auto zero) {
+    using Real = decltype(zero);
+    if (medium.has_resistance) {
+      return medium.has_heating ? use(Stencil<Real, true, true>(medium))
+                                : use(Stencil<Real, true, false>(medium));
+    }
+    return medium.has_heating ? use(Stencil<Real, false, true>(medium))
+                              : use(Stencil<Real, false, false>(medium));
+  });
+}
+
+}  // namespace spillway::heat

@@ -1,0 +1,78 @@
+// Runs a stencil on the CPU's threads.
+#pragma once
+
+#include <omp.h>
+
+#include "kernels/common/marches.hpp"
+#include "kernels/common/plane_sums.hpp"
+#include "kernels/stencil/cpu_march.hpp"
+#include "kernels/stencil/setup.hpp"
+#include "kernels/stencil/totals.hpp"
+
+namespace spillway::stencil {
+
+template <class Stencil>
+class CpuDriver final : public Kernels {
+ public:
+  CpuDriver(const Stencil& stencil, Setup setup)
+      : stencil_(stencil),
+        setup_(std::move(setup)),
+        band_(rows_per_band(setup_.bounds.cells)),
+        marchers_(omp_get_max_threads(), {stencil, setup_.bounds.cells.x}) {}
+
+  void advance(const LevelTask& task) override {
+    const Step step(stencil_, setup_.bounds, task);
+    const Extent cells = setup_.bounds.cells;
+    const auto threads = static_cast<int>(std::clamp<Index>(
+        cells.area() * task.planes.size() / least_cells_per_thread, 1, std::ssize(marchers_)));
+    const Marches marches(divide_up(cells.y, band_), task.planes, threads, longest_march,
+                          Stencil::radius);
+#pragma omp parallel for num_threads(threads) schedule(dynamic)
+    for (int i = 0; i < marches.count(); ++i) {
+      const March march = marches[i];
+      const int y = march.tile * band_;
+      marchers_[omp_get_thread_num()].march(step, y, std::min(y + band_, cells.y), march.planes);
+    }
+    for_injections(setup_.signals, task, [](const InjectionTask& group) {
+#pragma omp parallel for if (group.count > least_cells_per_thread)
+      for (Index i = 0; i < group.count; ++i) group.apply<Stencil>(i);
+    });
+  }
+
+  void sum(const SumTask& task) override {
+    const Box& box = setup_.monitored;
+    sum_planes(BoxCells<Real>(task, setup_.bounds.cells, box), box.extent().area(),
+               within(box, task));
+  }
+
+  [[nodiscard]] std::vector<std::string> tiles() const override {
+    return {std::to_string(setup_.bounds.cells.x) + " x " + std::to_string(band_)};
+  }
+
+ private:
+  using Real = typename Stencil::Real;
+
+  static constexpr int longest_march = 256;
+  // Waking a thread for less work than this costs more than it saves.
+  static constexpr Index least_cells_per_thread = 8192;
+  // Half of a usual second-level cache.
+  static constexpr Index band_bytes = 256 << 10;
+
+  static int rows_per_band(Extent cells) {
+    constexpr Index planes = Stencil::around * (2 * Stencil::radius + 1) + Stencil::own + 1;
+    const auto fitting = static_cast<int>(band_bytes / (planes * cells.x * sizeof(Real)));
+    return divide_up(cells.y, divide_up(cells.y, std::max(fitting, 4 * Stencil::radius)));
+  }
+
+  Stencil stencil_;
+  Setup setup_;
+  int band_;
+  std::vector<CpuMarcher<Stencil>> marchers_;
+};
+
+template <class Stencil>
+std::unique_ptr<Kernels> drive_on_cpu(const Stencil& stencil, const Setup& setup) {
+  return std::make_unique<CpuDriver<Stencil>>(stencil, setup);
+}
+
+}  // namespace spillway::stencil

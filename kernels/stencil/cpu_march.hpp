@@ -1,0 +1,133 @@
+// The CPU kernel. A thread marches a band of whole rows along z, so that the planes of the band
+// stay in its cache. Faces are dealt with a row at a time, and the loop over x has no branches.
+#pragma once
+
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include "kernels/stencil/star.hpp"
+
+#ifdef __clang__
+#define SPILLWAY_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define SPILLWAY_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
+namespace spillway::stencil {
+
+template <class Stencil>
+class CpuMarcher {
+ public:
+  using Real = typename Stencil::Real;
+
+  CpuMarcher(const Stencil& stencil, int width)
+      : width_(width), spare_rows_(Index{most_spare_rows} * (width + 2 * radius)), taper_(width) {
+    for (int x = 0; x < width; ++x) taper_[x] = stencil.taper(0, x);
+  }
+
+  void march(const Step<Stencil>& step, int first_row, int end_row, PlaneRange planes) {
+    for (int z = planes.begin; z < planes.end; ++z) {
+      const Planes near = planes_around(step, z);
+      for (int y = first_row; y < end_row; ++y) {
+        const Rows rows = rows_around(step, near, y);
+        const Real taper = step.stencil.taper(1, y) * step.stencil.taper(2, z);
+        if (update_row(step.stencil, rows, taper_.data(), taper, width_)) continue;
+        const auto* bad = std::find_if_not(rows.out, rows.out + width_, is_sound<Real>);
+        step.fault.report(step.bounds.cells, z, bad - near.out);
+      }
+    }
+  }
+
+ private:
+  static constexpr int radius = Stencil::radius, span = 2 * radius + 1;
+  static constexpr int most_spare_rows = Stencil::around + 4 * radius;
+
+  struct Planes {
+    const Real* around[Stencil::around][span];
+    bool negated[span];
+    std::array<const Real*, Stencil::own> own;
+    Real* out;
+  };
+
+  struct Rows {
+    const Real* centre[Stencil::around];  // With its images beyond both ends.
+    const Real* along[Stencil::around][2][span];
+    std::array<const Real*, Stencil::own> own;
+    Real* out;
+  };
+
+  static Planes planes_around(const Step<Stencil>& step, int z) {
+    Planes planes{};
+    for (int k = 0; k < span; ++k) {
+      const Image image = step.image(2, z + k - radius);
+      planes.negated[k] = image.negated;
+      for (int i = 0; i < Stencil::around; ++i) {
+        planes.around[i][k] = step.rings[Stencil::around_ring(i)].template plane<Real>(image.index);
+      }
+    }
+    for (int i = 0; i != Stencil::own; ++i) {
+      planes.own[i] = step.rings[Stencil::own_ring(i)].template plane<Real>(z);
+    }
+    planes.out = step.rings[next_ring].template plane<Real>(z);
+    return planes;
+  }
+
+  Rows rows_around(const Step<Stencil>& step, const Planes& planes, int y) {
+    Real* spare = spare_rows_.data() + radius;
+    const auto take_spare = [&] { return std::exchange(spare, spare + width_ + 2 * radius); };
+    const auto with_sign = [&](const Real* row, bool negated) -> const Real* {
+      if (!negated) return row;
+      Real* copy = take_spare();
+      std::transform(row, row + width_, copy, std::negate<>());
+      return copy;
+    };
+    const Index start = Index{y} * width_;
+    Rows rows;
+    for (int i = 0; i < Stencil::around; ++i) {
+      const Real* plane = planes.around[i][radius];
+      Real* centre = take_spare();
+      std::copy_n(plane + start, width_, centre);
+      for (int k = 1; k <= radius; ++k) {
+        for (const int x : {-k, width_ - 1 + k}) {
+          const Image image = step.image(0, x);
+          const Real value = plane[start + image.index];
+          centre[x] = i == 0 && image.negated ? -value : value;
+        }
+      }
+      rows.centre[i] = centre;
+      SPILLWAY_UNROLL
+      for (int k = 0; k < span; ++k) {
+        const Image row = step.image(1, y + k - radius);
+        rows.along[i][0][k] = with_sign(plane + Index{row.index} * width_, i == 0 && row.negated);
+        rows.along[i][1][k] = with_sign(planes.around[i][k] + start, i == 0 && planes.negated[k]);
+      }
+    }
+    for (int i = 0; i != Stencil::own; ++i) rows.own[i] = planes.own[i] + start;
+    rows.out = planes.out + start;
+    return rows;
+  }
+
+  // Returns whether all values are sound. Arguments are copies, which the stores cannot alias.
+  [[gnu::flatten]] static bool update_row(const Stencil stencil, const Rows rows,
+                                          const Real* taper_x, Real taper_yz, int width) {
+    std::conditional_t<sizeof(Real) == 4, std::int32_t, std::int64_t> unsound = 0;
+    SPILLWAY_INDEPENDENT
+    for (Index x = 0; x < width; ++x) {
+      const auto at = [&](int i, int axis, int offset) {
+        return axis == 0 || offset == 0 ? rows.centre[i][x + offset]
+                                        : rows.along[i][axis - 1][radius + offset][x];
+      };
+      const auto own = [&](int i) { return rows.own[i][x]; };
+      const Real value = stencil.next(stencil.across(at), at, own, taper_x[x] * taper_yz);
+      rows.out[x] = without_dust(value);
+      unsound |= is_sound(value) ? 0 : -1;
+    }
+    return unsound == 0;
+  }
+
+  int width_;
+  std::vector<Real> spare_rows_, taper_;
+};
+
+}  // namespace spillway::stencil

@@ -1,0 +1,101 @@
+// Runs a stencil on the GPU, with whichever of its kernels the engine has found fastest.
+#pragma once
+
+#include <cstdlib>
+
+#include "kernels/common/plane_sums.cuh"
+#include "kernels/stencil/gpu_march.cuh"
+#include "kernels/stencil/gpu_plain.cuh"
+#include "kernels/stencil/setup.hpp"
+#include "kernels/stencil/totals.hpp"
+
+namespace spillway::stencil {
+
+template <class Stencil>
+__global__ void inject(const __grid_constant__ InjectionTask task) {
+  await_previous_kernel();
+  if (thread_index() < task.count) task.apply<Stencil>(thread_index());
+}
+
+template <class Stencil>
+class GpuDriver final : public Kernels {
+ public:
+  GpuDriver(const Stencil& stencil, Setup setup, Launcher& launcher)
+      : stencil_(stencil),
+        setup_(std::move(setup)),
+        launcher_(&launcher),
+        plain_(launcher, update_each_cell<Stencil>, plain_threads),
+        inject_(launcher, inject<Stencil>, 128),
+        sums_(launcher) {}
+
+  // Adds a tiled kernel, if it suits the grid and the card. Neighbouring blocks share their rims
+  // through the L2 cache only while they keep in step, which limits the length of a march.
+  template <class Tile>
+  void offer(int longest_march) {
+    if (!Tile::suits(setup_.bounds.cells)) return;
+    const GpuKernel<MarchLaunch<Stencil>> kernel(*launcher_, march<Tile>, Tile::threads,
+                                                 Tile::shared_bytes);
+    const std::string tag = " v" + std::to_string(Tile::lanes) + " s" +
+                            std::to_string(Tile::stages) + " c" + std::to_string(int(Tile::how)) +
+                            " w" + std::to_string(kernel.wave() / 132);  // TUNING
+    if (std::getenv("TUNE") != nullptr)
+      for (int l : {longest_march / 4, longest_march / 2, longest_march * 4})
+        tiled_.push_back(
+            {Tile::width, Tile::rows, l, kernel, tag + " L" + std::to_string(l)});  // TUNING
+    if (kernel.wave() > 0) tiled_.push_back({Tile::width, Tile::rows, longest_march, kernel, tag});
+  }
+
+  void advance(const LevelTask& task) override {
+    const Step step(stencil_, setup_.bounds, task);
+    const Extent cells = setup_.bounds.cells;
+    if (chosen_ < tiled_.size()) {
+      const Tiled& tile = tiled_[chosen_];
+      const int along_x = divide_up(cells.x, tile.width);
+      const Marches marches(along_x * divide_up(cells.y, tile.height), task.planes,
+                            tile.kernel.wave(), tile.longest_march, 2 + Stencil::radius);
+      tile.kernel.launch_blocks(marches.count(), {step, marches, along_x});
+    } else {
+      const auto blocks = static_cast<unsigned>(divide_up<Index>(cells.area(), plain_threads));
+      plain_.launch_blocks(Index{blocks} * task.planes.size(), {step, task.planes.begin, blocks});
+    }
+    for_injections(setup_.signals, task,
+                   [&](const InjectionTask& group) { inject_.launch_threads(group.count, group); });
+  }
+
+  void sum(const SumTask& task) override {
+    const Box& box = setup_.monitored;
+    sums_(Cells(task, setup_.bounds.cells, box), box.extent().area(), within(box, task));
+  }
+
+  [[nodiscard]] std::vector<std::string> tiles() const override {
+    std::vector<std::string> names;
+    names.reserve(tiled_.size() + 1);
+    for (const Tiled& tile : tiled_) {
+      names.push_back(std::to_string(tile.width) + " x " + std::to_string(tile.height) + tile.tag);
+    }
+    names.emplace_back(plain_tile);
+    return names;
+  }
+
+  void use_tile(int index) override { chosen_ = index; }
+
+ private:
+  using Cells = BoxCells<typename Stencil::Real>;
+
+  struct Tiled {
+    int width, height, longest_march;
+    GpuKernel<MarchLaunch<Stencil>> kernel;
+    std::string tag;  // TUNING
+  };
+
+  Stencil stencil_;
+  Setup setup_;
+  Launcher* launcher_;
+  std::vector<Tiled> tiled_;
+  std::size_t chosen_ = 0;
+  GpuKernel<PlainLaunch<Stencil>> plain_;
+  GpuKernel<InjectionTask> inject_;
+  GpuPlaneSums<Cells> sums_;
+};
+
+}  // namespace spillway::stencil

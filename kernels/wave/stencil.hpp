@@ -1,0 +1,106 @@
+// One leapfrog step of (d/dt + sigma)^2 p = c^2 laplacian(p), eighth order in space. The damping
+// sigma is zero except in the sponge. In this form it shrinks all frequencies alike.
+#pragma once
+
+#include "kernels/stencil/star.hpp"
+
+namespace spillway::wave {
+
+constexpr int reach = 4;
+
+// The central weights of the second derivative, from one sample away on.
+constexpr std::array<double, reach> second_derivative{8.0 / 5, -1.0 / 5, 8.0 / 315, -1.0 / 560};
+
+// The ring that a step writes holds the step before until then.
+constexpr int previous_ring = stencil::next_ring;
+// Holds (c dt / h)^2, for the spacing h along x.
+constexpr int courant_ring = 2;
+
+struct Medium {
+  double axis_weight[3] = {};  // The square of h over this axis's spacing; 0 along a flat axis.
+  Box undamped;
+  // On each face: sigma dt over the square of the depth in the sponge, in samples.
+  double damping[3][2] = {};
+};
+
+// See stencil/star.hpp.
+template <class Number>
+struct Stencil {
+  using Real = Number;
+  static constexpr int radius = reach, mirror_gap = 0;
+  static constexpr int around = 1, own = 2;
+
+  Real weight[3][reach];
+  Real centre;
+  Real damping[3][2];
+  int first[3], last[3];  // The undamped samples.
+
+  explicit Stencil(const Medium& medium) {
+    double sum = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      for (int k = 0; k < reach; ++k) {
+        weight[axis][k] = static_cast<Real>(medium.axis_weight[axis] * second_derivative.at(k));
+        sum += 2.0 * weight[axis][k];
+      }
+      for (int side = 0; side < 2; ++side) {
+        damping[axis][side] = static_cast<Real>(medium.damping[axis][side]);
+      }
+      first[axis] = medium.undamped.low.at(axis);
+      last[axis] = medium.undamped.high.at(axis) - 1;
+    }
+    // If rounding left the weights with a positive sum, a uniform pressure would grow.
+    centre = static_cast<Real>(-sum);
+    if (centre > -sum) centre = std::nextafter(centre, 2 * centre);
+  }
+
+  SPILLWAY_HD static constexpr int around_ring(int /*i*/) { return stencil::current_ring; }
+  SPILLWAY_HD static constexpr int own_ring(int i) { return i == 0 ? previous_ring : courant_ring; }
+
+  // The second derivative along an axis, but for the cell's own term.
+  template <class At>
+  [[nodiscard]] SPILLWAY_HD Real neighbours(const At& at, int axis) const {
+    const auto pair = [&](int k) { return at(0, axis, -k) + at(0, axis, k); };
+    Real sum = weight[axis][reach - 1] * pair(reach);
+    SPILLWAY_UNROLL
+    for (int k = reach - 1; k > 0; --k) sum = std::fma(weight[axis][k - 1], pair(k), sum);
+    return sum;
+  }
+
+  template <class At>
+  [[nodiscard]] SPILLWAY_HD Real across(const At& at) const {
+    return neighbours(at, 0) + neighbours(at, 1);
+  }
+
+  template <class At, class Own>
+  [[nodiscard]] SPILLWAY_HD Real next(Real sideways, const At& at, const Own& cell,
+                                      Real kept) const {
+    const Real now = at(0, 2, 0), before = cell(0), courant_squared = cell(1);
+    const Real laplacian = std::fma(centre, now, sideways + neighbours(at, 2));
+    return kept * std::fma(courant_squared, laplacian, std::fma(-kept, before, now + now));
+  }
+
+  // exp(-sigma dt) to first order, with sigma growing as the square of the depth.
+  [[nodiscard]] SPILLWAY_HD Real taper(int axis, int i) const {
+    const bool low = i < first[axis];
+    const auto depth = static_cast<Real>(low ? first[axis] - i : std::max(i - last[axis], 0));
+    return std::fma(low ? -damping[axis][0] : -damping[axis][1], depth * depth, Real{1});
+  }
+
+  SPILLWAY_HD static Real gain(const Rings& rings, int z, int cell) {
+    return rings[courant_ring].plane<Real>(z)[cell];
+  }
+
+  // Both rings start with the initial pressure. From rest, the first step is then half of the usual
+  // change.
+  [[nodiscard]] Stencil at_step(Index step) const {
+    Stencil result = *this;
+    if (step != 1) return result;
+    result.centre /= 2;
+    for (auto& axis : result.weight) {
+      for (Real& value : axis) value /= 2;
+    }
+    return result;
+  }
+};
+
+}  // namespace spillway::wave

@@ -1,0 +1,151 @@
+#include "sim/app/bench/stencils.hpp"
+
+#include <unistd.h>
+
+#include "io/file.hpp"
+#include "io/quantities.hpp"
+#include "kernels/stencil/setup.hpp"
+
+namespace spillway::bench {
+namespace {
+
+// The fields are quick to set up, and nowhere zero.
+constexpr const char* heat_deck = R"toml(
+  [run]
+  solver = "heat"
+  steps = 1000000000
+  [grid]
+  spacing = 1
+  [heat]
+  diffusivity = 1
+  [initial]
+  temperature = "2 + sin(y/7) * cos(z/5)"
+  [boundary]
+  x = { type = "fixed", value = 0 }
+  y = "insulated"
+  z = { type = "fixed", value = 0 }
+)toml";
+
+constexpr const char* wave_deck = R"toml(
+  [run]
+  solver = "wave"
+  steps = 30000
+  time_step = 0.001
+  [grid]
+  spacing = 10
+  [wave]
+  speed = "2500 + 500 * sin(z/300)"
+  [initial]
+  pressure = "2 + sin(y/70) * cos(z/50)"
+  [[source]]
+  position = [3, 4, 5]
+  frequency = 10
+)toml";
+
+using JobMaker = Job (*)(const Bench&, Extent, WordList);
+
+Job heat_job(const Bench& bench, Extent cells, WordList overrides) {
+  return bench.job(heat_deck, cells, std::move(overrides));
+}
+
+// `cells` includes the sponge.
+Job wave_job(const Bench& bench, Extent cells, WordList overrides) {
+  const int sponge = std::max(1, std::min({cells.x, cells.y, cells.z}) / 32);
+  overrides.push_back(fmt::format("wave.absorbing_cells={}", sponge));
+  return bench.job(wave_deck, {cells.x - 2 * sponge, cells.y - 2 * sponge, cells.z - 2 * sponge},
+                   std::move(overrides));
+}
+
+double add_beside_limit(Bench& bench, const std::string& name, Trial& trial, double target = 0) {
+  const double mlups = trial.mlups();
+  bench.add({name, mlups, "MLUPS", "the limit", bench.limit_mlups(trial.job()), target,
+             trial.describe()});
+  return mlups;
+}
+
+void each_kernel(Bench& bench, JobMaker make, double target) {
+  const Extent cells = bench.scaled({1024, 1024, 1024});
+  Trial trial = bench.trial(make(bench, cells, {}));
+  add_beside_limit(bench, name_of(cells), trial, target);
+  Kernels& kernels = *trial.placement().kernels;
+  const WordList tiles = kernels.tiles();
+  if (tiles.size() == 1 || bench.world().size() > 1) return;
+  for (int tile = 0; tile < std::ssize(tiles); ++tile) {
+    kernels.use_tile(tile);
+    bench.add({tiles[tile] == stencil::plain_tile ? "  with one thread per cell"
+                                                  : "  with tiles of " + tiles[tile],
+               trial.mlups(0.15), "MLUPS", "the limit", bench.limit_mlups(trial.job())});
+  }
+}
+
+void variant(Bench& bench, JobMaker make, const std::string& name, const std::string& change) {
+  Trial trial = bench.trial(make(bench, bench.scaled({1024, 1024, 512}), {change}));
+  add_beside_limit(bench, name, trial);
+}
+
+void on_a_tenth(Bench& bench, JobMaker make, Extent cells, double target) {
+  double resident = 0;
+  {
+    const Extent fitting{cells.x, cells.y, cells.z / 4};
+    Trial trial = bench.trial(make(bench, fitting, {"memory.mode=resident"}));
+    resident = add_beside_limit(bench, name_of(fitting), trial);
+  }
+  Trial trial = bench.trial(make(bench, cells, {budget_for(make(bench, cells, {}), 0.1)}));
+  const double mlups = trial.mlups(1);
+  bench.add({name_of(cells) + ", " + format_bytes(trial.job().solver->problem().state_bytes()),
+             mlups, "MLUPS", "resident", resident, target, trial.describe()});
+  bench.add({"  predicted", trial.expected_mlups(), "MLUPS", "measured", mlups});
+}
+
+// A square of receivers at one depth, none of them on a sample along any axis.
+std::string carpet(const Problem& problem, int side) {
+  const Box& box = *problem.shown;
+  const auto at = [&](int axis, int i) {
+    return problem.grid.centre(axis,
+                               box.low.at(axis) + (box.extent()[axis] - 1) * (i + 0.377) / side);
+  };
+  std::string table = "x,y,z\n";
+  for (int i = 0; i < side * side; ++i) {
+    table += fmt::format("{},{},{}\n", at(0, i % side), at(1, i / side), at(2, side / 10));
+  }
+  return table;
+}
+
+}  // namespace
+
+void heat(Bench& bench) {
+  each_kernel(bench, heat_job, 0.8);
+  variant(bench, heat_job, "FP64", "run.precision=fp64");
+  variant(bench, heat_job, "a diffusivity for each cell", "heat.diffusivity=2+sin(y+z)");
+}
+
+void wave(Bench& bench) {
+  each_kernel(bench, wave_job, 0.65);
+  variant(bench, wave_job, "FP64", "run.precision=fp64");
+}
+
+void heat_budget(Bench& bench) {
+  on_a_tenth(bench, heat_job, bench.scaled({1024, 1024, 4096}), 0.8);
+}
+
+void wave_budget(Bench& bench) { on_a_tenth(bench, wave_job, bench.scaled({512, 512, 8192}), 0.7); }
+
+void receivers(Bench& bench) {
+  const auto file =
+      std::filesystem::temp_directory_path() / fmt::format("spillway-{}.csv", ::getpid());
+  for (const int side : {512, 1024}) {
+    const Extent cells = bench.scaled({side, side, side});
+    const double without = bench.trial(wave_job(bench, cells, {})).mlups();
+    for (const int steps : {1, 4}) {
+      replace_file(file, carpet(wave_job(bench, cells, {}).solver->problem(), 100));
+      Job job = wave_job(
+          bench, cells,
+          {"receivers.file=" + file.string(), fmt::format("receivers.interval={}", 0.001 * steps)});
+      std::filesystem::remove(file);
+      bench.add({fmt::format("{}, 10,000 every {} ms", name_of(cells), steps),
+                 bench.trial(std::move(job)).mlups(), "MLUPS", "none", without, 0.95});
+    }
+  }
+}
+
+}  // namespace spillway::bench

@@ -1,0 +1,38 @@
+// Faces at a given temperature.
+//
+// The kernels take every such face to be at zero: the cell beyond it is minus the cell inside. A
+// face at V makes that cell 2 V warmer, and the heat which follows is injected after the step.
+#pragma once
+
+#include "kernels/stencil/injection.hpp"
+#include "sim/solvers/boundary.hpp"
+#include "sim/solvers/field_formula.hpp"
+
+namespace spillway::heat {
+
+class FixedFaces {
+ public:
+  FixedFaces(const FaceSettings& faces, const Grid& grid);
+
+  // Upper limits on the injections: in each plane, and on the two faces across z.
+  [[nodiscard]] Index cells_per_plane() const;
+  [[nodiscard]] Index end_cells() const;
+
+  // `fourier` is k dt / h^2 along each axis.
+  void add_injections(int z, std::span<const double, 3> fourier,
+                      std::vector<stencil::Injection>& list) const;
+
+ private:
+  struct Face {
+    int axis, side;
+    FieldFormula value;
+  };
+
+  [[nodiscard]] Box cells_of(const Face& face) const;
+  [[nodiscard]] Point point_on(const Face& face, Point inside) const;
+
+  Grid grid_;
+  std::vector<Face> faces_;  // Those that are not at zero.
+};
+
+}  // namespace spillway::heat

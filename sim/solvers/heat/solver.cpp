@@ -1,0 +1,168 @@
+#include "sim/solvers/heat/solver.hpp"
+
+#include "kernels/heat/drivers.hpp"
+#include "sim/engine/settings.hpp"
+#include "sim/solvers/heat/fixed_faces.hpp"
+#include "sim/solvers/stencil/stencil_solver.hpp"
+
+namespace spillway::heat {
+namespace {
+
+using stencil::current_ring;
+using stencil::Edge;
+using stencil::next_ring;
+
+// The largest share of the stability limit at which no cell overshoots, even in a corner between
+// fixed faces.
+constexpr double usual_cfl = 2.0 / 3;
+
+stencil::Bounds bounds_of(const FaceSettings& faces, Extent cells) {
+  stencil::Bounds bounds{cells};
+  for (int axis = 0; axis < 3; ++axis) {
+    for (int side = 0; side < 2; ++side) {
+      const FaceSetting& face = faces.at(axis, side);
+      // One cell is its own neighbour either way, and a mirror needs no ghost planes.
+      const bool wraps = face.is_periodic() && cells[axis] > 1;
+      bounds.edges[axis][side] = wraps                  ? Edge::periodic
+                                 : face.type == "fixed" ? Edge::odd
+                                                        : Edge::even;
+    }
+  }
+  return bounds;
+}
+
+class Conduction final : public stencil::StencilSolver {
+ public:
+  Conduction(const Deck& deck, const Grid& grid)
+      : StencilSolver(deck["run"], "temperature", "K"),
+        faces_(deck["boundary"], {"periodic", "fixed", "insulated"}),
+        fixed_(faces_, grid),
+        diffusivity_(deck["heat"].allow({"diffusivity", "source"})["diffusivity"], grid, {},
+                     Sign::non_negative),
+        source_(deck["heat"]["source"], grid, 0),
+        temperature_(deck["initial"].allow({"temperature"})["temperature"], grid, 0),
+        diffusivities_(diffusivity_.range(grid)) {
+    if (diffusivities_.most == 0) {
+      throw deck["heat"]["diffusivity"].error(
+          "is 0 everywhere; it must be greater than 0 somewhere");
+    }
+    sample_cells(grid, [&](const Point& at) { temperature_(at), source_(at); });
+    setup_.bounds = bounds_of(faces_, grid.cells);
+    setup_.monitored = Box::whole(grid.cells);
+
+    limit_ = stability_limit(grid);
+    const double time_step =
+        stencil::read_time_step(
+            deck["run"], limit_,
+            fmt::format("this grid and a diffusivity of {:.6g}", diffusivities_.most))
+            .value_or(usual_cfl * limit_);
+    medium_.has_resistance = diffusivities_.least < diffusivities_.most;
+    medium_.has_heating = !source_.is_constant();
+    medium_.heating = medium_.has_heating ? 0 : source_({}) * time_step;
+    for (int axis = 0; axis < 3; ++axis) {
+      medium_.fourier[axis] = diffusivities_.most * time_step / std::pow(grid.spacing.at(axis), 2);
+    }
+    define_problem(grid, scheme(), time_step);
+    problem_.side_bytes_per_plane = fixed_.cells_per_plane() * Index{sizeof(stencil::Injection)};
+    problem_.side_bytes_extra = fixed_.end_cells() * Index{sizeof(stencil::Injection)};
+    problem_.share_of_limit = 0.88;
+  }
+
+  [[nodiscard]] std::vector<Fact> facts() const override {
+    return {{"boundaries", faces_.describe()},
+            {"diffusivity", stencil::describe(diffusivities_)},
+            {"stability", fmt::format("the time step is {:.2g} of the limit of {:.6g}",
+                                      problem_.time_step / limit_, limit_)}};
+  }
+
+  [[nodiscard]] std::unique_ptr<Kernels> kernels(
+      [[maybe_unused]] Launcher* launcher) const override {
+#ifdef SPILLWAY_CUDA
+    if (launcher != nullptr) return gpu_kernels(medium_, setup_, *launcher);
+#endif
+    return cpu_kernels(medium_, setup_);
+  }
+
+  void write_constants(const Rings& rings, PlaneRange planes) const override {
+    if (medium_.has_resistance) {
+      // A diffusivity of zero gives an infinite resistance, and so no flux.
+      write_field(rings[resistance_ring], planes, diffusivity_,
+                  [&](double k) { return diffusivities_.most / std::abs(k); });
+    }
+    if (medium_.has_heating) {
+      write_field(rings.at(heating_ring(medium_.has_resistance)), planes, source_,
+                  [&](double rate) { return rate * problem_.time_step; });
+    }
+  }
+
+  void write_initial_state(const Rings& rings, PlaneRange planes) const override {
+    write_field(rings[current_ring], planes, temperature_, std::identity());
+  }
+
+  [[nodiscard]] WordList monitor_columns() const override {
+    return {"temperature", "lowest_temperature", "highest_temperature"};
+  }
+
+  [[nodiscard]] std::vector<double> monitor_row(std::span<const std::byte> sums) const override {
+    const stencil::Totals total = totals_of(sums);
+    return {total.sum / static_cast<double>(problem_.grid.cells.volume()), total.least, total.most};
+  }
+
+ private:
+  // 1 / (2 k sum(1 / h^2)), over the axes along which heat can flow.
+  [[nodiscard]] double stability_limit(const Grid& grid) const {
+    const stencil::Bounds& bounds = setup_.bounds;
+    double sum = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (grid.cells[axis] > 1 || grid.cells.volume() == 1 || bounds.is_odd(axis, 0) ||
+          bounds.is_odd(axis, 1)) {
+        sum += std::pow(grid.spacing.at(axis), -2);
+      }
+    }
+    return 1 / (2 * diffusivities_.most * sum);
+  }
+
+  [[nodiscard]] Scheme scheme() const {
+    Scheme scheme{.radius = 1,
+                  .rings = {ring("temperature", Holds::state), ring("next", Holds::scratch)},
+                  .levels = {{.reads_around = {current_ring}, .writes = {next_ring}}},
+                  .swap = {{current_ring, next_ring}}};
+    if (medium_.has_resistance) {
+      scheme.rings.push_back(ring("resistance", Holds::constant));
+      scheme.levels[0].reads_around.push_back(resistance_ring);
+    }
+    if (medium_.has_heating) {
+      scheme.rings.push_back(ring("heating", Holds::constant));
+      scheme.levels[0].reads_own.push_back(heating_ring(medium_.has_resistance));
+    }
+    return scheme;
+  }
+
+  template <class Convert>
+  void write_field(const RingView& to, PlaneRange planes, const FieldFormula& field,
+                   const Convert& convert) const {
+    write_rows(to, planes, [&, mine = field](int y, int z, std::span<double> row) mutable {
+      mine.fill_row(problem_.grid, y, z, row);
+      std::ranges::transform(row, row.begin(), convert);
+    });
+  }
+
+  void add_injections(int z, std::vector<stencil::Injection>& list) const override {
+    fixed_.add_injections(z, medium_.fourier, list);
+  }
+
+  FaceSettings faces_;
+  FixedFaces fixed_;
+  FieldFormula diffusivity_, source_, temperature_;
+  ValueRange diffusivities_;
+  double limit_ = 0;
+  Medium medium_;
+};
+
+}  // namespace
+
+std::unique_ptr<Solver> make_solver(const Deck& deck) {
+  return std::make_unique<Conduction>(deck, read_grid(deck["grid"]));
+}
+
+}  // namespace spillway::heat

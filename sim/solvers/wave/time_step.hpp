@@ -1,0 +1,14 @@
+// The wave solver's time step.
+#pragma once
+
+#include "sim/solvers/wave/padded_grid.hpp"
+
+namespace spillway::wave {
+
+// Leapfrog is stable while c dt times the grid's highest wavenumber stays below 2.
+double stability_limit(const PaddedGrid& padded, double highest_speed);
+
+// Unless the deck fixes it, it is a round number that divides the receivers' interval.
+double choose_time_step(const Deck& deck, double limit, double highest_speed);
+
+}  // namespace spillway::wave
