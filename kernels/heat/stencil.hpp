@@ -45,7 +45,8 @@ struct Stencil {
     const auto through = [&](int side) {
       const Real difference = at(0, axis, side) - at(0, axis, 0);
       if constexpr (Resistance) {
-        return difference / (at(1, axis, side) + at(1, axis, 0));
+        // A GPU divides zero slowly, and neighbours can share a reciprocal.
+        return difference * (1 / (at(1, axis, side) + at(1, axis, 0)));
       } else {
         return difference;
       }

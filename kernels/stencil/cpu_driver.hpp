@@ -18,7 +18,7 @@ class CpuDriver final : public Kernels {
       : stencil_(stencil),
         setup_(std::move(setup)),
         band_(rows_per_band(setup_.bounds.cells)),
-        marchers_(omp_get_max_threads(), {stencil, setup_.bounds.cells.x}) {}
+        marchers_(omp_get_max_threads(), {stencil, setup_.bounds}) {}
 
   void advance(const LevelTask& task) override {
     const Step step(stencil_, setup_.bounds, task);

@@ -2,6 +2,7 @@
 // stay in its cache. Faces are dealt with a row at a time, and the loop over x has no branches.
 #pragma once
 
+#include <bit>
 #include <functional>
 #include <utility>
 #include <vector>
@@ -21,20 +22,32 @@ class CpuMarcher {
  public:
   using Real = typename Stencil::Real;
 
-  CpuMarcher(const Stencil& stencil, int width)
-      : width_(width), spare_rows_(Index{most_spare_rows} * (width + 2 * radius)), taper_(width) {
-    for (int x = 0; x < width; ++x) taper_[x] = stencil.taper(0, x);
+  CpuMarcher(const Stencil& stencil, const Bounds& bounds)
+      : width_(bounds.cells.x),
+        spare_rows_(Index{most_spare_rows} * (width_ + 2 * radius)),
+        taper_(width_) {
+    for (int x = 0; x < width_; ++x) taper_[x] = stencil.taper(0, x);
+    for (int k = 0; k < 2 * radius; ++k) {
+      const int x = k < radius ? k - radius : width_ + k - radius;
+      const Image image = bounds.image(0, x, Stencil::mirror_gap);
+      ends_[k] = {x, image.index, static_cast<Real>(image.negated ? -1 : 1)};
+    }
   }
 
   void march(const Step<Stencil>& step, int first_row, int end_row, PlaneRange planes) {
+    const Extent cells = step.bounds.cells;
     for (int z = planes.begin; z < planes.end; ++z) {
       const Planes near = planes_around(step, z);
+      const bool is_deep = z >= radius && z + radius < cells.z;
+      const Real taper_z = step.stencil.taper(2, z);
       for (int y = first_row; y < end_row; ++y) {
-        const Rows rows = rows_around(step, near, y);
-        const Real taper = step.stencil.taper(1, y) * step.stencil.taper(2, z);
+        const Rows rows = is_deep && y >= radius && y + radius < cells.y
+                              ? rows_around<true>(step, near, y)
+                              : rows_around<false>(step, near, y);
+        const Real taper = step.stencil.taper(1, y) * taper_z;
         if (update_row(step.stencil, rows, taper_.data(), taper, width_)) continue;
         const auto* bad = std::find_if_not(rows.out, rows.out + width_, is_sound<Real>);
-        step.fault.report(step.bounds.cells, z, bad - near.out);
+        step.fault.report(cells, z, bad - near.out);
       }
     }
   }
@@ -42,6 +55,12 @@ class CpuMarcher {
  private:
   static constexpr int radius = Stencil::radius, span = 2 * radius + 1;
   static constexpr int most_spare_rows = Stencil::around + 4 * radius;
+
+  // A cell beyond an end of a row.
+  struct End {
+    int x, image;
+    Real sign;
+  };
 
   struct Planes {
     const Real* around[Stencil::around][span];
@@ -73,11 +92,13 @@ class CpuMarcher {
     return planes;
   }
 
+  // A deep row has no face within the radius in y or z.
+  template <bool Deep>
   Rows rows_around(const Step<Stencil>& step, const Planes& planes, int y) {
     Real* spare = spare_rows_.data() + radius;
     const auto take_spare = [&] { return std::exchange(spare, spare + width_ + 2 * radius); };
     const auto with_sign = [&](const Real* row, bool negated) -> const Real* {
-      if (!negated) return row;
+      if (Deep || !negated) return row;
       Real* copy = take_spare();
       std::transform(row, row + width_, copy, std::negate<>());
       return copy;
@@ -88,17 +109,11 @@ class CpuMarcher {
       const Real* plane = planes.around[i][radius];
       Real* centre = take_spare();
       std::copy_n(plane + start, width_, centre);
-      for (int k = 1; k <= radius; ++k) {
-        for (const int x : {-k, width_ - 1 + k}) {
-          const Image image = step.image(0, x);
-          const Real value = plane[start + image.index];
-          centre[x] = i == 0 && image.negated ? -value : value;
-        }
-      }
+      for (const End& end : ends_) centre[end.x] = plane[start + end.image] * (i == 0 ? end.sign : 1);
       rows.centre[i] = centre;
       SPILLWAY_UNROLL
       for (int k = 0; k < span; ++k) {
-        const Image row = step.image(1, y + k - radius);
+        const Image row = Deep ? Image{y + k - radius, false} : step.image(1, y + k - radius);
         rows.along[i][0][k] = with_sign(plane + Index{row.index} * width_, i == 0 && row.negated);
         rows.along[i][1][k] = with_sign(planes.around[i][k] + start, i == 0 && planes.negated[k]);
       }
@@ -111,7 +126,9 @@ class CpuMarcher {
   // Returns whether all values are sound. Arguments are copies, which the stores cannot alias.
   [[gnu::flatten]] static bool update_row(const Stencil stencil, const Rows rows,
                                           const Real* taper_x, Real taper_yz, int width) {
-    std::conditional_t<sizeof(Real) == 4, std::int32_t, std::int64_t> unsound = 0;
+    // As integers, magnitudes keep their order and NaN comes last.
+    using Bits = std::conditional_t<sizeof(Real) == 4, std::int32_t, std::int64_t>;
+    Bits largest = 0;
     SPILLWAY_INDEPENDENT
     for (Index x = 0; x < width; ++x) {
       const auto at = [&](int i, int axis, int offset) {
@@ -121,12 +138,14 @@ class CpuMarcher {
       const auto own = [&](int i) { return rows.own[i][x]; };
       const Real value = stencil.next(stencil.across(at), at, own, taper_x[x] * taper_yz);
       rows.out[x] = without_dust(value);
-      unsound |= is_sound(value) ? 0 : -1;
+      const auto size = std::bit_cast<Bits>(std::abs(value));
+      largest = size > largest ? size : largest;
     }
-    return unsound == 0;
+    return is_sound(std::bit_cast<Real>(largest));
   }
 
   int width_;
+  std::array<End, 2 * radius> ends_{};
   std::vector<Real> spare_rows_, taper_;
 };
 

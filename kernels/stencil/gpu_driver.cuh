@@ -38,8 +38,8 @@ class GpuDriver final : public Kernels {
     const std::string tag = " v" + std::to_string(Tile::lanes) + " s" +
                             std::to_string(Tile::stages) + " c" + std::to_string(int(Tile::how)) +
                             " w" + std::to_string(kernel.wave() / 132);  // TUNING
-    if (std::getenv("TUNE") != nullptr)
-      for (int l : {longest_march / 4, longest_march / 2, longest_march * 4})
+    if (std::getenv("TUNE") != nullptr && Stencil::radius == 1)
+      for (int l : {longest_march / 2, longest_march * 4})
         tiled_.push_back(
             {Tile::width, Tile::rows, l, kernel, tag + " L" + std::to_string(l)});  // TUNING
     if (kernel.wave() > 0) tiled_.push_back({Tile::width, Tile::rows, longest_march, kernel, tag});
@@ -55,8 +55,8 @@ class GpuDriver final : public Kernels {
                             tile.kernel.wave(), tile.longest_march, 2 + Stencil::radius);
       tile.kernel.launch_blocks(marches.count(), {step, marches, along_x});
     } else {
-      const auto blocks = static_cast<unsigned>(divide_up<Index>(cells.area(), plain_threads));
-      plain_.launch_blocks(Index{blocks} * task.planes.size(), {step, task.planes.begin, blocks});
+      const PlainLaunch launch(step, task.planes.begin);
+      plain_.launch_blocks(Index{launch.blocks_per_plane} * task.planes.size(), launch);
     }
     for_injections(setup_.signals, task,
                    [&](const InjectionTask& group) { inject_.launch_threads(group.count, group); });

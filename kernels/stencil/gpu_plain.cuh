@@ -2,6 +2,8 @@
 // and is the baseline of the tiled one.
 #pragma once
 
+#include <bit>
+
 #include "kernels/common/launcher.hpp"
 #include "kernels/stencil/star.hpp"
 
@@ -9,11 +11,40 @@ namespace spillway::stencil {
 
 constexpr int plain_threads = 256;
 
+// Divides numbers below 2^31 by multiplying. A true division would cost more than a heat update.
+class Divider {
+ public:
+  explicit Divider(unsigned divisor)
+      : shift_(31 + std::bit_width(divisor - 1)), factor_((1ULL << shift_) / divisor + 1) {}
+
+  __device__ unsigned operator()(unsigned number) const { return number * factor_ >> shift_; }
+
+ private:
+  int shift_;
+  unsigned long long factor_;
+};
+
 template <class Stencil>
 struct PlainLaunch {
   Step<Stencil> step;
   int first_plane;
   unsigned blocks_per_plane;
+  Divider plane_of_block, row_of_cell;
+  std::array<int, max_rings> first_slots;
+
+  PlainLaunch(const Step<Stencil>& work, int first)
+      : step(work),
+        first_plane(first),
+        blocks_per_plane(divide_up<Index>(work.bounds.cells.area(), plain_threads)),
+        plane_of_block(blocks_per_plane),
+        row_of_cell(work.bounds.cells.x) {
+    for (int i = 0; i < max_rings; ++i) first_slots[i] = work.rings[i].slot_of(first);
+  }
+
+  [[nodiscard]] __device__ int slot(int ring, int z) const {
+    const int unwrapped = first_slots[ring] + z - first_plane, slots = step.rings[ring].slots;
+    return unwrapped < slots ? unwrapped : unwrapped - slots;
+  }
 };
 
 template <class Stencil>
@@ -22,21 +53,24 @@ __global__ void update_each_cell(const __grid_constant__ PlainLaunch<Stencil> la
   await_previous_kernel();
   const Step<Stencil>& step = launch.step;
   const Extent n = step.bounds.cells;
-  const int z = launch.first_plane + static_cast<int>(blockIdx.x / launch.blocks_per_plane);
+  const unsigned plane = launch.plane_of_block(blockIdx.x);
   const auto cell =
-      static_cast<int>(blockIdx.x % launch.blocks_per_plane * plain_threads + threadIdx.x);
-  if (cell >= n.area()) return;
-  const int position[3] = {cell % n.x, cell / n.x, z};
+      static_cast<int>((blockIdx.x - plane * launch.blocks_per_plane) * plain_threads + threadIdx.x);
+  const int y = static_cast<int>(launch.row_of_cell(cell)), z = launch.first_plane + static_cast<int>(plane);
+  if (y >= n.y) return;
+  const int position[3] = {cell - y * n.x, y, z};
+  const auto cell_in = [&](int ring) {
+    return step.rings[ring].template slot<Real>(launch.slot(ring, z)) + cell;
+  };
 
   // Most cells are far from all faces and from the seam of the ring, and need no images.
   bool is_deep = true;
   const Real* here[Stencil::around];
   SPILLWAY_UNROLL
   for (int i = 0; i < Stencil::around; ++i) {
-    const RingView& ring = step.rings[Stencil::around_ring(i)];
-    const int slot = ring.slot_of(z);
-    here[i] = ring.slot<Real>(slot) + cell;
-    is_deep = is_deep && slot >= Stencil::radius && slot + Stencil::radius < ring.slots;
+    const int ring = Stencil::around_ring(i), slot = launch.slot(ring, z);
+    here[i] = cell_in(ring);
+    is_deep = is_deep && slot >= Stencil::radius && slot + Stencil::radius < step.rings[ring].slots;
   }
   SPILLWAY_UNROLL
   for (int axis = 0; axis < 3; ++axis) {
@@ -54,14 +88,13 @@ __global__ void update_each_cell(const __grid_constant__ PlainLaunch<Stencil> la
   };
 
   const Stencil& stencil = step.stencil;
-  const auto own = [&](int i) {
-    return step.rings[Stencil::own_ring(i)].template plane<Real>(z)[cell];
-  };
+  const auto own = [&](int i) { return *cell_in(Stencil::own_ring(i)); };
   const Real taper =
       stencil.taper(0, position[0]) * (stencil.taper(1, position[1]) * stencil.taper(2, z));
-  const Real value = is_deep ? stencil.next(stencil.across(deep), deep, own, taper)
+  // A warp takes one branch as a whole, so that it waits for memory only once.
+  const Real value = __all_sync(__activemask(), is_deep) ? stencil.next(stencil.across(deep), deep, own, taper)
                              : stencil.next(stencil.across(anywhere), anywhere, own, taper);
-  step.rings[next_ring].template plane<Real>(z)[cell] = without_dust(value);
+  *cell_in(next_ring) = without_dust(value);
   if (!is_sound(value)) step.fault.report(n, z, cell);
 }
 

@@ -10,7 +10,7 @@ enum class Copy : std::uint8_t { loads, async, bulk };
 // A block has `Columns` x `Rows` threads, each with a pack of `Lanes` cells along x. Shared memory
 // is a queue of `Stages`. One stage holds a plane of each around-ring with its rim, and the plane
 // of each own-ring that lies one radius lower: the one that this plane completes.
-template <class Physics, int Lanes, int Columns, int Rows, int Stages, Copy How = Copy::async>
+template <class Physics, int Lanes, int Columns, int Rows, int Stages, int Blocks, Copy How = Copy::async>
 struct Tile {
   using Stencil = Physics;
   using Real = typename Stencil::Real;
@@ -23,8 +23,7 @@ struct Tile {
     Real lane[Lanes];
   };
 
-  // Enough for 16 warps on a multiprocessor, if a pack is one vector register.
-  static constexpr int least_blocks = sizeof(Pack) <= 16 ? 512 / threads : 1;
+  static constexpr int least_blocks = Blocks;  // On a multiprocessor; it limits the registers.
 
   // In packs.
   static constexpr int pitch = Columns + 2, rimmed = pitch * (Rows + 2 * radius);

@@ -17,19 +17,13 @@ template <class Real>
 std::unique_ptr<Kernels> drive(const Medium& medium, const stencil::Setup& setup,
                                Launcher& launcher) {
   using Physics = Stencil<Real>;
-  using stencil::Copy;
   using stencil::Tile;
   auto driver = std::make_unique<stencil::GpuDriver<Physics>>(Physics(medium), setup, launcher);
   if constexpr (std::is_same_v<Real, float>) {
-    driver->template offer<Tile<Physics, reach, 16, 16, 3>>(128);
-    driver->template offer<Tile<Physics, reach, 16, 16, 4>>(128);
-    driver->template offer<Tile<Physics, reach, 32, 8, 4>>(128);
-    driver->template offer<Tile<Physics, reach, 32, 16, 4>>(128);
-    driver->template offer<Tile<Physics, reach, 16, 32, 4>>(128);
-    driver->template offer<Tile<Physics, reach, 16, 16, 2, Copy::loads>>(128);
-    driver->template offer<Tile<Physics, reach, 32, 16, 4, Copy::bulk>>(128);
+    driver->template offer<Tile<Physics, reach, 32, 16, 4, 1>>(256);
+    driver->template offer<Tile<Physics, reach, 16, 16, 4, 2>>(128);  // Fits sm_75's 64 KiB.
   } else {
-    driver->template offer<Tile<Physics, reach, 8, 16, 3>>(128);
+    driver->template offer<Tile<Physics, reach, 8, 16, 3, 2>>(128);
   }
   return driver;
 }

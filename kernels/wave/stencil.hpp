@@ -30,18 +30,17 @@ struct Stencil {
   static constexpr int radius = reach, mirror_gap = 0;
   static constexpr int around = 1, own = 2;
 
-  Real weight[3][reach];
+  Real weight[reach], axis_weight[3];
   Real centre;
   Real damping[3][2];
   int first[3], last[3];  // The undamped samples.
 
   explicit Stencil(const Medium& medium) {
     double sum = 0;
+    for (int k = 0; k < reach; ++k) weight[k] = static_cast<Real>(second_derivative.at(k));
     for (int axis = 0; axis < 3; ++axis) {
-      for (int k = 0; k < reach; ++k) {
-        weight[axis][k] = static_cast<Real>(medium.axis_weight[axis] * second_derivative.at(k));
-        sum += 2.0 * weight[axis][k];
-      }
+      axis_weight[axis] = static_cast<Real>(medium.axis_weight[axis]);
+      for (const Real value : weight) sum += 2.0 * value * axis_weight[axis];
       for (int side = 0; side < 2; ++side) {
         damping[axis][side] = static_cast<Real>(medium.damping[axis][side]);
       }
@@ -56,26 +55,26 @@ struct Stencil {
   SPILLWAY_HD static constexpr int around_ring(int /*i*/) { return stencil::current_ring; }
   SPILLWAY_HD static constexpr int own_ring(int i) { return i == 0 ? previous_ring : courant_ring; }
 
-  // The second derivative along an axis, but for the cell's own term.
+  // The second derivative along an axis, in samples, but for the cell's own term.
   template <class At>
   [[nodiscard]] SPILLWAY_HD Real neighbours(const At& at, int axis) const {
     const auto pair = [&](int k) { return at(0, axis, -k) + at(0, axis, k); };
-    Real sum = weight[axis][reach - 1] * pair(reach);
+    Real sum = weight[reach - 1] * pair(reach);
     SPILLWAY_UNROLL
-    for (int k = reach - 1; k > 0; --k) sum = std::fma(weight[axis][k - 1], pair(k), sum);
+    for (int k = reach - 1; k > 0; --k) sum = std::fma(weight[k - 1], pair(k), sum);
     return sum;
   }
 
   template <class At>
   [[nodiscard]] SPILLWAY_HD Real across(const At& at) const {
-    return neighbours(at, 0) + neighbours(at, 1);
+    return std::fma(axis_weight[0], neighbours(at, 0), axis_weight[1] * neighbours(at, 1));
   }
 
   template <class At, class Own>
   [[nodiscard]] SPILLWAY_HD Real next(Real sideways, const At& at, const Own& cell,
                                       Real kept) const {
     const Real now = at(0, 2, 0), before = cell(0), courant_squared = cell(1);
-    const Real laplacian = std::fma(centre, now, sideways + neighbours(at, 2));
+    const Real laplacian = std::fma(centre, now, std::fma(axis_weight[2], neighbours(at, 2), sideways));
     return kept * std::fma(courant_squared, laplacian, std::fma(-kept, before, now + now));
   }
 
@@ -96,9 +95,7 @@ struct Stencil {
     Stencil result = *this;
     if (step != 1) return result;
     result.centre /= 2;
-    for (auto& axis : result.weight) {
-      for (Real& value : axis) value /= 2;
-    }
+    for (Real& value : result.axis_weight) value /= 2;
     return result;
   }
 };

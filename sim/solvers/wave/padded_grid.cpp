@@ -9,18 +9,19 @@ namespace {
 
 using stencil::Edge;
 
-constexpr double sponge_wavelengths = 3;
+// Echoes fade more slowly in a plane, where a thick sponge also costs less.
+constexpr double sponge_wavelengths = 3, flat_sponge_wavelengths = 6;
 constexpr int thinnest_sponge = 16, sourceless_sponge = 40;
 // What is left of a wave that crosses the sponge head on, and comes back. With less, the sponge
 // itself reflects more.
-constexpr double sponge_echo = 2e-3;
+constexpr double sponge_echo = 5e-3;
 // Rows of whole vectors are faster on every processor.
 constexpr Index row_multiple = 8;
 
-Index sponge_cells(const Setting& setting, double wavelength, double spacing) {
+Index sponge_cells(const Setting& setting, double length, double spacing) {
   if (setting) return setting.integer(1, max_axis_cells);
-  if (wavelength == 0) return sourceless_sponge;
-  const double cells = std::ceil(sponge_wavelengths * wavelength / spacing - 1e-9);
+  if (length == 0) return sourceless_sponge;
+  const double cells = std::ceil(length / spacing - 1e-9);
   return static_cast<Index>(std::clamp<double>(cells, thinnest_sponge, max_axis_cells));
 }
 
@@ -41,6 +42,12 @@ PaddedGrid::PaddedGrid(const Deck& deck, const Grid& model, double wavelength)
     : model_(model), grid_(model) {
   const FaceSettings faces(deck["boundary"], {"absorbing", "free", "periodic"});
   const Setting thickness = deck["wave"]["absorbing_cells"];
+  const auto stays_flat = [&](int axis) {
+    const FaceSetting &low = faces.at(axis, 0), &high = faces.at(axis, 1);
+    return model.cells[axis] == 1 && (low.is_periodic() || (!low.setting && !high.setting));
+  };
+  const bool is_solid = std::ranges::none_of(std::array{0, 1, 2}, stays_flat);
+  const double length = wavelength * (is_solid ? sponge_wavelengths : flat_sponge_wavelengths);
   std::array<Index, 3> cells{};
   for (int axis = 0; axis < 3; ++axis) {
     const FaceSetting &low = faces.at(axis, 0), &high = faces.at(axis, 1);
@@ -51,11 +58,11 @@ PaddedGrid::PaddedGrid(const Deck& deck, const Grid& model, double wavelength)
           "use more samples or another type",
           "xyz"[axis]);
     }
-    const bool flat = n == 1 && (low.is_periodic() || (!low.setting && !high.setting));
+    const bool flat = stays_flat(axis);
     const auto added = [&](const FaceSetting& face) {
       return flat || face.type != "absorbing"
                  ? 0
-                 : sponge_cells(thickness, wavelength, model.spacing.at(axis));
+                 : sponge_cells(thickness, length, model.spacing.at(axis));
     };
     Index before = added(low), after = added(high);
     if (axis == 0 && before + after > 0) {
