@@ -21,8 +21,9 @@ import numpy as np
 CELLS, SPONGE, SPACING = (112, 112, 112), 40, 10.0
 STEPS, TIME_STEP = 500, 0.001
 FREQUENCY, DELAY = 15.0, 0.1
-SOURCE = (453.0, 547.0, 404.0)
-RECEIVERS = np.array([(103.0 + 60 * i, 572.0, 281.0) for i in range(16)])
+SOURCE = (450.0, 550.0, 400.0)
+# On nodes, and then between them.
+RECEIVERS = np.array([(100 + 120 * i + d, 570 + d, 280 + d) for d in (0, 3.0) for i in range(8)])
 UPPER_SPEED, LOWER_SPEED, INTERFACE = 2000.0, 2600.0, 605.0
 SPONGE_ECHO = 5e-3
 
@@ -102,7 +103,9 @@ def main() -> None:
     print(f"threads: {os.environ.get('OMP_NUM_THREADS', 'all')}")
     for name, seconds in [("spillway", our_seconds), (f"Devito {devito.__version__}", their_seconds)]:
         print(f"{name:<16}{seconds:7.1f} s {updates / seconds * 1e-6:7.0f} MLUPS")
-    print(f"the traces differ by {np.linalg.norm(ours - theirs) / np.linalg.norm(theirs):.3%} (L2)")
+    for name, half in [("on nodes", np.s_[:, :8]), ("between nodes", np.s_[:, 8:])]:
+        misfit = np.linalg.norm(ours[half] - theirs[half]) / np.linalg.norm(theirs[half])
+        print(f"traces {name} differ by {misfit:.1e} in the L2 norm")
 
 
 if __name__ == "__main__":

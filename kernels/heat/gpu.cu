@@ -7,25 +7,16 @@ namespace {
 template <class Physics>
 std::unique_ptr<Kernels> drive(const Physics& physics, const stencil::Setup& setup,
                                Launcher& launcher) {
-  using stencil::Copy;
   using stencil::Tile;
   constexpr int lanes = 16 / sizeof(typename Physics::Real);
   auto driver = std::make_unique<stencil::GpuDriver<Physics>>(physics, setup, launcher);
-  driver->template offer<Tile<Physics, lanes, 32, 8, 3, 3>>(64);
-  if constexpr (std::is_same_v<Physics, Stencil<float, true, false>>) {
-    driver->template offer<Tile<Physics, lanes, 32, 16, 4, 1>>(64);
-    driver->template offer<Tile<Physics, lanes, 32, 16, 3, 2>>(64);
-    driver->template offer<Tile<Physics, lanes, 64, 8, 4, 1, Copy::bulk>>(64);
+  if constexpr (Physics::around + Physics::own == 1) {
+    driver->template offer<Tile<Physics, lanes, 64, 16, 4, 1>>(32);
   }
-  if constexpr (std::is_same_v<Physics, Stencil<float, false, false>>) {
-    driver->template offer<Tile<Physics, lanes, 32, 16, 3, 2>>(64);
-    driver->template offer<Tile<Physics, lanes, 32, 16, 4, 2>>(64);
-    driver->template offer<Tile<Physics, lanes, 64, 16, 4, 1>>(64);
-    driver->template offer<Tile<Physics, lanes, 64, 8, 4, 2, Copy::bulk>>(64);
-    driver->template offer<Tile<Physics, lanes, 64, 8, 3, 2, Copy::bulk>>(64);
-    driver->template offer<Tile<Physics, lanes, 128, 8, 4, 1, Copy::bulk>>(64);
-    driver->template offer<Tile<Physics, 1, 64, 8, 6, 4>>(64);
-  }
+  constexpr int blocks = lanes == 2 && Physics::around == 2 ? 1 : 2;
+  driver->template offer<Tile<Physics, lanes, 32, 16, 3, blocks>>(32);
+  // Takes rows of any length, and fits the 64 KiB of shared memory that sm_75 has.
+  driver->template offer<Tile<Physics, 1, 64, 4, 6, 2>>(256);
   return driver;
 }
 

@@ -1,8 +1,6 @@
 // Runs a stencil on the GPU, with whichever of its kernels the engine has found fastest.
 #pragma once
 
-#include <cstdlib>
-
 #include "kernels/common/plane_sums.cuh"
 #include "kernels/stencil/gpu_march.cuh"
 #include "kernels/stencil/gpu_plain.cuh"
@@ -35,14 +33,7 @@ class GpuDriver final : public Kernels {
     if (!Tile::suits(setup_.bounds.cells)) return;
     const GpuKernel<MarchLaunch<Stencil>> kernel(*launcher_, march<Tile>, Tile::threads,
                                                  Tile::shared_bytes);
-    const std::string tag = " v" + std::to_string(Tile::lanes) + " s" +
-                            std::to_string(Tile::stages) + " c" + std::to_string(int(Tile::how)) +
-                            " w" + std::to_string(kernel.wave() / 132);  // TUNING
-    if (std::getenv("TUNE") != nullptr && Stencil::radius == 1)
-      for (int l : {longest_march / 2, longest_march * 4})
-        tiled_.push_back(
-            {Tile::width, Tile::rows, l, kernel, tag + " L" + std::to_string(l)});  // TUNING
-    if (kernel.wave() > 0) tiled_.push_back({Tile::width, Tile::rows, longest_march, kernel, tag});
+    if (kernel.wave() > 0) tiled_.push_back({Tile::width, Tile::rows, longest_march, kernel});
   }
 
   void advance(const LevelTask& task) override {
@@ -71,7 +62,7 @@ class GpuDriver final : public Kernels {
     std::vector<std::string> names;
     names.reserve(tiled_.size() + 1);
     for (const Tiled& tile : tiled_) {
-      names.push_back(std::to_string(tile.width) + " x " + std::to_string(tile.height) + tile.tag);
+      names.push_back(std::to_string(tile.width) + " x " + std::to_string(tile.height));
     }
     names.emplace_back(plain_tile);
     return names;
@@ -85,7 +76,6 @@ class GpuDriver final : public Kernels {
   struct Tiled {
     int width, height, longest_march;
     GpuKernel<MarchLaunch<Stencil>> kernel;
-    std::string tag;  // TUNING
   };
 
   Stencil stencil_;

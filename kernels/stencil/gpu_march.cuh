@@ -4,8 +4,7 @@
 
 #include "kernels/common/launcher.hpp"
 #include "kernels/common/marches.hpp"
-#include "kernels/stencil/gpu_bulk_feed.cuh"
-#include "kernels/stencil/gpu_tile.cuh"
+#include "kernels/stencil/gpu_feed.cuh"
 
 namespace spillway::stencil {
 
@@ -152,8 +151,7 @@ __global__ void __launch_bounds__(Tile::threads, Tile::least_blocks)
   const int x = x0 + static_cast<int>(threadIdx.x) % Tile::columns * Tile::lanes;
   const int y = y0 + static_cast<int>(threadIdx.x) / Tile::columns;
   const bool inside = x < launch.step.bounds.cells.x && y < launch.step.bounds.cells.y;
-  std::conditional_t<Tile::how == Copy::bulk, BulkFeed<Tile>, Feed<Tile>> feed(
-      launch.step, reinterpret_cast<typename Tile::Pack*>(queue), x0, y0, planes);
+  Feed<Tile> feed(launch.step, reinterpret_cast<typename Tile::Pack*>(queue), x0, y0, planes);
   Column<Tile> column(launch.step, x, y, planes.begin);
 
   await_previous_kernel();

@@ -10,17 +10,22 @@ namespace {
 // Enough cells to fill the device for far longer than a launch takes.
 constexpr Index gpu_trial_cells = Index{1} << 25, cpu_trial_cells = Index{1} << 20;
 
-// One step on zeroed rings.
+// One step on a state of zeros.
 class Trial {
  public:
   Trial(Device& device, Kernels& kernels, const Problem& problem, int planes)
       : device_(device), kernels_(kernels), scheme_(problem.scheme) {
     const int slots = planes + 2 * scheme_.radius;
     for (std::size_t i = 0; i < scheme_.rings.size(); ++i) {
-      const Index plane_bytes = problem.grid.cells.area() * scheme_.rings[i].cell_bytes();
-      task_.rings.at(i) = {zeroed(slots * plane_bytes), plane_bytes, slots, 0};
+      const RingSpec& ring = scheme_.rings[i];
+      const Index plane_bytes = problem.grid.cells.area() * ring.cell_bytes();
+      // Kernels may divide by a coefficient. These bytes make an ordinary number in any precision.
+      const bool is_coefficient = ring.holds == Holds::constant &&
+                                  (ring.type == hdf5::Type::f32 || ring.type == hdf5::Type::f64);
+      task_.rings.at(i) = {filled(slots * plane_bytes, is_coefficient ? 0x3F : 0), plane_bytes,
+                           slots, 0};
     }
-    task_.fault.first = reinterpret_cast<FaultKey*>(zeroed(sizeof(FaultKey)));
+    task_.fault.first = reinterpret_cast<FaultKey*>(filled(sizeof(FaultKey), 0));
   }
 
   double seconds_per_level(int planes, double seconds) {
@@ -33,9 +38,9 @@ class Trial {
   }
 
  private:
-  std::byte* zeroed(Index bytes) {
+  std::byte* filled(Index bytes, std::uint8_t value) {
     std::byte* data = buffers_.emplace_back(device_.allocate(Space::scratch, bytes)).data();
-    device_.fill(Lane::compute, data, 0, bytes);
+    device_.fill(Lane::compute, data, value, bytes);
     return data;
   }
 

@@ -142,8 +142,11 @@ void receivers(Bench& bench) {
           bench, cells,
           {"receivers.file=" + file.string(), fmt::format("receivers.interval={}", 0.001 * steps)});
       std::filesystem::remove(file);
-      bench.add({fmt::format("{}, 10,000 every {} ms", name_of(cells), steps),
-                 bench.trial(std::move(job)).mlups(), "MLUPS", "none", without, 0.95});
+      Trial trial = bench.trial(std::move(job));
+      trial.mlups(0.4);  // Until the buffer of records has its full size.
+      bench.add(
+          {fmt::format("{}, 10,000 every {} step{}", name_of(cells), steps, steps > 1 ? "s" : ""),
+           trial.mlups(), "MLUPS", "none", without, 0.95});
     }
   }
 }

@@ -65,7 +65,7 @@ class Conduction final : public stencil::StencilSolver {
     define_problem(grid, scheme(), time_step);
     problem_.side_bytes_per_plane = fixed_.cells_per_plane() * Index{sizeof(stencil::Injection)};
     problem_.side_bytes_extra = fixed_.end_cells() * Index{sizeof(stencil::Injection)};
-    problem_.share_of_limit = 0.88;
+    problem_.share_of_limit = medium_.has_resistance ? 0.66 : 0.84;
   }
 
   [[nodiscard]] std::vector<Fact> facts() const override {

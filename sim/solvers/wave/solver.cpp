@@ -58,7 +58,7 @@ class Shot final : public stencil::StencilSolver {
                     .swap = {{current_ring, previous_ring}}},
                    time_step);
     problem_.shown = padded_.inner();
-    problem_.share_of_limit = 0.8;
+    problem_.share_of_limit = 0.9;
     count_side_bytes();
   }
 

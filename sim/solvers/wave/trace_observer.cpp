@@ -32,36 +32,39 @@ class TraceObserver final : public Observer {
                 std::span<const Point> positions, bool fp64, TraceDelivery delivery)
       : Observer(cadence),
         cells_(padded.grid().cells),
-        receivers_(positions.size()),
         sampler_(sampler_for(device, fp64)),
         delivery_(std::move(delivery)) {
     std::vector<Footprint> footprints;
+    std::vector<Patch> patches;
     for (int receiver = 0; const Point& position : positions) {
       const auto taps = padded.taps(position);
       footprints.push_back({window_of(taps[0]), window_of(taps[1])});
-      for (const Tap& z : taps[2])
-        shares_.push_back({{z.index, receiver}, static_cast<float>(z.weight)});
+      columns_.push_back({.along_z = window_of(taps[2])});
+      for (const Tap& z : taps[2]) patches.push_back({z.index, receiver});
       ++receiver;
     }
     // In the order of memory.
-    std::ranges::stable_sort(shares_, {}, [&](const Share& share) {
-      const Footprint& at = footprints[share.patch.footprint];
-      return std::array{share.patch.z, at.y.first, at.x.first};
+    std::ranges::stable_sort(patches, {}, [&](const Patch& patch) {
+      const Footprint& at = footprints[patch.footprint];
+      return std::array{patch.z, at.y.first, at.x.first};
     });
-    std::vector<Patch> patches(shares_.size());
-    std::ranges::transform(shares_, patches.begin(), &Share::patch);
+    for (const Patch& patch : patches) {
+      Column& column = columns_[patch.footprint];
+      column.patch[wrap(patch.z - column.along_z.first, cells_.z)] =
+          static_cast<int>(planes_.size());
+      planes_.push_back(patch.z);
+    }
     footprints_ = upload(device, footprints);
     patches_ = upload(device, patches);
   }
 
   [[nodiscard]] Index record_bytes() const override {
-    return std::ssize(shares_) * Index{sizeof(float)};
+    return std::ssize(planes_) * Index{sizeof(float)};
   }
 
   void observe(const Rings& rings, PlaneRange planes, std::byte* record) override {
     const auto first_in = [&](int z) {
-      return std::ranges::lower_bound(shares_, z, {}, [](const Share& s) { return s.patch.z; }) -
-             shares_.begin();
+      return std::ranges::lower_bound(planes_, z) - planes_.begin();
     };
     const Index first = first_in(planes.begin);
     sampler_({rings[stencil::current_ring], cells_,
@@ -70,24 +73,32 @@ class TraceObserver final : public Observer {
               reinterpret_cast<float*>(record) + first});
   }
 
+  // A GPU waits while this runs.
   void deliver(Index step, std::span<const std::byte> record) override {
-    const auto* part = reinterpret_cast<const float*>(record.data());
-    std::vector<float> values(receivers_);
-    for (const Share& share : shares_) values[share.patch.footprint] += share.weight * *part++;
+    const auto* parts = reinterpret_cast<const float*>(record.data());
+    std::vector<float> values(columns_.size());
+#pragma omp parallel for if (columns_.size() > 2048)
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      const auto& [along_z, patch] = columns_[i];
+      float sum = 0;
+      for (int k = 0; k < along_z.count; ++k) sum += along_z.weight[k] * parts[patch[k]];
+      values[i] = sum;
+    }
     delivery_(step, std::move(values));
   }
 
  private:
-  struct Share {
-    Patch patch;
-    float weight;
+  // A receiver's planes, and where their parts are in the record.
+  struct Column {
+    Window along_z;
+    int patch[most_taps] = {};
   };
 
   Extent cells_;
-  std::size_t receivers_;
   Sampler sampler_;
   TraceDelivery delivery_;
-  std::vector<Share> shares_;
+  std::vector<Column> columns_;
+  std::vector<int> planes_;  // Of each patch.
   Buffer footprints_, patches_;
 };
 
