@@ -32,7 +32,7 @@ std::string choose_dataset(const Setting& table, const hdf5::Reader& reader) {
   const Setting setting = table["dataset"];
   const std::string name =
       setting ? setting.text() : table.key().substr(table.key().rfind('.') + 1);
-  const std::string path = name.starts_with('/') ? name : "/" + name;
+  std::string path = name.starts_with('/') ? name : "/" + name;
   WordList all = reader.arrays(), matches;
   if (!setting && all.size() == 1) return all.front();
   if (setting && reader.has(path)) return path;

@@ -101,7 +101,10 @@ def main() -> None:
     theirs, their_seconds = run_devito()
     updates = STEPS * float(np.prod([n + 2 * SPONGE for n in CELLS]))
     print(f"threads: {os.environ.get('OMP_NUM_THREADS', 'all')}")
-    for name, seconds in [("spillway", our_seconds), (f"Devito {devito.__version__}", their_seconds)]:
+    for name, seconds in [
+        ("spillway", our_seconds),
+        (f"Devito {devito.__version__}", their_seconds),
+    ]:
         print(f"{name:<16}{seconds:7.1f} s {updates / seconds * 1e-6:7.0f} MLUPS")
     for name, half in [("on nodes", np.s_[:, :8]), ("between nodes", np.s_[:, 8:])]:
         misfit = np.linalg.norm(ours[half] - theirs[half]) / np.linalg.norm(theirs[half])

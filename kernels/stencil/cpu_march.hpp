@@ -44,6 +44,7 @@ class CpuMarcher {
         const Rows rows = is_deep && y >= radius && y + radius < cells.y
                               ? rows_around<true>(step, near, y)
                               : rows_around<false>(step, near, y);
+        if (y + rows_ahead < cells.y) prefetch(near, y + rows_ahead);
         const Real taper = step.stencil.taper(1, y) * taper_z;
         if (update_row(step.stencil, rows, taper_.data(), taper, width_)) continue;
         const auto* bad = std::find_if_not(rows.out, rows.out + width_, is_sound<Real>);
@@ -54,6 +55,7 @@ class CpuMarcher {
 
  private:
   static constexpr int radius = Stencil::radius, span = 2 * radius + 1;
+  static constexpr int rows_ahead = 2;
   static constexpr int most_spare_rows = Stencil::around + 4 * radius;
 
   // A cell beyond an end of a row.
@@ -92,6 +94,16 @@ class CpuMarcher {
     return planes;
   }
 
+  // The rows that come from memory. Among so many streams, the processor misses them.
+  [[gnu::always_inline]] void prefetch(const Planes& planes, int y) const {
+    constexpr int line = 64 / sizeof(Real), second_level = 2;
+    for (Index cell = Index{y} * width_; cell < Index{y + 1} * width_; cell += line) {
+      for (const auto& column : planes.around)
+        __builtin_prefetch(column[span - 1] + cell, 0, second_level);
+      for (const Real* plane : planes.own) __builtin_prefetch(plane + cell, 0, second_level);
+    }
+  }
+
   // A deep row has no face within the radius in y or z.
   template <bool Deep>
   Rows rows_around(const Step<Stencil>& step, const Planes& planes, int y) {
@@ -109,7 +121,8 @@ class CpuMarcher {
       const Real* plane = planes.around[i][radius];
       Real* centre = take_spare();
       std::copy_n(plane + start, width_, centre);
-      for (const End& end : ends_) centre[end.x] = plane[start + end.image] * (i == 0 ? end.sign : 1);
+      for (const End& end : ends_)
+        centre[end.x] = plane[start + end.image] * (i == 0 ? end.sign : 1);
       rows.centre[i] = centre;
       SPILLWAY_UNROLL
       for (int k = 0; k < span; ++k) {
@@ -124,8 +137,9 @@ class CpuMarcher {
   }
 
   // Returns whether all values are sound. Arguments are copies, which the stores cannot alias.
-  [[gnu::flatten]] static bool update_row(const Stencil stencil, const Rows rows,
-                                          const Real* taper_x, Real taper_yz, int width) {
+  [[gnu::flatten, gnu::noinline]] static bool update_row(const Stencil stencil, const Rows rows,
+                                                         const Real* taper_x, Real taper_yz,
+                                                         int width) {
     // As integers, magnitudes keep their order and NaN comes last.
     using Bits = std::conditional_t<sizeof(Real) == 4, std::int32_t, std::int64_t>;
     Bits largest = 0;

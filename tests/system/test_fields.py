@@ -67,11 +67,15 @@ LINES = np.array([(100 + 2 * y, 7 + x) for y in range(4) for x in range(6)])
 
 @pytest.mark.parametrize(
     ("fastest", "dtype"),
-    list(zip(itertools.permutations("xyz"), ["<f4", ">f4", ">f8", "<i2", ">u2", ">i4"], strict=True)),
+    list(
+        zip(itertools.permutations("xyz"), ["<f4", ">f4", ">f8", "<i2", ">u2", ">i4"], strict=True)
+    ),
 )
 def test_raw_in_any_order(cpu, fastest, dtype):
     file = cpu.folder / "a b.bin"
-    file.write_bytes(VALUES.transpose(["zyx".index(a) for a in fastest[::-1]]).astype(dtype).tobytes())
+    file.write_bytes(
+        VALUES.transpose(["zyx".index(a) for a in fastest[::-1]]).astype(dtype).tobytes()
+    )
     order = "big" if dtype[0] == ">" else "little"
     keys = {"fastest": "".join(fastest), "dtype": np.dtype(dtype).name, "byte_order": order}
     assert np.array_equal(read(cpu, packed(file) if order == "big" else file, **keys), VALUES)
@@ -127,7 +131,11 @@ def test_a_file_of_several_batches(cpu):
     [
         {"order": "<", "code": 3},
         {"code": 2, "extended": bytes(6400)},
-        {"code": 6, "extended": bytes(3200) + "((SEG: EndText))".ljust(3200).encode("cp037"), "count": -1},
+        {
+            "code": 6,
+            "extended": bytes(3200) + "((SEG: EndText))".ljust(3200).encode("cp037"),
+            "count": -1,
+        },
         {"code": 11, "count": 8224},
         {"trace_samples": 462},
         {"order": "<", "file_samples": 0},

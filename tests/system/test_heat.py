@@ -102,7 +102,9 @@ def test_a_layered_slab_is_exact(cpu, axis):
         },
     )
     resistance = np.cumsum([0, 0.25 / 1, 0.35 / 10, 0.4 / 0.5])
-    exact = np.interp(centres(cells)[axis], [0, 0.25, 0.6, 1], 350 - 70 * resistance / resistance[-1])
+    exact = np.interp(
+        centres(cells)[axis], [0, 0.25, 0.6, 1], 350 - 70 * resistance / resistance[-1]
+    )
     assert cpu.run(deck).snapshot()["temperature"] == pytest.approx(exact, abs=1e-8)
 
 

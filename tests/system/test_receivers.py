@@ -47,7 +47,9 @@ def test_segyio_reads_the_traces(cpu, origin, interval):
             (word.SourceY, origin[1] + 21),
         ]:
             assert lengths(field, word.SourceGroupScalar) == pytest.approx(expected, abs=1e-6)
-        assert lengths(word.ReceiverGroupElevation, word.ElevationScalar) == pytest.approx(-places[:, 2])
+        assert lengths(word.ReceiverGroupElevation, word.ElevationScalar) == pytest.approx(
+            -places[:, 2]
+        )
         assert lengths(word.SourceDepth, word.ElevationScalar) == pytest.approx(origin[2] + 17.5)
         assert list(file.attributes(word.offset)[:]) == [-24, 30, 42]
     assert "BY SPILLWAY" in (result.folder / "traces.sgy").read_bytes()[:80].decode("cp037")
@@ -63,7 +65,10 @@ def test_an_interval_in_fractions_of_a_microsecond(cpu):
     ("text", "encoding"),
     [
         ("10 20  30\n# a comment\n\n55.25 41.5 12.125\n70 0 6e1", "ascii"),
-        ('Name,"Z (m)",X,Y\r\n"a, b",30,10,20\r\nc,12.125,55.25,41.5\r\nd,60,70,0\r\n,,,', "utf-8-sig"),
+        (
+            'Name,"Z (m)",X,Y\r\n"a, b",30,10,20\r\nc,12.125,55.25,41.5\r\nd,60,70,0\r\n,,,',
+            "utf-8-sig",
+        ),
         ("x;y;z\n10;20;30\n55,25;41,5;12,125\n70;0;60\n", "ascii"),
         ("x\ty\tz\r\n10\t20\t30\r\n55.25\t41.5\t12.125\r\n70\t0\t60\r\n", "utf-16"),
     ],
