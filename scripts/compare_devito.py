@@ -26,6 +26,7 @@ SOURCE = (450.0, 550.0, 400.0)
 RECEIVERS = np.array([(100 + 120 * i + d, 570 + d, 280 + d) for d in (0, 3.0) for i in range(8)])
 UPPER_SPEED, LOWER_SPEED, INTERFACE = 2000.0, 2600.0, 605.0
 SPONGE_ECHO = 5e-3
+ROUNDS = 3  # The two take turns, and the best time of each counts.
 
 
 def run_spillway(program: str) -> tuple[Any, float]:
@@ -97,8 +98,9 @@ def run_devito() -> tuple[Any, float]:
 def main() -> None:
     if len(sys.argv) != 2:
         sys.exit(__doc__)
-    ours, our_seconds = run_spillway(sys.argv[1])
-    theirs, their_seconds = run_devito()
+    rounds = [(run_spillway(sys.argv[1]), run_devito()) for _ in range(ROUNDS)]
+    ours, our_seconds = min((pair[0] for pair in rounds), key=lambda run: run[1])
+    theirs, their_seconds = min((pair[1] for pair in rounds), key=lambda run: run[1])
     updates = STEPS * float(np.prod([n + 2 * SPONGE for n in CELLS]))
     print(f"threads: {os.environ.get('OMP_NUM_THREADS', 'all')}")
     for name, seconds in [

@@ -97,6 +97,14 @@ void on_a_tenth(Bench& bench, JobMaker make, Extent cells, double target) {
   bench.add({"  predicted", trial.expected_mlups(), "MLUPS", "measured", mlups});
 }
 
+// Always with the same tile, and once the buffer of records has its full size.
+double steady_mlups(Bench& bench, Job job) {
+  Trial trial = bench.trial(std::move(job));
+  trial.placement().kernels->use_tile(0);
+  trial.mlups(0.4);
+  return trial.mlups();
+}
+
 // A square of receivers at one depth, none of them on a sample along any axis.
 std::string carpet(const Problem& problem, int side) {
   const Box& box = *problem.shown;
@@ -135,18 +143,16 @@ void receivers(Bench& bench) {
       std::filesystem::temp_directory_path() / fmt::format("spillway-{}.csv", ::getpid());
   for (const int side : {512, 1024}) {
     const Extent cells = bench.scaled({side, side, side});
-    const double without = bench.trial(wave_job(bench, cells, {})).mlups();
+    const double without = steady_mlups(bench, wave_job(bench, cells, {}));
     for (const int steps : {1, 4}) {
       replace_file(file, carpet(wave_job(bench, cells, {}).solver->problem(), 100));
       Job job = wave_job(
           bench, cells,
           {"receivers.file=" + file.string(), fmt::format("receivers.interval={}", 0.001 * steps)});
       std::filesystem::remove(file);
-      Trial trial = bench.trial(std::move(job));
-      trial.mlups(0.4);  // Until the buffer of records has its full size.
       bench.add(
           {fmt::format("{}, 10,000 every {} step{}", name_of(cells), steps, steps > 1 ? "s" : ""),
-           trial.mlups(), "MLUPS", "none", without, 0.95});
+           steady_mlups(bench, std::move(job)), "MLUPS", "none", without, 0.95});
     }
   }
 }
