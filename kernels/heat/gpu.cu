@@ -8,13 +8,14 @@ template <class Physics>
 std::unique_ptr<Kernels> drive(const Physics& physics, const stencil::Setup& setup,
                                Launcher& launcher) {
   using stencil::Tile;
-  constexpr int lanes = 16 / sizeof(typename Physics::Real);
   auto driver = std::make_unique<stencil::GpuDriver<Physics>>(physics, setup, launcher);
-  if constexpr (Physics::around + Physics::own == 1) {
-    driver->template offer<Tile<Physics, lanes, 64, 16, 4, 1>>(32);
+  // In FP64, a value for each thread is as fast as a vector.
+  if constexpr (std::is_same_v<typename Physics::Real, float>) {
+    if constexpr (Physics::around + Physics::own == 1) {
+      driver->template offer<Tile<Physics, 4, 64, 16, 4, 1>>(32);
+    }
+    driver->template offer<Tile<Physics, 4, 32, 16, 3, 2>>(32);
   }
-  constexpr int blocks = lanes == 2 && Physics::around == 2 ? 1 : 2;
-  driver->template offer<Tile<Physics, lanes, 32, 16, 3, blocks>>(32);
   // Takes rows of any length, and fits the 64 KiB of shared memory that sm_75 has.
   driver->template offer<Tile<Physics, 1, 64, 4, 6, 2>>(256);
   return driver;

@@ -54,9 +54,10 @@ __global__ void update_each_cell(const __grid_constant__ PlainLaunch<Stencil> la
   const Step<Stencil>& step = launch.step;
   const Extent n = step.bounds.cells;
   const unsigned plane = launch.plane_of_block(blockIdx.x);
-  const auto cell =
-      static_cast<int>((blockIdx.x - plane * launch.blocks_per_plane) * plain_threads + threadIdx.x);
-  const int y = static_cast<int>(launch.row_of_cell(cell)), z = launch.first_plane + static_cast<int>(plane);
+  const auto cell = static_cast<int>(
+      (blockIdx.x - plane * launch.blocks_per_plane) * plain_threads + threadIdx.x);
+  const int y = static_cast<int>(launch.row_of_cell(cell)),
+            z = launch.first_plane + static_cast<int>(plane);
   if (y >= n.y) return;
   const int position[3] = {cell - y * n.x, y, z};
   const auto cell_in = [&](int ring) {
@@ -92,8 +93,9 @@ __global__ void update_each_cell(const __grid_constant__ PlainLaunch<Stencil> la
   const Real taper =
       stencil.taper(0, position[0]) * (stencil.taper(1, position[1]) * stencil.taper(2, z));
   // A warp takes one branch as a whole, so that it waits for memory only once.
-  const Real value = __all_sync(__activemask(), is_deep) ? stencil.next(stencil.across(deep), deep, own, taper)
-                             : stencil.next(stencil.across(anywhere), anywhere, own, taper);
+  const Real value = __all_sync(__activemask(), is_deep)
+                         ? stencil.next(stencil.across(deep), deep, own, taper)
+                         : stencil.next(stencil.across(anywhere), anywhere, own, taper);
   *cell_in(next_ring) = without_dust(value);
   if (!is_sound(value)) step.fault.report(n, z, cell);
 }

@@ -74,7 +74,8 @@ struct Stencil {
   [[nodiscard]] SPILLWAY_HD Real next(Real sideways, const At& at, const Own& cell,
                                       Real kept) const {
     const Real now = at(0, 2, 0), before = cell(0), courant_squared = cell(1);
-    const Real laplacian = std::fma(centre, now, std::fma(axis_weight[2], neighbours(at, 2), sideways));
+    const Real laplacian =
+        std::fma(centre, now, std::fma(axis_weight[2], neighbours(at, 2), sideways));
     return kept * std::fma(courant_squared, laplacian, std::fma(-kept, before, now + now));
   }
 
