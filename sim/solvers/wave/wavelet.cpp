@@ -1,5 +1,7 @@
 #include "sim/solvers/wave/wavelet.hpp"
 
+#include <utility>
+
 #include "io/array_reader.hpp"
 #include "io/input_stream.hpp"
 #include "io/number_table.hpp"
