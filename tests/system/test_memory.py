@@ -7,8 +7,13 @@ import pytest
 from cases import stirred
 from harness import PROGRAM, ROOT, contents
 
-TALL = (64, 64, 1400)
 TENTH = 64 * 64 * 1400 * 41 // 10
+
+
+def tall_box(steps):
+    deck = stirred((64, 64, 1400), steps=steps)
+    deck["boundary"] = dict.fromkeys("xyz", "wall")
+    return deck
 
 
 def test_auto_streams_what_does_not_fit(either):
@@ -38,7 +43,7 @@ def test_plan_for_a_named_card_needs_no_gpu_and_writes_nothing(cpu):
 
 
 def test_prefetch_policies_at_ten_times_oversubscription(cpu):
-    deck = stirred(TALL, "box", steps=9)
+    deck = tall_box(steps=9)
     expected = cpu.run(deck).bits
     pages = {}
     for policy in ("progressive", "whole", "none"):
@@ -77,7 +82,7 @@ def test_the_managed_limit_is_enforced(either):
 
 @pytest.mark.parametrize("policy", ["progressive", "whole", "none"])
 def test_the_managed_calls_keep_their_contract(gpu, policy):
-    deck = stirred(TALL, "box", steps=21)
+    deck = tall_box(steps=21)
     result = gpu.run(
         deck, memory__mode="unified", memory__prefetch=policy, memory__device_budget=TENTH
     )
