@@ -145,7 +145,9 @@ def test_format_1_still_opens(cpu):
     assert "000000004.hdf" in (resumed.folder / "snapshots/series.hdf.series").read_text()
 
 
-@pytest.mark.parametrize(("how", "ranks"), [("SIGUSR1", 1), ("SIGINT", 1), ("SIGUSR1", 2), ("SIGINT", 3)])
+@pytest.mark.parametrize(
+    ("how", "ranks"), [("SIGUSR1", 1), ("SIGINT", 1), ("SIGUSR1", 2), ("SIGINT", 3)]
+)
 def test_a_signal_stops_with_a_checkpoint(either, how, ranks):
     deck, folder = stirred(steps=10**9, walls="box"), either.folder / "out"
     process = either.start(deck, output="out", ranks=ranks)

@@ -122,7 +122,7 @@ class Permeability final : public FlowSolver {
     const Settling now = settling(tested);
     // Pressure diffuses along the sample, which takes a time that goes as its length squared.
     const Index length = lattice_.cells[axis_];
-    Index end = std::max(length * length / 2, 2 * test_steps);
+    Index end = std::max(length * length / 2, 4 * test_steps);
     if (now.error < 1 && now.decay_per_sample > 0) {
       end = tested +
             std::llround(sample_steps * std::log(now.error / tolerance_) / now.decay_per_sample);

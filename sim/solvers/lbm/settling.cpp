@@ -19,8 +19,11 @@ double spread(std::span<const double> samples) {
 }  // namespace
 
 Settling estimate_settling(std::span<const double> samples) {
-  const std::size_t window = std::max<std::size_t>(4, samples.size() / 5);
-  if (samples.size() <= 2 * window || samples.back() == 0) return {1, 0};
+  // In a short history the earlier window reaches into the start, whose quick fall hides a slow
+  // mode.
+  constexpr std::size_t shortest_window = 4;
+  const std::size_t window = samples.size() / 5;
+  if (window < shortest_window || samples.back() == 0) return {1, 0};
   const auto last_two = samples.last(2 * window + 1);
   const double earlier = spread(last_two.first(window + 1)),
                later = spread(last_two.last(window + 1));
