@@ -3,11 +3,20 @@
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI REQUIRED COMPONENTS CXX)
 
+find_package(PkgConfig REQUIRED)
+
 set(HDF5_PREFER_PARALLEL ON)
-find_package(HDF5 REQUIRED COMPONENTS C)
-if(NOT HDF5_IS_PARALLEL)
-  message(FATAL_ERROR "HDF5 ${HDF5_VERSION} was built without MPI; install libhdf5-openmpi-dev, "
-                      "or set HDF5_ROOT to a parallel build")
+find_package(HDF5 QUIET COMPONENTS C)
+if(HDF5_FOUND AND HDF5_IS_PARALLEL)
+  set(hdf5_target HDF5::HDF5)
+else()
+  # FindHDF5 asks the h5pcc wrapper, which fails if the build folder's path has a space.
+  pkg_check_modules(hdf5 QUIET IMPORTED_TARGET hdf5-openmpi)
+  if(NOT hdf5_FOUND)
+    message(FATAL_ERROR "No HDF5 with MPI was found; install libhdf5-openmpi-dev, or set HDF5_ROOT "
+                        "to a parallel build")
+  endif()
+  set(hdf5_target PkgConfig::hdf5)
 endif()
 
 find_package(CLI11 REQUIRED)
@@ -15,7 +24,6 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(ZLIB REQUIRED)
 
-find_package(PkgConfig REQUIRED)
 pkg_check_modules(muparser REQUIRED IMPORTED_TARGET muparser)
 pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
