@@ -106,7 +106,7 @@ void IpcLink::publish(Lane lane, const std::function<void(std::byte*)>& pack) {
   if (readers_.empty()) return;
   awaited_.wait();
   told_.wait();
-  // An IPC event can hang once many of its records are pending, so the host stays one pass ahead.
+  // The host stays at most one pass ahead, so a shared event never has two records pending.
   packed_->wait();
   for (const auto& [rank, taken] : readers_) taken->hold(lane);
   pack(outbox_.data());

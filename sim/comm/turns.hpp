@@ -1,5 +1,5 @@
 // Has the ranks that share a GPU take their passes one after another. Left to itself, the driver
-// switches between them every few milliseconds, in mid-kernel, which costs a sixth of the card.
+// switches between them every few milliseconds, in mid-kernel, which costs a tenth of its speed.
 #pragma once
 
 #include "sim/comm/world.hpp"
