@@ -1,5 +1,6 @@
 #include "io/snapshots.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 
 #include "io/error.hpp"
@@ -13,6 +14,7 @@ namespace fs = std::filesystem;
 constexpr Index snapshot_format = 1;
 constexpr const char* series_index = "series.hdf.series";
 constexpr const char* xdmf_index = "series.xmf";
+constexpr std::string_view series_end = "\n]}\n", xdmf_end = "</Grid>\n</Domain></Xdmf>\n";
 
 // ParaView cannot open an image that is one point thick, so such an axis is written twice.
 Extent points_of(Extent cells) {
@@ -36,6 +38,10 @@ std::vector<std::byte> doubled(std::span<const std::byte> values, Index run) {
     twice.insert(twice.end(), at, at + run);
   }
   return twice;
+}
+
+std::string series_entry(const std::string& file, double time) {
+  return fmt::format(R"(  {{"name": "{}", "time": {}}})", file, time);
 }
 
 std::string xdmf_grid(const Grid& grid, const std::vector<OutputField>& fields,
@@ -145,8 +151,11 @@ void SnapshotSeries::write(Index step, double time,
       files_.file(step), file_bytes(grid_, fields_) + std::ssize(deck_), *team_,
       [&](hdf5::Writer& file) { lay_out(file, step, time); }, fill);
   team_->on_root([&] {
+    const bool follows = !times_.empty() && step > times_.rbegin()->first &&
+                         fs::exists(files_.folder / series_index) &&
+                         fs::exists(files_.folder / xdmf_index);
     times_[step] = time;
-    write_index();
+    follows ? extend_index(step, time) : write_index();
   });
 }
 
@@ -155,17 +164,30 @@ void SnapshotSeries::write_index() const {
   std::string grids;
   for (const auto& [step, time] : times_) {
     const std::string file = files_.file(step).filename();
-    entries.push_back(fmt::format(R"(  {{"name": "{}", "time": {}}})", file, time));
+    entries.push_back(series_entry(file, time));
     grids += xdmf_grid(grid_, fields_, file, time);
   }
   replace_file(files_.folder / series_index,
-               fmt::format("{{\"file-series-version\": \"1.0\", \"files\": [\n{}\n]}}\n",
-                           fmt::join(entries, ",\n")));
+               fmt::format("{{\"file-series-version\": \"1.0\", \"files\": [\n{}{}",
+                           fmt::join(entries, ",\n"), series_end));
   replace_file(files_.folder / xdmf_index,
                fmt::format("<?xml version=\"1.0\"?>\n<Xdmf Version=\"3.0\"><Domain>\n"
                            "<Grid Name=\"series\" GridType=\"Collection\" "
-                           "CollectionType=\"Temporal\">\n{}</Grid>\n</Domain></Xdmf>\n",
-                           grids));
+                           "CollectionType=\"Temporal\">\n{}{}",
+                           grids, xdmf_end));
+}
+
+// In place, so a frame costs the same however many came before. A resumed run writes both indexes
+// afresh, which mends one that a crash has cut short.
+void SnapshotSeries::extend_index(Index step, double time) const {
+  const auto insert = [&](const char* index, const std::string& entry, std::string_view end) {
+    const File out(files_.folder / index, O_WRONLY | O_APPEND);
+    out.truncate(static_cast<Index>(fs::file_size(files_.folder / index) - end.size()));
+    out.write(entry + std::string(end));
+  };
+  const std::string file = files_.file(step).filename();
+  insert(series_index, ",\n" + series_entry(file, time), series_end);
+  insert(xdmf_index, xdmf_grid(grid_, fields_, file, time), xdmf_end);
 }
 
 }  // namespace spillway

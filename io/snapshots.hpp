@@ -40,6 +40,7 @@ class SnapshotSeries {
  private:
   void lay_out(hdf5::Writer& file, Index step, double time) const;
   void write_index() const;
+  void extend_index(Index step, double time) const;
 
   StepFiles files_;
   Grid grid_;

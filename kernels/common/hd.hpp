@@ -31,6 +31,13 @@ SPILLWAY_HD double fused(double a, double b, double c) { return ::fma(a, b, c); 
 SPILLWAY_HD float square_root(float a) { return ::sqrtf(a); }
 SPILLWAY_HD double square_root(double a) { return ::sqrt(a); }
 
+SPILLWAY_HD float magnitude(float a) { return ::fabsf(a); }
+SPILLWAY_HD double magnitude(double a) { return ::fabs(a); }
+
+// A branch that vectors can take too, lane by lane.
+SPILLWAY_HD float choose(bool chosen, float yes, float no) { return chosen ? yes : no; }
+SPILLWAY_HD double choose(bool chosen, double yes, double no) { return chosen ? yes : no; }
+
 // The type of one lane of `Real`.
 template <class Real>
 struct LaneOf {

@@ -8,6 +8,7 @@
 #include "kernels/common/extent.hpp"
 #include "kernels/common/fault.hpp"
 #include "kernels/common/ring.hpp"
+#include "kernels/common/tally.hpp"
 
 namespace spillway {
 
@@ -28,6 +29,8 @@ struct LevelTask {
   Index step = 0;  // The step that this level helps to reach.
   SideItems side;
   FaultLog fault;
+  double time_step = 0;
+  TallyLog tally;
 };
 
 // The solver's sums over each of a range of planes.

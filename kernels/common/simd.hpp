@@ -71,6 +71,15 @@ struct Vector {
   SPILLWAY_HD friend Vector operator-(Vector a) { return of(-a.value); }
   SPILLWAY_HD friend Words operator<(Vector a, Vector b) { return a.value < b.value; }
 
+  SPILLWAY_HD friend Vector choose(Words chosen, Vector yes, Vector no) {
+    return select(chosen, yes, no);
+  }
+
+  SPILLWAY_HD friend Vector magnitude(Vector a) {
+    const auto sign = reinterpret_cast<Words>(-Native{});
+    return of(reinterpret_cast<Native>(reinterpret_cast<Words>(a.value) & ~sign));
+  }
+
   SPILLWAY_HD friend Vector fused(Vector a, Vector b, Vector c) {
 #ifdef __FMA__
     if constexpr (lanes == 8) {

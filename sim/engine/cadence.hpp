@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "sim/engine/problem.hpp"
+#include "sim/engine/clock.hpp"
 
 namespace spillway {
 
@@ -19,6 +19,13 @@ class Cadence {
  public:
   Cadence() = default;  // Never due.
   explicit Cadence(double period_in_steps) : period_(period_in_steps) {}
+
+  // Due at the first step at or past each multiple of `interval`.
+  static Cadence in_time(double interval, double usual_time_step) {
+    Cadence cadence(interval / usual_time_step);
+    cadence.interval_ = interval;
+    return cadence;
+  }
 
   [[nodiscard]] bool is_on() const { return period_ > 0; }
   [[nodiscard]] double period() const { return period_; }
@@ -41,12 +48,31 @@ class Cadence {
 
   [[nodiscard]] bool is_due(Index step) const { return next(step) == step; }
 
+  // The same where the time step may vary. Then only steps in the clock's interval can be named,
+  // and the answer is `never` if none of them is due.
+  [[nodiscard]] Index next(Index step, const Clock& clock) const {
+    if (interval_ == 0 || !clock.is_paced()) return next(step);
+    for (; clock.knows(step); ++step) {
+      if (step == 0 || step == last_) return step;
+      if (intervals_in(clock.time_at(step)) > intervals_in(clock.time_at(step - 1))) return step;
+    }
+    return never;
+  }
+
+  [[nodiscard]] bool is_due(Index step, const Clock& clock) const {
+    return next(step, clock) == step;
+  }
+
  private:
+  [[nodiscard]] double intervals_in(double time) const {
+    return std::floor(time / interval_ * (1 + 1e-11));
+  }
+
   [[nodiscard]] Index nth(Index count) const {
     return first_step_at(static_cast<double>(count) * period_, 1);
   }
 
-  double period_ = 0;
+  double period_ = 0, interval_ = 0;
   Index last_ = never;
 };
 

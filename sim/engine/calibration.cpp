@@ -10,7 +10,7 @@ namespace {
 // Enough cells to fill the device for far longer than a launch takes.
 constexpr Index gpu_trial_cells = Index{1} << 25, cpu_trial_cells = Index{1} << 20;
 
-// One step on a state of zeros.
+// One step on a uniform state.
 class Trial {
  public:
   Trial(Device& device, Kernels& kernels, const Problem& problem, int planes)
@@ -24,6 +24,7 @@ class Trial {
                                   (ring.type == hdf5::Type::f32 || ring.type == hdf5::Type::f64);
       task_.rings.at(i) = {filled(slots * plane_bytes, is_coefficient ? 0x3F : 0), plane_bytes,
                            slots, 0};
+      fill_fields(task_.rings.at(i), ring.trial_bytes);
     }
     task_.fault.first = reinterpret_cast<FaultKey*>(filled(sizeof(FaultKey), 0));
   }
@@ -42,6 +43,14 @@ class Trial {
     std::byte* data = buffers_.emplace_back(device_.allocate(Space::scratch, bytes)).data();
     device_.fill(Lane::compute, data, value, bytes);
     return data;
+  }
+
+  void fill_fields(const RingView& ring, const std::vector<std::uint8_t>& values) {
+    if (values.empty()) return;
+    const Index bytes = ring.plane_bytes / std::ssize(values);
+    for (Index i = 0; i < ring.slots * std::ssize(values); ++i) {
+      device_.fill(Lane::compute, ring.data + i * bytes, values[i % values.size()], bytes);
+    }
   }
 
   Device& device_;

@@ -18,9 +18,17 @@ std::string checksum_path(const RingSpec& ring) { return "/checksums/" + ring.na
 hdf5::Shape shape_of(const RingSpec& ring, Extent n) { return {n.z, ring.fields, n.y, n.x}; }
 
 Index header_checksum(Index step, const std::string& physics, const std::string& deck,
-                      const std::vector<double>& history) {
+                      std::vector<double> history, const std::vector<double>& clock) {
+  history.insert(history.end(), clock.begin(), clock.end());
   return static_cast<Index>(checksum(std::array{static_cast<Checksum>(step), checksum(physics),
                                                 checksum(deck), checksum(history)}));
+}
+
+std::vector<double> read_list(const hdf5::Reader& in, const std::string& path) {
+  const hdf5::Shape length = in.shape(path);
+  std::vector<double> list(length.size() == 1 ? length[0] : 0);
+  in.read(path, hdf5::Type::f64, 0, std::ssize(list), list.data());
+  return list;
 }
 
 // Whatever keeps `read` from making sense of the file counts as damage.
@@ -94,17 +102,19 @@ void write_checkpoint(const fs::path& file, Simulation& simulation, const DeckVa
   const Index step = simulation.step();
   const std::string values = physics_text(physics);
   const std::vector<double> history = simulation.solver().history();
+  const std::vector<double> clock = simulation.clock().saved();
 
   const auto lay_out = [&](hdf5::Writer& out) {
     out.text("/spillway/deck", deck);
     out.text("/spillway/physics", values);
     out.dataset("/spillway/history", hdf5::Type::f64, {std::ssize(history)});
+    if (!clock.empty()) out.dataset("/spillway/clock", hdf5::Type::f64, {std::ssize(clock)});
     out.attribute("/spillway", "format_version", std::array{checkpoint_format});
     out.attribute("/spillway", "version", std::string(program_version));
     out.attribute("/spillway", "step", std::array{step});
-    out.attribute("/spillway", "time", std::array{static_cast<double>(step) * problem.time_step});
+    out.attribute("/spillway", "time", std::array{simulation.time()});
     out.attribute("/spillway", "checksum",
-                  std::array{header_checksum(step, values, deck, history)});
+                  std::array{header_checksum(step, values, deck, history, clock)});
     for (const int index : scheme.kept_rings()) {
       const RingSpec& ring = scheme.rings[index];
       if (ring.holds == Holds::state) {
@@ -116,6 +126,9 @@ void write_checkpoint(const fs::path& file, Simulation& simulation, const DeckVa
   };
   const auto fill = [&](hdf5::Writer& out) {
     if (world.is_root()) out.write("/spillway/history", 0, std::ssize(history), history.data());
+    if (world.is_root() && !clock.empty()) {
+      out.write("/spillway/clock", 0, std::ssize(clock), clock.data());
+    }
     Digest digest(problem);
     simulation.state().read(owned, [&](const Rings& rings, PlaneRange planes) {
       digest.add_tidied(simulation.solver(), rings, planes);
@@ -142,15 +155,14 @@ CheckpointHeader read_checkpoint_header(const fs::path& file, const World& world
     format = in.integer("/spillway", "format_version");
     if (format > checkpoint_format) return;
     header.step = in.integer("/spillway", "step");
-    const hdf5::Shape length = in.shape("/spillway/history");
-    header.history.resize(length.size() == 1 ? length[0] : 0);
-    in.read("/spillway/history", hdf5::Type::f64, 0, std::ssize(header.history),
-            header.history.data());
+    header.time = in.real("/spillway", "time");
+    header.history = read_list(in, "/spillway/history");
+    if (in.has("/spillway/clock")) header.clock = read_list(in, "/spillway/clock");
     const std::string values = in.text("/spillway/physics");
     const auto physics = parse_physics(values);
-    if (!physics ||
-        in.integer("/spillway", "checksum") !=
-            header_checksum(header.step, values, in.text("/spillway/deck"), header.history)) {
+    if (!physics || in.integer("/spillway", "checksum") !=
+                        header_checksum(header.step, values, in.text("/spillway/deck"),
+                                        header.history, header.clock)) {
       throw bad_input("{}: its header does not match its checksum", file.string());
     }
     header.physics = *physics;

@@ -14,8 +14,9 @@ class DamagedCheckpoint : public AgreedError {
 
 struct CheckpointHeader {
   Index step = 0;
+  double time = 0;
   DeckValues physics;
-  std::vector<double> history;
+  std::vector<double> history, clock;
 };
 
 Index checkpoint_bytes(const Problem& problem);

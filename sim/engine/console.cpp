@@ -60,9 +60,8 @@ void Console::show(const Progress& progress) {
     text += fmt::format(", {}{} left", about, format_duration(left / progress.steps_per_second));
   }
   if (!progress.status.empty()) text += ", " + progress.status;
-  draw(static_cast<double>(progress.step) /
-           static_cast<double>(std::max<Index>(progress.last_step, 1)),
-       text);
+  const auto steps = static_cast<double>(std::max<Index>(progress.last_step, 1));
+  draw(progress.share_done.value_or(static_cast<double>(progress.step) / steps), text);
 }
 
 void Console::show(const std::string& activity, double fraction) { draw(fraction, activity); }

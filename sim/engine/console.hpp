@@ -11,6 +11,7 @@ struct Progress {
   bool end_is_estimate = false;
   double steps_per_second = 0, mlups = 0;
   std::string status;
+  std::optional<double> share_done;  // Where steps are no measure of it.
 };
 
 class Console {

@@ -124,12 +124,16 @@ void Executor::dispatch(const Pass& pass, const Operation& operation, Lane lane)
       }
       return;
     case Action::level:
-      return on_.kernels->advance({rings,
-                                   planes,
-                                   operation.stage,
-                                   step + 1,
-                                   on_.side->items(planes),
-                                   {pass.fault.first, pass.fault.step + operation.steps_done + 1}});
+      return on_.kernels->advance(
+          {.rings = rings,
+           .planes = planes,
+           .stage = operation.stage,
+           .step = step + 1,
+           .side = on_.side->items(planes),
+           .fault = {pass.fault.first, pass.fault.step + operation.steps_done + 1},
+           .time_step = pass.clock->length_of(step + 1),
+           .tally = {pass.tallies == nullptr ? nullptr : pass.tallies + operation.steps_done,
+                     on_.domain->owned()}});
     case Action::copy_back:
       for (const int ring : on_.scheme->rings_holding(Holds::state)) {
         const RingView to = on_.state->rings().at(ring);

@@ -48,6 +48,8 @@ class Executor {
     Index first_step;     // The step that the state is at.
     bool observes_start;  // Else the pass before has done so.
     FaultLog fault;       // As of `first_step`.
+    const Clock* clock;
+    Tally* tallies;  // One for each step, or null.
   };
 
   // Without `overlap`, everything runs on the compute lane.

@@ -57,6 +57,11 @@ Forecast forecast(const Job& job, const Placement& placement) {
     result.steps = convergence->likely_end;
     result.steps_are_a_guess = true;
   }
+  if (const Problem& problem = job.solver->problem(); problem.pacing) {
+    const Index by_time = first_step_at(job.settings.end_time, problem.time_step);
+    result.steps_are_a_guess = by_time < result.steps && !problem.pacing->is_fixed;
+    result.steps = std::min(result.steps, by_time);
+  }
   result.seconds = static_cast<double>(result.steps) * plan.seconds_per_step;
   const Index host = need.host + (placement.budgets.device_is_host ? need.device : 0);
   // The planner leaves a twentieth of the job's memory alone.

@@ -41,6 +41,7 @@ struct Instruments {
   Kernels* kernels;
   std::byte* sum_scratch;
   std::function<SideItems(PlaneRange)> side;
+  const Clock* clock;  // It knows the step of a delivery.
 };
 
 // The record is the solver's sums over each plane, in order of z.

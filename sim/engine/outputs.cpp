@@ -68,12 +68,10 @@ void Outputs::open_table(
       series.table.emplace(file, columns, simulation_->step());
   });
   if (!wanted) return;
-  auto observer =
-      observe([&series, time_step = job_->solver->problem().time_step](Index step, auto values) {
-        series.last_row = step;
-        if (series.table)
-          series.table->add_row(step, static_cast<double>(step) * time_step, values);
-      });
+  auto observer = observe([&series, &clock = simulation_->clock()](Index step, auto values) {
+    series.last_row = step;
+    if (series.table) series.table->add_row(step, clock.time_at(step), values);
+  });
   series.observer = observer.get();
   simulation_->recorder().add(std::move(observer));
 }
@@ -100,10 +98,11 @@ void Outputs::flush_tables() {
 
 Index Outputs::next_pause() const {
   const Index next = simulation_->step() + 1;
-  Index pause =
-      std::min(job_->settings.snapshots.next(next), job_->settings.checkpoints.next(next));
+  const Clock& clock = simulation_->clock();
+  Index pause = std::min(job_->settings.snapshots.next(next, clock),
+                         job_->settings.checkpoints.next(next, clock));
   for (const auto& [view, observer] : views_) {
-    if (observer == nullptr) pause = std::min(pause, view.cadence().next(next));
+    if (observer == nullptr) pause = std::min(pause, view.cadence().next(next, clock));
   }
   return pause;
 }
@@ -119,7 +118,7 @@ void Outputs::write_due(bool last) {
   }
   flush_tables();
   const auto due = [&](const Cadence& cadence) {
-    return last ? cadence.is_on() : cadence.is_due(step);
+    return last ? cadence.is_on() : cadence.is_due(step, simulation_->clock());
   };
   for (auto& [view, observer] : views_) {
     if (due(view.cadence()) && view.last_written() != step) view.write(step, *simulation_);
@@ -167,9 +166,8 @@ void Outputs::write_snapshot() {
       }
     });
   };
-  timed_write("writing a snapshot", SnapshotSeries::file_bytes(problem.shown_grid(), fields), [&] {
-    snapshots_.write(step, static_cast<double>(step) * problem.time_step, produce);
-  });
+  timed_write("writing a snapshot", SnapshotSeries::file_bytes(problem.shown_grid(), fields),
+              [&] { snapshots_.write(step, simulation_->time(), produce); });
 }
 
 void Outputs::write_checkpoint() {
@@ -203,7 +201,7 @@ double Outputs::seconds_to_stop_at(Index step) {
     world_->on_root([&] { rate = measure_write_rate(names_.folder, std::min(bytes, 256 * MiB)); });
     seconds_per_byte_ = 1 / world_->from_rank(rate);
   }
-  if (job_->settings.snapshots.is_due(step)) {
+  if (job_->settings.snapshots.is_due(step, simulation_->clock())) {
     bytes += SnapshotSeries::file_bytes(problem.shown_grid(), job_->solver->fields());
   }
   return seconds_per_byte_ * static_cast<double>(bytes);

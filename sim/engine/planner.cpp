@@ -1,5 +1,6 @@
 #include "sim/engine/planner.hpp"
 
+#include <bit>
 #include <cmath>
 #include <set>
 
@@ -88,6 +89,10 @@ class Search {
     std::vector<int> all;
     for (int depth = period; depth < most; depth += period * (1 + depth / (12 * period))) {
       all.push_back(depth);
+    }
+    // An interval's length is a power of two, and is cut into equal passes.
+    if (problem_.pacing) {
+      std::erase_if(all, [](unsigned depth) { return !std::has_single_bit(depth); });
     }
     all.push_back(std::max(period, round_up(most, period)));
     // Alone, a resident rank has no exchange to spread over several steps.

@@ -11,13 +11,22 @@ namespace spillway {
 
 constexpr Index never = std::numeric_limits<Index>::max();
 
+// How the time step follows the state. The kernels then keep a `Tally` of each step.
+struct Pacing {
+  static constexpr int longest_interval = 16;  // In steps.
+
+  double courant = 0.5;   // The share of the stability limit at which an interval starts.
+  double least_rate = 0;  // Of signals that enter through the faces.
+  bool is_fixed = false;  // The user has set the step, and the kernels hold the state to it.
+};
+
 struct Problem {
   Grid grid;
   // The user's part of the grid, if the solver has added cells around it. Outputs show only this.
   std::optional<Box> shown;
   std::array<bool, 3> periodic{};
   Scheme scheme;
-  double time_step = 1;
+  double time_step = 1;  // With `pacing`, only an estimate unless that is fixed.
 
   Index sum_bytes = 0;  // Of one plane's record from `Kernels::sum`.
 
@@ -29,6 +38,8 @@ struct Problem {
   // The least memory traffic of one cell's step, and the share of the copy bandwidth that the
   // kernels reach on an H100. They give the speed on a card that is only named.
   double bytes_per_update = 1, share_of_limit = 1;
+
+  std::optional<Pacing> pacing;
 
   [[nodiscard]] Box shown_box() const { return shown.value_or(Box::whole(grid.cells)); }
   [[nodiscard]] Grid shown_grid() const {

@@ -31,10 +31,11 @@ void Recorder::make_room() {
   std::fill_n(arena_.data(), used_, std::byte{});
 }
 
-void Recorder::expect(Index first, Index last) {
+void Recorder::expect(Index first, Index last, const Clock& clock) {
   for (const auto& observer : observers_) {
     const Cadence& cadence = observer->cadence();
-    for (Index step = cadence.next(first); step <= last; step = cadence.next(step + 1)) {
+    for (Index step = cadence.next(first, clock); step <= last;
+         step = cadence.next(step + 1, clock)) {
       reserve(step, *observer);
     }
   }

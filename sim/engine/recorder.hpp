@@ -19,7 +19,7 @@ class Recorder {
   [[nodiscard]] Index reach(Index first, Index last) const;
 
   // Makes room for what is due at steps `first` to `last`. The device must be idle.
-  void expect(Index first, Index last);
+  void expect(Index first, Index last, const Clock& clock);
   // The same for one observer, whether it is due or not.
   void expect(Index step, Observer& observer);
 

@@ -12,8 +12,9 @@ bool summary_is_final(const Job& job, const std::string& text) {
   try {
     const Json summary = Json::parse(text);
     if (summary.at("status") != "finished") return false;
-    return job.solver->convergence(0) ? job.solver->is_met_by(summary.at("results"))
-                                      : summary.at("steps").get<Index>() >= job.settings.last_step;
+    if (job.solver->convergence(0)) return job.solver->is_met_by(summary.at("results"));
+    return summary.at("steps").get<Index>() >= job.settings.last_step ||
+           summary.at("time").get<double>() >= job.settings.end_time;
   } catch (const Json::exception&) {
     return false;
   }
@@ -32,10 +33,16 @@ void load(const std::filesystem::path& file, const Job& job, Simulation& simulat
           "anew with --overwrite",
           file.string(), header.step, job.settings.last_step);
     }
+    if (header.time > job.settings.end_time) {
+      throw bad_input(
+          "{}: is at time {}, past the run's end at {}; set a later end, or start anew with "
+          "--overwrite",
+          file.string(), header.time, job.settings.end_time);
+    }
   });
   read_checkpoint_state(file, simulation);
   job.solver->restore(header.history);
-  simulation.start_at(header.step);
+  simulation.start_at(header.step, header.clock);
 }
 
 }  // namespace

@@ -29,9 +29,12 @@ class Loop {
 
   void run() {
     while (!at_end()) {
-      if (const auto fault = advance()) return diverge(*fault);
+      if (const auto fault = advance()) {
+        if (fault->setback.empty()) return diverge(*fault);
+        go_back(*fault);
+      }
       if (at_end()) break;
-      outputs_.write_due(false);
+      if (simulation_.step() > simulation_.replay_until()) outputs_.write_due(false);
       if (const auto reason = stop_.reason(world_, seconds_to_go_on())) return stop(*reason);
     }
     outputs_.write_due(true);
@@ -53,6 +56,7 @@ class Loop {
 
   [[nodiscard]] bool at_end() const {
     return simulation_.step() >= job_.settings.last_step ||
+           simulation_.clock().has_ended(simulation_.step()) ||
            convergence().value_or(Convergence{}).reached;
   }
 
@@ -62,6 +66,7 @@ class Loop {
   }
 
   [[nodiscard]] Index stretch_steps() const {
+    if (simulation_.clock().is_paced()) return depth_;
     // Stretches grow from one pass, since the plan knows nothing of what else uses the device.
     const Index by_time = std::llround(stretch_seconds / seconds_per_step_);
     return std::max<Index>(depth_, std::min(by_time, 4 * outcome_.steps_taken));
@@ -74,16 +79,40 @@ class Loop {
     const double seconds = world_.max(watch.seconds());
     const Index steps = simulation_.step() - from;
     seconds_per_step_ = seconds / static_cast<double>(steps);
-    outcome_.step = simulation_.step();
+    outcome_.reach(simulation_.step(), simulation_.clock());
     outcome_.steps_taken += steps;
     outcome_.stepping_seconds += seconds;
-
-    const Convergence ahead = convergence().value_or(Convergence{});
-    const Index last = job_.settings.last_step;
-    console_.show({simulation_.step(), std::min(last, ahead.likely_end), ahead.likely_end < last,
-                   static_cast<double>(outcome_.steps_taken) / outcome_.stepping_seconds,
-                   outcome_.mlups(job_.solver->problem()), ahead.status});
+    show_progress();
     return fault;
+  }
+
+  void show_progress() {
+    const Index step = simulation_.step(), last = job_.settings.last_step;
+    Convergence ahead = convergence().value_or(Convergence{});
+    std::optional<double> share_done;
+    if (const Index end = simulation_.clock().likely_end(step); end < last) {
+      ahead.likely_end = end;
+      ahead.status = fmt::format("time {:.4g} of {:.4g}", outcome_.time, job_.settings.end_time);
+      share_done = outcome_.time / job_.settings.end_time;
+    }
+    console_.show({step, std::min(last, ahead.likely_end), ahead.likely_end < last,
+                   static_cast<double>(outcome_.steps_taken) / outcome_.stepping_seconds,
+                   outcome_.mlups(job_.solver->problem()), ahead.status, share_done});
+  }
+
+  // The replay repeats its steps to the bit, so the rows and frames that they gave are kept.
+  void go_back(const Fault& fault) {
+    outputs_.flush_tables();
+    ++outcome_.replays;
+    console_.warn(fmt::format(
+        "{} at step {}; replaying from the last checkpoint, or the start, to go on with shorter "
+        "steps. If that happens often, lower run.cfl or set output.checkpoint_every",
+        fault.setback, fault.step));
+    if (!load_newest_checkpoint(job_, simulation_, console_)) {
+      job_.solver->restore({});
+      simulation_.start_afresh();
+    }
+    outcome_.reach(simulation_.step(), simulation_.clock());
   }
 
   // One more stretch, then a checkpoint and the summary. Disks are uneven, so the margin is wide.
@@ -108,12 +137,11 @@ class Loop {
     const auto [i, j, k] = fault.cell;
     const Point at = problem.grid.centre(i, j, k);
     outcome_.code = Exit::diverged;
-    outcome_.step = fault.step;
+    outcome_.reach(fault.step, simulation_.clock());
     outcome_.message = fmt::format(
         "the solution diverged at step {} (time {:.6g}) in cell [{}, {}, {}], at ({:.6g}, {:.6g}, "
         "{:.6g}); {}",
-        fault.step, static_cast<double>(fault.step) * problem.time_step, i, j, k, at[0], at[1],
-        at[2], job_.solver->remedy());
+        fault.step, outcome_.time, i, j, k, at[0], at[1], at[2], job_.solver->remedy());
   }
 
   const Job& job_;
@@ -192,6 +220,7 @@ Outcome run_job(const Job& job, const World& world, const RunOptions& options) {
   tuning.trace = !options.trace.empty();
   Simulation simulation(*job.solver, domain, *machine.device, *placement.kernels, placement.plan,
                         tuning);
+  simulation.clock().end_at(job.settings.end_time);
   announce_halos(job, simulation, console);
 
   Outcome outcome;
@@ -209,7 +238,7 @@ Outcome run_job(const Job& job, const World& world, const RunOptions& options) {
   attempt([&] {
     set_start(job, simulation, options.if_present, console);
     started = true;
-    outcome.step = simulation.step();
+    outcome.reach(simulation.step(), simulation.clock());
     world.on_root(
         [&] { folder.value().start(physics_text(physics_of(job.deck, job.solver->problem()))); });
     const StopWatcher stop(options.since_launch, job.settings.wall_seconds);

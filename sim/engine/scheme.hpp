@@ -23,6 +23,9 @@ struct RingSpec {
   int fields = 1;
   hdf5::Type type = hdf5::Type::f32;
   bool optional = false;  // A checkpoint may lack it, and then it starts as zeros.
+  // For each field, a byte that is repeated to make the state on which kernels are timed. Empty if
+  // zeros will do.
+  std::vector<std::uint8_t> trial_bytes;
 
   [[nodiscard]] Index cell_bytes() const { return Index{fields} * hdf5::size_of(type); }
 };

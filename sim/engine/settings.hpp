@@ -6,6 +6,8 @@
 
 namespace spillway {
 
+constexpr Index max_steps = 1'000'000'000'000;
+
 enum class Backend : std::uint8_t { automatic, cuda, cpu };
 
 struct Probe {
@@ -24,6 +26,7 @@ struct ViewSettings {
 struct Settings {
   Backend backend = Backend::automatic;
   Index last_step = never;
+  double end_time = INFINITY;  // Only with pacing; else `last_step` stands for it.
   std::optional<double> wall_seconds;
 
   Wishes wishes;
@@ -41,6 +44,9 @@ struct Settings {
 void allow_shared_keys(const Deck& deck, WordList solver_tables);
 
 Settings read_settings(const Deck& deck, const Solver& solver);
+
+// Its part for [output], [[probe]] and [[view]]. The run's end must be set.
+void read_outputs(const Deck& deck, const Solver& solver, Settings& settings);
 
 // The [grid] table.
 Grid read_grid(const Setting& table);

@@ -96,6 +96,11 @@ class Solver {
   [[nodiscard]] virtual WordList monitor_columns() const = 0;
   [[nodiscard]] virtual std::vector<double> monitor_row(std::span<const std::byte> sums) const = 0;
 
+  // For a problem with pacing: the highest signal rate in such a record, and the fallbacks of steps
+  // that have been accepted.
+  [[nodiscard]] virtual double signal_rate(std::span<const std::byte> /*sums*/) const { return 0; }
+  virtual void count_fallbacks(Index /*fallbacks*/) {}
+
   virtual std::vector<std::unique_ptr<Observer>> observers(const Instruments& /*instruments*/) {
     return {};
   }
@@ -111,6 +116,7 @@ class Solver {
   [[nodiscard]] virtual std::vector<double> history() const { return {}; }
   // Refuses a checkpoint whose history does not suit the outputs that the deck now asks for.
   virtual void require_resumable(Index /*step*/, std::span<const double> /*history*/) const {}
+  // The history is empty when a run is replayed from its start.
   virtual void restore(std::span<const double> /*history*/) {}
 
   // Adds to the summary's `results`, and returns the lines to print.

@@ -62,8 +62,8 @@ void write_summary(const Job& job, const Machine& machine, const Placement& plac
       {"version", program_version},
       {"solver", job.deck.values().at("run.solver").text},
       {"steps", outcome.step},
-      {"time", static_cast<double>(outcome.step) * problem.time_step},
-      {"time_step", problem.time_step},
+      {"time", outcome.time},
+      {"time_step", simulation.clock().time_step()},
       {"cells", {n.x, n.y, n.z}},
       {"backend", machine.device->is_gpu() ? "cuda" : "cpu"},
       {"device", machine.device->name()},
@@ -82,6 +82,7 @@ void write_summary(const Job& job, const Machine& machine, const Placement& plac
       {"state_checksum",
        sound ? Json(fmt::format("{:016x}", digest_of(simulation).total(Holds::state))) : Json()},
       {"results", Json::object()}};
+  if (problem.pacing) summary["replays"] = outcome.replays;
   if (!outcome.message.empty()) summary["message"] = outcome.message;
   if (const auto pages = residency_of(simulation)) {
     summary["residency"] = {{"bytes_to_device", pages->bytes_to_device},

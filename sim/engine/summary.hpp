@@ -10,9 +10,12 @@ struct Outcome {
   Exit code = Exit::finished;
   std::string message;  // Why, unless it finished.
   Index step = 0;
+  double time = 0;
   // Of this invocation.
-  Index steps_taken = 0;
+  Index steps_taken = 0, replays = 0;
   double setup_seconds = 0, stepping_seconds = 0;
+
+  void reach(Index reached, const Clock& clock) { step = reached, time = clock.time_at(reached); }
 
   [[nodiscard]] double mlups(const Problem& problem) const {
     const double updates =

@@ -172,9 +172,9 @@ void View::emit(const Block& block, const Rings& cells, PlaneRange view_planes,
   }
 }
 
-void View::write_frame(Index step,
+void View::write_frame(Index step, double time,
                        const std::function<void(const SnapshotSeries::Sink&)>& produce) {
-  series_.write(step, static_cast<double>(step) * solver_->problem().time_step, produce);
+  series_.write(step, time, produce);
   last_written_ = step;
 }
 
@@ -182,11 +182,12 @@ std::unique_ptr<Observer> View::observer(const Instruments& instruments, Index l
   const PlaneRange all{0, grid_.cells.z};
   const Block block = block_for(all);
   return observe_cells(instruments, settings_.cadence, cells_of(block),
-                       [=, this](Index step, const Rings& cells) {
+                       [=, this, clock = instruments.clock](Index step, const Rings& cells) {
                          if (step == 0 && last_step > 0) return;
-                         write_frame(step, [&](const SnapshotSeries::Sink& sink) {
-                           if (world_->is_root()) emit(block, cells, all, sink);
-                         });
+                         write_frame(step, clock->time_at(step),
+                                     [&](const SnapshotSeries::Sink& sink) {
+                                       if (world_->is_root()) emit(block, cells, all, sink);
+                                     });
                        });
 }
 
@@ -196,7 +197,7 @@ void View::write(Index step, Simulation& simulation) {
                           std::min(std::ssize(one[2]), Index{settings_.stride[2]});
   const auto planes =
       static_cast<int>(std::clamp<Index>(most_gathered_cells / per_plane, 1, grid_.cells.z));
-  write_frame(step, [&](const SnapshotSeries::Sink& sink) {
+  write_frame(step, simulation.time(), [&](const SnapshotSeries::Sink& sink) {
     for (int z = 0; z < grid_.cells.z; z += planes) {
       const PlaneRange part{z, std::min(z + planes, grid_.cells.z)};
       const Block block = block_for(part);

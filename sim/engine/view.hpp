@@ -34,7 +34,8 @@ class View {
   [[nodiscard]] int neighbour(int axis, int i, int side) const;
   void emit(const Block& block, const Rings& cells, PlaneRange view_planes,
             const SnapshotSeries::Sink& sink) const;
-  void write_frame(Index step, const std::function<void(const SnapshotSeries::Sink&)>& produce);
+  void write_frame(Index step, double time,
+                   const std::function<void(const SnapshotSeries::Sink&)>& produce);
 
   ViewSettings settings_;
   const Solver* solver_;

@@ -1,5 +1,6 @@
 #include "sim/solvers/registry.hpp"
 
+#include "sim/solvers/euler/solver.hpp"
 #include "sim/solvers/heat/solver.hpp"
 #include "sim/solvers/lbm/solver.hpp"
 #include "sim/solvers/wave/solver.hpp"
@@ -18,6 +19,7 @@ const std::vector<Entry>& solvers() {
       {"lbm", lbm::tables(), lbm::make_solver},
       {"heat", heat::tables(), heat::make_solver},
       {"wave", wave::tables(), wave::make_solver},
+      {"euler", euler::tables(), euler::make_solver},
   };
   return all;
 }

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "sim/app/bench/bench.hpp"
+#include "sim/app/bench/gas.hpp"
 #include "sim/app/bench/stencils.hpp"
 
 namespace spillway {
@@ -28,6 +29,11 @@ constexpr std::array benchmarks{
     Benchmark{"cpu", "flow on the CPU back end, per core", bench::cpu, true},
     Benchmark{"heat", "resident heat at 1024^3, each kernel beside the limit", bench::heat, true},
     Benchmark{"wave", "resident waves at 1024^3, each kernel beside the limit", bench::wave, true},
+    Benchmark{"gas", "resident gas at 448^3, and its cost per unit of time", bench::gas, true},
+    Benchmark{"gas-kinds", "gas with a scalar, viscosity, FP32 and weno5", bench::gas_variants,
+              false},
+    Benchmark{"gas-tenth", "gas with a tenth of the state on the device (12 GB of host memory)",
+              bench::gas_budget, false},
     Benchmark{"receivers", "a shot with 10,000 receivers, beside one with none", bench::receivers,
               false},
     Benchmark{"heat-tenth", "heat with a tenth of the state on the device (18 GB of host memory)",

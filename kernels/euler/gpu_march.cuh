@@ -1,0 +1,262 @@
+// A stage in one kernel. A block marches a tile along z, and no face's state or flux reaches
+// memory.
+//
+// Shared memory holds a ring of the tile's planes as primitive variables. Each thread has a column
+// of cells, and finds the flux through one face of each along each axis. It gets the state on the
+// face's other side, and the opposite face's flux, by a shuffle along x, through shared memory
+// along y, and from its own last plane along z. The outermost threads only serve their neighbours.
+#pragma once
+
+#include "kernels/common/launcher.hpp"
+#include "kernels/common/marches.hpp"
+#include "kernels/euler/flux.hpp"
+#include "kernels/euler/reconstruction.hpp"
+#include "kernels/euler/stage.hpp"
+
+namespace spillway::euler {
+
+// A warp for each row. Rows are outermost in shared memory, so their number can be chosen at run
+// time while every offset between neighbours stays a constant.
+template <class Stage>
+struct Tile {
+  static constexpr int lanes = 32, most_rows = 16;
+  static constexpr int rim = Stage::radius - 1;  // Cells beyond the outermost threads.
+  static constexpr int width = lanes + 2 * rim, row_values = Stage::fields * width;
+  static constexpr int slots = Stage::radius + 2;  // From plane z - 1 to z + radius.
+
+  int rows;
+
+  // The cells that a tile updates.
+  static constexpr int cells_x = lanes - 2;
+  [[nodiscard]] SPILLWAY_HD int cells_y() const { return rows - 2; }
+
+  [[nodiscard]] SPILLWAY_HD int threads() const { return lanes * rows; }
+  [[nodiscard]] SPILLWAY_HD int places() const { return width * (rows + 2 * rim); }
+  [[nodiscard]] SPILLWAY_HD int plane_values() const { return Stage::fields * places(); }
+  [[nodiscard]] SPILLWAY_HD int mail_values() const { return Stage::fields * lanes * (rows - 1); }
+  [[nodiscard]] int shared_bytes() const {
+    return (slots * plane_values() + mail_values()) * sizeof(typename Stage::Scalar) +
+           places() * sizeof(int);
+  }
+};
+
+template <class Stage>
+struct MarchLaunch {
+  Stage stage;
+  Tile<Stage> tile;
+  Marches marches;
+  int tiles_along_x;
+};
+
+template <class Stage>
+class Column {
+ public:
+  using Scalar = typename Stage::Scalar;
+
+  __device__ Column(const MarchLaunch<Stage>& launch, const March& march, Scalar* shared)
+      : stage_(launch.stage),
+        tile_(launch.tile),
+        planes_(march.planes),
+        lane_(static_cast<int>(threadIdx.x) % Shape::lanes),
+        row_(static_cast<int>(threadIdx.x) / Shape::lanes),
+        x_(march.tile % launch.tiles_along_x * Shape::cells_x - 1 + lane_),
+        y_(march.tile / launch.tiles_along_x * tile_.cells_y() - 1 + row_),
+        area_(static_cast<int>(stage_.bounds.cells.area())),
+        ring_(shared),
+        mail_(shared + Shape::slots * tile_.plane_values()),
+        sources_(reinterpret_cast<int*>(mail_ + tile_.mail_values())) {
+    SPILLWAY_UNROLL
+    for (int i = 0; i < Shape::slots; ++i) slots_[i] = is_flat() ? 0 : i * tile_.plane_values();
+    find_sources();
+  }
+
+  __device__ __forceinline__ void march() {
+    const Extent& n = stage_.bounds.cells;
+    const bool row_is_updated = row_ > 0 && row_ < tile_.rows - 1 && y_ < n.y;
+    is_updated_ = row_is_updated && lane_ > 0 && lane_ < Shape::lanes - 1 && x_ < n.x;
+
+    // The turns before the first plane fill the ring, and find the flux into that plane.
+    for (int z = planes_.begin - 2 * Stage::radius; z < planes_.end; ++z) {
+      const bool has_begun = z >= planes_.begin;
+      const bool crosses_y = has_begun && stage_.gas.varies_along(1) && y_ <= n.y;
+      State change{}, y_flux;
+      if (has_begun && row_is_updated && stage_.gas.varies_along(0)) cross_x(z, change);
+      if (crosses_y) y_flux = post_y_face(z);
+      __syncthreads();
+      if (crosses_y && row_ > 0) y_flux = post_y_flux(y_flux);
+      load_plane(z + Stage::radius);
+      __syncthreads();
+      if (row_is_updated) {
+        if (crosses_y) add<1>(y_flux, read_cell<fields>(mailbox(row_), Shape::lanes), change);
+        if (z >= planes_.begin - 2 && !is_flat()) cross_z(z, change);
+        if (has_begun && is_updated_) finish(z, change);
+      }
+      turn_ring();
+    }
+    stage_.tally.report(highest_rate_, fallbacks_);
+  }
+
+ private:
+  using Shape = Tile<Stage>;
+  static constexpr int fields = Stage::fields;
+  using State = std::array<Scalar, fields>;
+
+  // The cells around this thread's cell, `Ahead` planes on, in the frame of an axis.
+  template <int Axis, int Ahead = 0>
+  [[nodiscard]] __device__ __forceinline__ auto cells() const {
+    const Scalar* own = ring_ + (row_ + Shape::rim) * Shape::row_values + lane_ + Shape::rim;
+    return [this, own](int f, int i, int j = 0, int k = 0) {
+      const int dx = Axis == 0 ? i : Axis == 1 ? k : j;
+      const int dy = Axis == 0 ? j : Axis == 1 ? i : k;
+      const int dz = Axis == 0 ? k : Axis == 1 ? j : i;
+      return own[slots_[1 + Ahead + dz] + dy * Shape::row_values + turned(Axis, f) * Shape::width +
+                 dx];
+    };
+  }
+
+  template <int Axis, int Ahead = 0>
+  __device__ __forceinline__ Faces<Scalar, fields> faces(int z) {
+    const auto found = reconstruct<Stage::radius, Scalar, fields>(stage_.gas, cells<Axis, Ahead>());
+    if (!found.is_high_order && is_updated_ && z >= planes_.begin && z < planes_.end &&
+        stage_.counts_fallbacks(z)) {
+      ++fallbacks_;
+    }
+    return found;
+  }
+
+  // Through the face below cell i of an axis.
+  template <int Axis, int Ahead = 0>
+  [[nodiscard]] __device__ __forceinline__ State flux(int i, State left, State right) const {
+    if (stage_.has_gravity && stage_.bounds.bears_weight(Axis, i)) {
+      if (i == 0) left = mirrored(right);
+      right = mirrored(left);
+    }
+    return face_flux(stage_.gas, Axis, left, right, cells<Axis, Ahead>());
+  }
+
+  template <int Axis>
+  __device__ __forceinline__ void add(const State& low, const State& high, State& change) const {
+    SPILLWAY_UNROLL
+    for (int f = 0; f < fields; ++f) {
+      change[turned(Axis, f)] = stage_.with_fluxes(change[turned(Axis, f)], Axis, low[f], high[f]);
+    }
+  }
+
+  __device__ __forceinline__ void cross_x(int z, State& change) {
+    const auto own = faces<0>(z);
+    State left, high;
+    SPILLWAY_UNROLL
+    for (int f = 0; f < fields; ++f) left[f] = __shfl_up_sync(~0U, own.high[f], 1);
+    const State low = flux<0>(x_, left, own.low);
+    SPILLWAY_UNROLL
+    for (int f = 0; f < fields; ++f) high[f] = __shfl_down_sync(~0U, low[f], 1);
+    add<0>(low, high, change);
+  }
+
+  // The face above a row has one box. The row posts its state there, and the next row answers with
+  // the flux.
+  [[nodiscard]] __device__ Scalar* mailbox(int row) const {
+    return mail_ + row * fields * Shape::lanes + lane_;
+  }
+
+  __device__ __forceinline__ State post_y_face(int z) {
+    const auto own = faces<1>(z);
+    if (row_ < tile_.rows - 1) write_cell(own.high, mailbox(row_), Shape::lanes);
+    return own.low;
+  }
+
+  __device__ __forceinline__ State post_y_flux(const State& own_low) {
+    const State low = flux<1>(y_, read_cell<fields>(mailbox(row_ - 1), Shape::lanes), own_low);
+    write_cell(low, mailbox(row_ - 1), Shape::lanes);
+    return low;
+  }
+
+  __device__ __forceinline__ void cross_z(int z, State& change) {
+    const auto next = faces<2, 1>(z + 1);
+    if (z >= planes_.begin - 1) {
+      const State high = flux<2, 1>(z + 1, z_face_, next.low);
+      add<2>(z_flux_, high, change);
+      z_flux_ = high;
+    }
+    z_face_ = next.high;
+  }
+
+  __device__ __forceinline__ void finish(int z, const State& change) {
+    const int cell = y_ * stage_.bounds.cells.x + x_;
+    const State own = read_cell<fields>(stage_.from.template plane<Scalar>(z) + cell, area_);
+    const State first = read_cell<fields>(stage_.start.template plane<Scalar>(z) + cell, area_);
+    const State next = stage_.updated(own, first, change);
+    write_cell(next, stage_.to.template plane<Scalar>(z) + cell, area_);
+    if (!stage_.is_last) return;
+    const Scalar rate = stage_.checked_rate(next);
+    if (rate < 0) stage_.fault.report(stage_.bounds.cells, z, cell);
+    highest_rate_ = greater(highest_rate_, rate);
+  }
+
+  // A tile may overhang the grid by more than its cells can reach.
+  [[nodiscard]] __device__ Cell place_of(int i, int z) const {
+    const Extent& n = stage_.bounds.cells;
+    return {min(x_ - lane_ - Shape::rim + i % Shape::width, n.x + Shape::rim),
+            min(y_ - row_ - Shape::rim + i / Shape::width, n.y + Shape::rim), z};
+  }
+
+  // The cell that each place of the tile reads; inverted if the place is beyond a face. A thread
+  // reads back only what it wrote.
+  __device__ void find_sources() {
+    const Bounds& bounds = stage_.bounds;
+    for (int i = static_cast<int>(threadIdx.x); i < tile_.places(); i += tile_.threads()) {
+      const Cell at = place_of(i, 0);
+      const int cell = bounds.image(1, at[1]).index * bounds.cells.x + bounds.image(0, at[0]).index;
+      sources_[i] = bounds.is_beyond(0, at[0]) || bounds.is_beyond(1, at[1]) ? ~cell : cell;
+    }
+  }
+
+  __device__ __forceinline__ void load_plane(int z) {
+    if (is_flat() && z != 0) return;
+    const Bounds& bounds = stage_.bounds;
+    const Scalar* plane = stage_.from.template plane<Scalar>(bounds.image(2, z).index);
+#pragma unroll 1
+    for (int i = static_cast<int>(threadIdx.x); i < tile_.places(); i += tile_.threads()) {
+      const int source = sources_[i];
+      State w = to_primitive(stage_.gas,
+                             read_cell<fields>(plane + (source < 0 ? ~source : source), area_));
+      if (source < 0 || bounds.is_beyond(2, z)) bounds.carry_beyond(place_of(i, z), w);
+      Scalar* row = ring_ + slots_[Shape::slots - 1] + i / Shape::width * Shape::row_values;
+      write_cell(w, row + i % Shape::width, Shape::width);
+    }
+  }
+
+  __device__ __forceinline__ void turn_ring() {
+    const int oldest = slots_[0];
+    SPILLWAY_UNROLL
+    for (int i = 1; i < Shape::slots; ++i) slots_[i - 1] = slots_[i];
+    slots_[Shape::slots - 1] = oldest;
+  }
+
+  // The grid's one plane then stands for its neighbours too.
+  [[nodiscard]] __device__ bool is_flat() const { return !stage_.gas.varies_along(2); }
+
+  const Stage& stage_;
+  const Shape& tile_;
+  PlaneRange planes_;
+  int lane_, row_, x_, y_, area_;
+  Scalar *ring_, *mail_;
+  int* sources_;
+  int slots_[Shape::slots];  // Where planes z - 1 and on begin in the ring.
+  bool is_updated_ = false;
+  State z_face_{}, z_flux_{};  // The state below the face above plane z, and the flux into plane z.
+  Scalar highest_rate_ = 0;
+  int fallbacks_ = 0;
+};
+
+template <class Stage>
+__global__ void __launch_bounds__(Tile<Stage>::lanes* Tile<Stage>::most_rows)
+    march_tile(const __grid_constant__ MarchLaunch<Stage> launch) {
+  extern __shared__ double shared[];
+  Column<Stage> column(launch, launch.marches[static_cast<int>(blockIdx.x)],
+                       reinterpret_cast<typename Stage::Scalar*>(shared));
+  await_previous_kernel();
+  column.march();
+}
+
+}  // namespace spillway::euler
