@@ -100,8 +100,7 @@ struct Rows {
   [[gnu::noinline]] void read(int y, int z, int margin, Scalar* to) const {
     const Bounds& bounds = stage->bounds;
     const int n = bounds.cells.x, area = static_cast<int>(bounds.cells.area());
-    const Scalar* from =
-        stage->from.template plane<Scalar>(bounds.image(2, z).index) + bounds.image(1, y).index * n;
+    const Scalar* from = stage->from[bounds.image(2, z).index] + bounds.image(1, y).index * n;
     const bool is_beyond = bounds.is_beyond(1, y) || bounds.is_beyond(2, z);
     for (int x = -margin; x < n + margin;) {
       if (x >= 0 && x + lanes <= n && !is_beyond) {
@@ -119,9 +118,9 @@ struct Rows {
   [[gnu::noinline]] Scalar finish(int y, int z, const Scalar* change) const {
     const Extent cells = stage->bounds.cells;
     const int area = static_cast<int>(cells.area()), row = y * cells.x;
-    const Scalar* own = stage->from.template plane<Scalar>(z) + row;
-    const Scalar* first = stage->start.template plane<Scalar>(z) + row;
-    Scalar* to = stage->to.template plane<Scalar>(z) + row;
+    const Scalar* own = stage->from[z] + row;
+    const Scalar* first = stage->start[z] + row;
+    Scalar* to = stage->to[z] + row;
     Scalar highest = 0;
     const auto note = [&](Scalar rate, int x) {
       if (rate < 0) stage->fault.report(cells, z, row + x);

@@ -10,35 +10,10 @@
 #include "kernels/common/launcher.hpp"
 #include "kernels/common/marches.hpp"
 #include "kernels/euler/flux.hpp"
+#include "kernels/euler/gpu_feed.cuh"
 #include "kernels/euler/reconstruction.hpp"
-#include "kernels/euler/stage.hpp"
 
 namespace spillway::euler {
-
-// A warp for each row. Rows are outermost in shared memory, so their number can be chosen at run
-// time while every offset between neighbours stays a constant.
-template <class Stage>
-struct Tile {
-  static constexpr int lanes = 32, most_rows = 16;
-  static constexpr int rim = Stage::radius - 1;  // Cells beyond the outermost threads.
-  static constexpr int width = lanes + 2 * rim, row_values = Stage::fields * width;
-  static constexpr int slots = Stage::radius + 2;  // From plane z - 1 to z + radius.
-
-  int rows;
-
-  // The cells that a tile updates.
-  static constexpr int cells_x = lanes - 2;
-  [[nodiscard]] SPILLWAY_HD int cells_y() const { return rows - 2; }
-
-  [[nodiscard]] SPILLWAY_HD int threads() const { return lanes * rows; }
-  [[nodiscard]] SPILLWAY_HD int places() const { return width * (rows + 2 * rim); }
-  [[nodiscard]] SPILLWAY_HD int plane_values() const { return Stage::fields * places(); }
-  [[nodiscard]] SPILLWAY_HD int mail_values() const { return Stage::fields * lanes * (rows - 1); }
-  [[nodiscard]] int shared_bytes() const {
-    return (slots * plane_values() + mail_values()) * sizeof(typename Stage::Scalar) +
-           places() * sizeof(int);
-  }
-};
 
 template <class Stage>
 struct MarchLaunch {
@@ -64,10 +39,10 @@ class Column {
         area_(static_cast<int>(stage_.bounds.cells.area())),
         ring_(shared),
         mail_(shared + Shape::slots * tile_.plane_values()),
-        sources_(reinterpret_cast<int*>(mail_ + tile_.mail_values())) {
+        feed_(stage_, tile_, x_ - lane_, y_ - row_, planes_.end,
+              reinterpret_cast<int*>(mail_ + tile_.mail_values())) {
     SPILLWAY_UNROLL
     for (int i = 0; i < Shape::slots; ++i) slots_[i] = is_flat() ? 0 : i * tile_.plane_values();
-    find_sources();
   }
 
   __device__ __forceinline__ void march() {
@@ -79,12 +54,17 @@ class Column {
     for (int z = planes_.begin - 2 * Stage::radius; z < planes_.end; ++z) {
       const bool has_begun = z >= planes_.begin;
       const bool crosses_y = has_begun && stage_.gas.varies_along(1) && y_ <= n.y;
-      State change{}, y_flux;
+      const int coming = z + Stage::radius;
+      const bool loads = coming == 0 || !is_flat();
+      Scalar* slot = ring_ + slots_[Shape::slots - 1];
+      State change{}, y_flux, fetched;
+      if (loads) feed_.load_outer_rows(coming, slot);
       if (has_begun && row_is_updated && stage_.gas.varies_along(0)) cross_x(z, change);
       if (crosses_y) y_flux = post_y_face(z);
+      if (loads) fetched = feed_.fetch_inner(coming);
       __syncthreads();
       if (crosses_y && row_ > 0) y_flux = post_y_flux(y_flux);
-      load_plane(z + Stage::radius);
+      if (loads) feed_.store_inner(fetched, coming, slot);
       __syncthreads();
       if (row_is_updated) {
         if (crosses_y) add<1>(y_flux, read_cell<fields>(mailbox(row_), Shape::lanes), change);
@@ -183,47 +163,17 @@ class Column {
 
   __device__ __forceinline__ void finish(int z, const State& change) {
     const int cell = y_ * stage_.bounds.cells.x + x_;
-    const State own = read_cell<fields>(stage_.from.template plane<Scalar>(z) + cell, area_);
-    const State first = read_cell<fields>(stage_.start.template plane<Scalar>(z) + cell, area_);
+    const State own = read_cell<fields>(stage_.from[z] + cell, area_);
+    const State first = read_cell<fields>(stage_.start[z] + cell, area_);
+    if (!stage_.is_first && z + 1 < planes_.end) {
+      prefetch<fields>(stage_.start[z + 1] + cell, area_);
+    }
     const State next = stage_.updated(own, first, change);
-    write_cell(next, stage_.to.template plane<Scalar>(z) + cell, area_);
+    write_cell(next, stage_.to[z] + cell, area_);
     if (!stage_.is_last) return;
     const Scalar rate = stage_.checked_rate(next);
     if (rate < 0) stage_.fault.report(stage_.bounds.cells, z, cell);
     highest_rate_ = greater(highest_rate_, rate);
-  }
-
-  // A tile may overhang the grid by more than its cells can reach.
-  [[nodiscard]] __device__ Cell place_of(int i, int z) const {
-    const Extent& n = stage_.bounds.cells;
-    return {min(x_ - lane_ - Shape::rim + i % Shape::width, n.x + Shape::rim),
-            min(y_ - row_ - Shape::rim + i / Shape::width, n.y + Shape::rim), z};
-  }
-
-  // The cell that each place of the tile reads; inverted if the place is beyond a face. A thread
-  // reads back only what it wrote.
-  __device__ void find_sources() {
-    const Bounds& bounds = stage_.bounds;
-    for (int i = static_cast<int>(threadIdx.x); i < tile_.places(); i += tile_.threads()) {
-      const Cell at = place_of(i, 0);
-      const int cell = bounds.image(1, at[1]).index * bounds.cells.x + bounds.image(0, at[0]).index;
-      sources_[i] = bounds.is_beyond(0, at[0]) || bounds.is_beyond(1, at[1]) ? ~cell : cell;
-    }
-  }
-
-  __device__ __forceinline__ void load_plane(int z) {
-    if (is_flat() && z != 0) return;
-    const Bounds& bounds = stage_.bounds;
-    const Scalar* plane = stage_.from.template plane<Scalar>(bounds.image(2, z).index);
-#pragma unroll 1
-    for (int i = static_cast<int>(threadIdx.x); i < tile_.places(); i += tile_.threads()) {
-      const int source = sources_[i];
-      State w = to_primitive(stage_.gas,
-                             read_cell<fields>(plane + (source < 0 ? ~source : source), area_));
-      if (source < 0 || bounds.is_beyond(2, z)) bounds.carry_beyond(place_of(i, z), w);
-      Scalar* row = ring_ + slots_[Shape::slots - 1] + i / Shape::width * Shape::row_values;
-      write_cell(w, row + i % Shape::width, Shape::width);
-    }
   }
 
   __device__ __forceinline__ void turn_ring() {
@@ -241,7 +191,7 @@ class Column {
   PlaneRange planes_;
   int lane_, row_, x_, y_, area_;
   Scalar *ring_, *mail_;
-  int* sources_;
+  Feed<Stage> feed_;
   int slots_[Shape::slots];  // Where planes z - 1 and on begin in the ring.
   bool is_updated_ = false;
   State z_face_{}, z_flux_{};  // The state below the face above plane z, and the flux into plane z.

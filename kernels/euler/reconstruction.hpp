@@ -4,6 +4,9 @@
 // the result to the bit.
 #pragma once
 
+#include <bit>
+#include <type_traits>
+
 #include "kernels/euler/gas.hpp"
 
 namespace spillway::euler {
@@ -47,21 +50,30 @@ SPILLWAY_HD Faces<Real, N> linear_faces(const Gas<ScalarOf<Real>>& gas, const Ce
   return faces;
 }
 
+// Within an eighth of 1 / a, for positive a: subtracting its bits negates its exponent.
+template <class Real>
+SPILLWAY_HD Real rough_reciprocal(Real a) {
+  using Scalar = ScalarOf<Real>;
+  using Word = std::conditional_t<sizeof(Scalar) == 4, std::int32_t, std::int64_t>;
+  using Words = std::conditional_t<std::is_same_v<Real, Scalar>, Word, decltype(a < a)>;
+  return std::bit_cast<Real>(2 * std::bit_cast<Word>(Scalar(1)) - std::bit_cast<Words>(a));
+}
+
 // From a cell's mean to its low and high faces by WENO5-Z (Borges, Carmona, Costa and Don 2008),
-// given the four differences between five cells.
+// given the four differences between five cells. It takes one division.
 template <class Real>
 SPILLWAY_HD std::array<Real, 2> weno_offsets(Real d0, Real d1, Real d2, Real d3) {
   // Four times the smoothness indicators of Jiang and Shu (1996).
   const auto roughness = [](Real curve, Real slope) {
-    return fused(Real(13.0 / 3) * curve, curve, slope * slope);
+    const Real tiny(sizeof(ScalarOf<Real>) == 4 ? 1e-36 : 1e-300);
+    return fused(Real(13.0 / 3) * curve, curve, fused(slope, slope, tiny));
   };
   Real low = roughness(d1 - d0, fused(Real(3), d1, -d0));
   Real middle = roughness(d2 - d1, d1 + d2);
   Real high = roughness(d2 - d3, fused(Real(3), d2, -d3));
 
-  // As shares of their sum they have no unit, so no constant here depends on the deck's.
-  const Real tiny(sizeof(ScalarOf<Real>) == 4 ? 1e-36 : 1e-300), epsilon(1e-12);
-  const Real scale = Real(1) / (low + high + middle + tiny);
+  // Only their ratios matter. Scaled to about 1, their products stay in range whatever the units.
+  const Real scale = rough_reciprocal(low + high + middle), epsilon(1e-12);
   low = fused(low, scale, epsilon);
   middle = fused(middle, scale, epsilon);
   high = fused(high, scale, epsilon);
@@ -70,19 +82,21 @@ SPILLWAY_HD std::array<Real, 2> weno_offsets(Real d0, Real d1, Real d2, Real d3)
   const Real tau = magnitude(low - high);
   const Real w_low = (low + tau) * (middle * high), w_high = (high + tau) * (middle * low);
   const Real w_middle = Real(6) * (middle + tau) * (low * high);
+  const Real down_total = fused(Real(3), w_low, w_middle + w_high);
+  const Real up_total = fused(Real(3), w_high, w_middle + w_low);
+  const Real share = Real(1) / (Real(6) * (down_total * up_total));
 
   // Towards the face that lies between the differences c and d.
-  const auto offset = [&](Real a, Real b, Real c, Real d, Real w_far, Real w_near) {
-    const Real near = Real(3) * w_near;
-    const Real share = Real(1) / (Real(6) * (w_far + w_middle + near));
-    return fused(
-        w_far * share, fused(Real(5), b, Real(-2) * a),
-        fused(w_middle * share, fused(Real(2), c, b), near * share * fused(Real(4), c, -d)));
+  const auto weighted = [&](Real a, Real b, Real c, Real d, Real w_far, Real w_near) {
+    return fused(w_far, fused(Real(5), b, Real(-2) * a),
+                 fused(w_middle, fused(Real(2), c, b), Real(3) * w_near * fused(Real(4), c, -d)));
   };
-  return {-offset(d3, d2, d1, d0, w_high, w_low), offset(d0, d1, d2, d3, w_low, w_high)};
+  return {-(up_total * share) * weighted(d3, d2, d1, d0, w_high, w_low),
+          down_total * share * weighted(d0, d1, d2, d3, w_low, w_high)};
 }
 
-// Safe in the same sense as `linear_faces`.
+// Safe in the same sense as `linear_faces`. The density has a stricter bound: where it has a sharp
+// minimum, as at the centre of a blast, denser faces would drain the cell and shorten every step.
 template <class Real, std::size_t N, class Cells>
 SPILLWAY_HD Faces<Real, N> weno_faces(const Gas<ScalarOf<Real>>& gas, const Cells& cells) {
   Primitive<Real, N> own, down, up;
@@ -102,7 +116,7 @@ SPILLWAY_HD Faces<Real, N> weno_faces(const Gas<ScalarOf<Real>>& gas, const Cell
   Faces<Real, N> faces;
   faces.is_high_order = -lesser(down[field::density], up[field::density]) < density &&
                         -lesser(down[field::pressure], up[field::pressure]) < pressure &&
-                        down[field::density] + up[field::density] < density &&
+                        down[field::density] + up[field::density] < Real(0.25) * density &&
                         heat_taken(down) + heat_taken(up) < gas.heat_per_pressure * pressure;
   const Real kept = choose(faces.is_high_order, Real(1), Real(0));
   SPILLWAY_UNROLL

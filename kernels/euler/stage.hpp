@@ -25,6 +25,23 @@ struct Setup {
   double highest_rate = INFINITY;  // A cell whose signals are faster is a fault.
 };
 
+// The planes of a ring that one task touches. They wrap at most once, which spares a division.
+template <class Scalar>
+class Planes {
+ public:
+  Planes(const RingView& ring, int lowest) : ring_(ring) {
+    ring_.origin = lowest - ring.slot_of(lowest);
+  }
+
+  SPILLWAY_HD Scalar* operator[](int z) const {
+    const int slot = z - ring_.origin;
+    return ring_.slot<Scalar>(slot < ring_.slots ? slot : slot - ring_.slots);
+  }
+
+ private:
+  RingView ring_;
+};
+
 template <class ScalarType, Reconstruction Method, std::size_t Fields>
 struct Stage {
   using Scalar = ScalarType;
@@ -32,7 +49,7 @@ struct Stage {
 
   Gas<Scalar> gas;
   Bounds bounds;
-  RingView from, start, to;
+  Planes<Scalar> from, start, to;
   bool is_first, is_last, has_gravity;
   Scalar weight, time_step, highest_rate;
   std::array<Scalar, 3> step_per_length;
@@ -42,9 +59,10 @@ struct Stage {
   Stage(const Setup& setup, const LevelTask& task)
       : gas(setup.gas.as<Scalar>()),
         bounds(setup.bounds),
-        from(task.rings.at(task.stage)),
-        start(task.rings[state_ring]),
-        to(task.rings.at((task.stage + 1) % stages)),
+        from(task.rings.at(task.stage),
+             bounds.is_beyond(2, task.planes.begin - radius) ? 0 : task.planes.begin - radius),
+        start(task.rings[state_ring], task.planes.begin),
+        to(task.rings.at((task.stage + 1) % stages), task.planes.begin),
         is_first(task.stage == 0),
         is_last(task.stage + 1 == stages),
         has_gravity(setup.gas.gravity != std::array<double, 3>{}),

@@ -7,8 +7,9 @@ namespace {
 constexpr double end_slack = 1e-6;
 // An interval is planned to use this share of the room between its start and the stability limit.
 constexpr double room_used = 0.25;
-// After a state that was not physical, this many steps are this much shorter.
-constexpr Index careful_steps = 15;
+// After a state that was not physical, this many steps are this much shorter. The spell doubles
+// each time, so a lasting cause costs few replays.
+constexpr Index first_careful_steps = 15;
 constexpr double careful_share = 0.25;
 
 }  // namespace
@@ -102,21 +103,23 @@ void Clock::open(Index step, Index length) {
 void Clock::heed_setback(Index step) {
   const auto found = setbacks_.find(step);
   if (found == setbacks_.end() || found->second != Setback::take_care) return;
-  now_.careful_until = step + careful_steps;
+  if (step < now_.careful_until) return;  // A checkpoint of this step has heeded it already.
+  now_.careful_steps = 2 * now_.careful_steps + first_careful_steps;
+  now_.careful_until = step + now_.careful_steps;
   open(step, 1);
 }
 
 std::vector<double> Clock::saved() const {
   if (!is_paced()) return {};
-  return {double(now_.first), double(now_.last), now_.start_time,
-          now_.time_step,     now_.time_before,  now_.start_rate,
-          now_.latest_rate,   now_.peak_rate,    double(now_.careful_until)};
+  return {double(now_.first),         double(now_.last),         now_.start_time,  now_.time_step,
+          now_.time_before,           now_.start_rate,           now_.latest_rate, now_.peak_rate,
+          double(now_.careful_until), double(now_.careful_steps)};
 }
 
 void Clock::restore(Index step, std::span<const double> saved) {
   if (!is_paced()) return;
-  now_ = {Index(saved[0]), Index(saved[1]), saved[2], saved[3],       saved[4],
-          saved[5],        saved[6],        saved[7], Index(saved[8])};
+  now_ = {Index(saved[0]), Index(saved[1]), saved[2], saved[3],        saved[4],
+          saved[5],        saved[6],        saved[7], Index(saved[8]), Index(saved[9])};
   heed_setback(step);
 }
 

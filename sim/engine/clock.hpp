@@ -60,7 +60,7 @@ class Clock {
     double start_time = 0, time_step = 0;
     double time_before = 0;  // At step `first` - 1.
     double start_rate = 0, latest_rate = 0, peak_rate = 0;
-    Index careful_until = 0;
+    Index careful_until = 0, careful_steps = 0;
   };
 
   enum class Setback : std::uint8_t { pause, take_care };

@@ -101,9 +101,9 @@ def profile(result, axis="x"):
 
 
 def light_gas(n=200, **options):
-    """A Mach 10 shock runs into gas a thousand times lighter, where signals are far faster."""
-    density = "S < 0.2 ? 40 / 7 : (S < 0.4 ? 1 : 0.001)"
-    velocity, pressure = "S < 0.2 ? 8.25 * sqrt(1.4) : 0", "S < 0.2 ? 116.5 : (S < 0.4 ? 1 : 0.001)"
+    """A Mach 10 shock runs into gas a hundred times lighter, where signals are far faster."""
+    density = "S < 0.2 ? 40 / 7 : (S < 0.4 ? 1 : 0.01)"
+    velocity, pressure = "S < 0.2 ? 8.25 * sqrt(1.4) : 0", "S < 0.2 ? 116.5 : 1"
     return line(n, density, velocity, pressure, 0.028, faces="outflow", **options)
 
 

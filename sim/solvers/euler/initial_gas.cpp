@@ -34,13 +34,17 @@ InitialGas::InitialGas(const Setting& table, const Grid& grid, const Setup& setu
     noise_ = read_fields(noise, grid, false, 0, Sign::any);
     seed_ = noise["seed"].integer(0, Index{1} << 53, 0);
   }
-  sample_cells(grid, [&](const Point& at) {
+  const auto sample = [&](const Point& at) {
     State state{};
     for (std::size_t f = 0; f < fields_.size(); ++f) state.at(f) = fields_[f](at);
     for (FieldFormula& amplitude : noise_) amplitude(at);
     require_usable(state, at);
     sampled_rate_ = std::max(sampled_rate_, signal_rate(setup.gas, state));
-  });
+  };
+  sample_cells(grid, sample);
+  // The middle is where a blast usually is.
+  const Cell middle{grid.cells.x / 2, grid.cells.y / 2, grid.cells.z / 2};
+  sample(grid.centre(middle[0], middle[1], middle[2]));
 }
 
 void InitialGas::require_usable(const State& state, const Point& at) const {
