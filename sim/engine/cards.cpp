@@ -35,7 +35,8 @@ const Card& find_card(const std::string& name) {
 Rates card_rates(const Card& card, const Problem& problem, int ranks) {
   constexpr double launch_seconds = 4e-6, planes_lost_per_level = 1;
   const double plane_seconds = static_cast<double>(problem.grid.cells.area()) *
-                               problem.bytes_per_update / problem.share_of_limit / card.copy_rate;
+                               problem.bytes_per_update / problem.share_of_limit / card.copy_rate /
+                               problem.scheme.levels_in(1);
   return {.level_seconds = launch_seconds + planes_lost_per_level * plane_seconds,
           .plane_seconds = plane_seconds,
           .link_alone = card.link_alone,

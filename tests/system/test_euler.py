@@ -32,7 +32,9 @@ def growth_rate(result, first, last):
 @pytest.mark.parametrize("source", ["inputs", "shared"])
 def test_the_shock_tube(either, source):
     ours = source == "inputs"
-    result = either.run(ROOT / "inputs/shock_tube.toml" if ours else shared("decks/shock_tube.toml"))
+    result = either.run(
+        ROOT / "inputs/shock_tube.toml" if ours else shared("decks/shock_tube.toml")
+    )
     last = {name: column[-1] for name, column in result.table("probes").items()}
     names = ["behind_contact", "ahead_of_contact"] if ours else ["left", "right"]
     for name, density in zip(names, [0.42632, 0.26557], strict=True):
@@ -160,13 +162,15 @@ def test_an_inflow_drives_a_shock_and_brings_its_scalar(cpu):
 
 
 def test_the_sedov_blast_has_its_radius(either):
-    # One octant of 56 cells a side, between mirrors.
+    # One octant of a box of 56 cells a side, between mirrors.
     octant = {"grid__cells": [28] * 3, "grid__size": 1.2, "grid__origin": [0, 0, 0]}
     mirrors = {f"boundary__{axis}_min": "slip" for axis in AXES}
     result = either.run(ROOT / "inputs/sedov.toml", parameters__n=56, **octant, **mirrors)
     density, x = result.snapshot()["density"], 1.2 * centres(28)
     radii = np.sqrt(x[:, None, None] ** 2 + x[:, None] ** 2 + x**2)
-    assert radii.ravel()[np.argsort(density.ravel())[-1000:]].mean() == pytest.approx(1, rel=0.02)
+    shells = (100 * radii).astype(int).ravel()
+    means = np.bincount(shells, density.ravel()) / np.maximum(np.bincount(shells), 1)
+    assert (means.argmax() + 0.5) / 100 == pytest.approx(1, rel=0.02)
     assert np.abs(density - density.transpose(1, 2, 0)).max() < 1e-11
 
 

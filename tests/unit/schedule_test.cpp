@@ -117,7 +117,8 @@ bool matches_whole_grid(unsigned seed, const std::function<void(Schedule&)>& tam
   for (int pass = 0; pass < 3; ++pass) {
     const int steps = between(1, sweep.depth);
     poison(simulation, problem.scheme, sweep.mode);
-    simulation.recorder().expect(pass == 0 ? 0 : simulation.step() + 1, simulation.step() + steps);
+    simulation.recorder().expect(pass == 0 ? 0 : simulation.step() + 1, simulation.step() + steps,
+                                 simulation.clock());
     simulation.queue_pass(steps, [&](Schedule schedule) {
       if (tamper) tamper(schedule);
       return random_legal_order(schedule, random);
