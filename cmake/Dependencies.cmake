@@ -22,6 +22,7 @@ endif()
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(TIFF 4 REQUIRED)
 find_package(ZLIB REQUIRED)
 
 pkg_check_modules(muparser REQUIRED IMPORTED_TARGET muparser)

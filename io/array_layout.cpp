@@ -125,47 +125,50 @@ Extent read_extent(const Setting& setting) {
   return {static_cast<int>(n[0]), static_cast<int>(n[1]), static_cast<int>(n[2])};
 }
 
-ArrayLayout read_array_layout(const Setting& file, const Setting& table, ElementType raw_default,
-                              std::optional<Extent> raw_shape) {
-  InputStream stream(file.input_file());
-  const std::string name = stream.path().string();
-  if (const auto layout = read_npy_header(stream)) {
-    const Extent& n = layout->shape;
-    if (table["shape"] && read_extent(table["shape"]) != n) {
-      throw table["shape"].error("{} has the shape [{}, {}, {}] in x, y, z; remove this key", name,
-                                 n.x, n.y, n.z);
-    }
-    if (table["dtype"] && lower_case(table["dtype"].text()) != layout->element.name()) {
-      throw table["dtype"].error("{} holds {}; remove this key", name, layout->element.name());
-    }
-    if (table["fastest"] && read_axis_order(table["fastest"]) != layout->fastest) {
-      throw table["fastest"].error("a .npy array is always indexed [z, y, x]; remove this key");
-    }
-    if (const Index size = stream.size(layout->file_bytes()); size < layout->file_bytes()) {
-      throw file.error("{} holds {} bytes, but its header promises {}; copy it again", name, size,
-                       layout->file_bytes());
-    }
-    return *layout;
+void require_as_stated(const std::filesystem::path& file, const Setting& table, Extent shape,
+                       ElementType element) {
+  if (table["shape"] && read_extent(table["shape"]) != shape) {
+    throw table["shape"].error("{} has the shape [{}, {}, {}] in x, y, z; remove this key",
+                               file.string(), shape.x, shape.y, shape.z);
   }
+  if (table["dtype"] && lower_case(table["dtype"].text()) != element.name()) {
+    throw table["dtype"].error("{} holds {}; remove this key", file.string(), element.name());
+  }
+}
 
-  if (table["shape"]) raw_shape = read_extent(table["shape"]);
-  if (!raw_shape) {
-    throw table["shape"].error("is missing; {} is read as raw values, so give [x, y, z]", name);
-  }
-  ArrayLayout layout{stream.path(), *raw_shape, read_axis_order(table["fastest"]), raw_default};
+Extent read_raw_shape(const std::filesystem::path& file, const Setting& table) {
+  if (table["shape"]) return read_extent(table["shape"]);
+  throw table["shape"].error("is missing; {} is read as raw values, so give [x, y, z]",
+                             file.string());
+}
+
+ArrayLayout read_raw_layout(const std::filesystem::path& file, const Setting& table,
+                            ElementType usual, Extent shape) {
+  ArrayLayout layout{file, shape, read_axis_order(table["fastest"]), usual};
   if (table["dtype"]) {
     const WordList& names = ElementType::names();
-    layout.element =
-        ElementType::named(names.at(table["dtype"].choice(names))).value_or(raw_default);
+    layout.element = ElementType::named(names.at(table["dtype"].choice(names))).value_or(usual);
   }
   layout.element.big_endian = table["byte_order"].choice({"little", "big"}, 0) == 1;
-  if (const Index size = stream.size(layout.file_bytes()); size != layout.file_bytes()) {
-    const Extent& n = layout.shape;
-    throw table["shape"].error("{} holds {} bytes, but {} x {} x {} values of {} need {}. {}", name,
-                               size, n.x, n.y, n.z, layout.element.name(), layout.file_bytes(),
-                               size_hint(layout, size));
+  const Index size = InputStream(file).size(layout.file_bytes());
+  if (size == layout.file_bytes()) return layout;
+  throw table["shape"].error("{} holds {} bytes, but {} x {} x {} values of {} need {}. {}",
+                             file.string(), size, shape.x, shape.y, shape.z, layout.element.name(),
+                             layout.file_bytes(), size_hint(layout, size));
+}
+
+ArrayLayout read_array_layout(const std::filesystem::path& file, const Setting& table,
+                              ElementType raw_default, std::optional<Extent> raw_shape) {
+  const auto layout = read_npy_layout(file);
+  if (!layout) {
+    const Extent shape = raw_shape && !table["shape"] ? *raw_shape : read_raw_shape(file, table);
+    return read_raw_layout(file, table, raw_default, shape);
   }
-  return layout;
+  require_as_stated(file, table, layout->shape, layout->element);
+  if (table["fastest"] && read_axis_order(table["fastest"]) != layout->fastest) {
+    throw table["fastest"].error("a .npy array is always indexed [z, y, x]; remove this key");
+  }
+  return *layout;
 }
 
 }  // namespace spillway

@@ -11,8 +11,6 @@
 
 namespace spillway {
 
-class InputStream;
-
 struct ElementType {
   char kind = 'u';  // As in NumPy: b(ool), u(nsigned), i(nteger) or f(loat).
   int bytes = 1;
@@ -36,13 +34,23 @@ struct ArrayLayout {
   [[nodiscard]] Index file_bytes() const { return offset + shape.volume() * element.bytes; }
 };
 
-// The layout in a .npy header, for an array indexed [z, y, x]; nothing if the file is no .npy.
-std::optional<ArrayLayout> read_npy_header(InputStream& stream);
+// For an array indexed [z, y, x]; nothing if the file is no .npy. Refuses one that is cut short.
+std::optional<ArrayLayout> read_npy_layout(const std::filesystem::path& file);
 
-// Reads `shape`, `fastest`, `dtype` and `byte_order` from `table`, as far as `file` does not say
-// them itself, and checks them against its size. A raw file needs `shape` or `raw_shape`.
-ArrayLayout read_array_layout(const Setting& file, const Setting& table, ElementType raw_default,
-                              std::optional<Extent> raw_shape = {});
+// The `shape` in `table`, which a raw file needs.
+Extent read_raw_shape(const std::filesystem::path& file, const Setting& table);
+
+// Reads `fastest`, `dtype` and `byte_order` from `table`, and checks them against the file's size.
+ArrayLayout read_raw_layout(const std::filesystem::path& file, const Setting& table,
+                            ElementType usual, Extent shape);
+
+// Either of the two. A raw file has `raw_shape` unless `table` gives one.
+ArrayLayout read_array_layout(const std::filesystem::path& file, const Setting& table,
+                              ElementType raw_default, std::optional<Extent> raw_shape = {});
+
+// Refuses a `shape` or a `dtype` in `table` that is not the one that the file itself states.
+void require_as_stated(const std::filesystem::path& file, const Setting& table, Extent shape,
+                       ElementType element);
 
 // Three cell counts within the limits of extent.hpp.
 Extent read_extent(const Setting& setting);

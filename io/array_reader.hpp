@@ -7,6 +7,8 @@
 
 namespace spillway {
 
+class InputStream;
+
 // Values of consecutive cells along `axis`, from `start` on. Return false to stop reading.
 using LineVisitor = std::function<bool(Cell start, int axis, std::span<const double> values)>;
 

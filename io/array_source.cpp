@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "io/image.hpp"
 #include "io/input_stream.hpp"
 #include "io/segy.hpp"
 
@@ -35,7 +36,7 @@ class PlainArray final : public ArraySource {
 };
 
 std::unique_ptr<ArraySource> open_plain_array(const Setting& table, Extent cells) {
-  ArrayLayout layout = read_array_layout(table["file"], table, {'f', 4}, cells);
+  ArrayLayout layout = read_array_layout(table["file"].input_file(), table, {'f', 4}, cells);
   const Extent n = layout.shape;
   if (layout.offset > 0) {
     require_shape(table["file"], {n.z, n.y, n.x}, cells);
@@ -46,6 +47,29 @@ std::unique_ptr<ArraySource> open_plain_array(const Setting& table, Extent cells
   layout.shape = cells;
   return std::make_unique<PlainArray>(layout);
 }
+
+class TiffArray final : public ArraySource {
+ public:
+  TiffArray(const Setting& table, Extent cells)
+      : image_(open_tiff_image(table["file"].input_file())), cells_(cells) {
+    const Extent n = image_->shape();
+    require_as_stated(table["file"].input_file(), table, n, image_->element());
+    if (n == cells) return;
+    throw table["file"].error(
+        "{} holds {} page(s) of {} x {} pixels; set grid.cells to [{}, {}, {}]",
+        table["file"].input_file().string(), n.z, n.x, n.y, n.x, n.y, n.z);
+  }
+
+  void read(PlaneRange planes, const LineVisitor& visit) override {
+    image_->read({{0, 0, planes.begin}, {cells_.x, cells_.y, planes.end}}, visit);
+  }
+
+  [[nodiscard]] bool keeps_planes_together() const override { return true; }
+
+ private:
+  std::unique_ptr<Image> image_;
+  Extent cells_;
+};
 
 }  // namespace
 
@@ -75,6 +99,7 @@ std::unique_ptr<ArraySource> open_array(const Setting& table, Extent cells,
   if (component) {
     throw table.error("only an HDF5 dataset can hold vectors; give a list of three fields");
   }
+  if (is_tiff(start)) return std::make_unique<TiffArray>(table, cells);
   const bool is_plain = start.starts_with("\x93NUMPY") || table["dtype"] || table["byte_order"];
   if (segy::has_its_extension(file) || (!is_plain && segy::looks_like_it(start))) {
     return open_segy_model(table, cells);

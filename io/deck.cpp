@@ -1,32 +1,17 @@
 #include <sstream>
 
 #include "io/deck_data.hpp"
-#include "io/input_stream.hpp"
+#include "io/text_file.hpp"
 
 namespace spillway {
 namespace {
 
-// The parser recurses once for each part of a dotted key, and sets no limit of its own.
-void refuse_deep_keys(std::string_view text, const std::filesystem::path& file) {
-  constexpr int max_parts = 64;
-  int line = 1, dots = 0;
-  bool in_comment = false;
-  char quote = 0;
-  for (const char c : text) {
-    if (c == '\n') {
-      ++line, dots = 0, quote = 0, in_comment = false;
-    } else if (in_comment || quote != 0) {
-      if (c == quote) quote = 0;
-    } else if (c == '"' || c == '\'') {
-      quote = c;
-    } else if (c == '#') {
-      in_comment = true;
-    } else if (std::string_view(",=()+*/").find(c) != std::string_view::npos) {
-      dots = 0;
-    } else if (c == '.' && ++dots == max_parts) {
-      throw bad_input("{}:{}: a key may have at most {} parts", file.string(), line, max_parts);
-    }
-  }
+std::string_view syntax_advice(std::string_view problem) {
+  const auto mentions = [&](const char* word) { return problem.find(word) != std::string::npos; };
+  if (mentions("utf-8")) return "Save the deck as UTF-8";
+  if (mentions("escape sequence")) return "Part the folders of a path with /";
+  if (mentions("\\u00A0")) return "That is a no-break space; type a plain one";
+  return "A deck is TOML: words, formulas and paths go in quotes, and decimals follow a point";
 }
 
 void find_unused(const Setting& setting, const toml::node& node, const DeckData& deck) {
@@ -49,20 +34,27 @@ Deck Deck::load(const std::filesystem::path& file, const std::vector<std::string
 
 Deck Deck::parse(std::string_view text, const std::filesystem::path& file,
                  const std::vector<std::string>& overrides) {
-  refuse_deep_keys(text, file);
+  if (const auto deep = find_deep_nesting(text)) {
+    throw bad_input("{}:{}: {}", file.string(), deep->line, deep->limit);
+  }
   Deck deck;
-  deck.data_ = std::make_shared<DeckData>();
-  deck.data_->file = file;
+  deck.data_ = std::make_shared<DeckData>(DeckData{file, std::string(text), overrides});
   try {
     deck.data_->root = toml::parse(text);
   } catch (const toml::parse_error& error) {
-    throw bad_input("{}:{}:{}: {}. A deck is TOML: words, formulas and paths go in quotes",
-                    file.string(), error.source().begin.line, error.source().begin.column,
-                    error.description());
+    throw bad_input("{}:{}:{}: {}. {}", file.string(), error.source().begin.line,
+                    error.source().begin.column, error.description(),
+                    syntax_advice(error.description()));
   }
   for (const std::string& assignment : overrides) apply_override(deck.data_->root, assignment);
   deck.read_parameters();
   return deck;
+}
+
+Deck Deck::with(const std::string& assignment) const {
+  std::vector<std::string> overrides = data_->overrides;
+  overrides.push_back(assignment);
+  return parse(data_->source, data_->file, overrides);
 }
 
 // Parameters may use each other, in any order.

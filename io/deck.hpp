@@ -69,7 +69,9 @@ class Setting {
   // A number or a formula of x, y and z.
   [[nodiscard]] Expression expression(std::optional<double> fallback = {}) const;
 
-  // An existing file: relative to the deck, or to the working directory if it came from --set.
+  // Relative to the deck, or to the working directory if it came from --set.
+  [[nodiscard]] std::filesystem::path input_path() const;
+  // The same, for a file that must exist.
   [[nodiscard]] std::filesystem::path input_file() const;
 
   // "deck.toml:12: fluid.viscosity"
@@ -101,6 +103,9 @@ class Deck {
   static Deck load(const std::filesystem::path& file, const std::vector<std::string>& overrides);
   static Deck parse(std::string_view text, const std::filesystem::path& file,
                     const std::vector<std::string>& overrides = {});
+
+  // The same deck with one more override, and nothing read yet.
+  [[nodiscard]] Deck with(const std::string& assignment) const;
 
   [[nodiscard]] Setting root() const;
   Setting operator[](std::string_view key) const { return root()[key]; }

@@ -11,11 +11,21 @@ namespace spillway {
 
 struct DeckData {
   std::filesystem::path file;
+  std::string source;
+  std::vector<std::string> overrides;
   toml::table root;
   Parameters parameters;
   DeckValues values;
   std::set<std::string> used;
 };
+
+struct DeepNesting {
+  Index line;
+  std::string limit;  // The one that is passed.
+};
+
+// The first place where TOML text nests too deeply to be parsed safely.
+std::optional<DeepNesting> find_deep_nesting(std::string_view text);
 
 // Applies one "dotted.key=value". The nodes that it adds have no source line.
 void apply_override(toml::table& root, const std::string& assignment);

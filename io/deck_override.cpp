@@ -9,6 +9,7 @@ namespace {
 // A table whose key "value" holds `text` as a TOML value if it is one, else as a string. Times and
 // dates stay strings, so that 01:00:00 and 24:00:00 mean the same kind of thing.
 toml::table parse_value(const std::string& text) {
+  if (const auto deep = find_deep_nesting(text)) throw bad_input("{}", deep->limit);
   try {
     const toml::table parsed = toml::parse("value = " + text);
     const auto value = parsed["value"];
@@ -81,7 +82,7 @@ void apply_override(toml::table& root, const std::string& assignment) {
     }
     assign(root, key, *parse_value(trimmed(assignment.substr(equals + 1))).get("value"));
   } catch (const Error& error) {
-    throw bad_input("--set {}: {}", assignment, error.what());
+    throw bad_input("--set {:.200}: {}", assignment, error.what());
   }
 }
 

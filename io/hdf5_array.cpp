@@ -1,31 +1,12 @@
 // A field in an HDF5 dataset, such as one of a snapshot.
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cstdlib>
 
 #include "io/array_source.hpp"
 #include "io/hdf5.hpp"
-#include "io/input_stream.hpp"
-#include "io/quantities.hpp"
+#include "io/unpacked_file.hpp"
 
 namespace spillway {
 namespace {
-
-// The library needs to seek, so a gzipped file is unpacked into one that lives while it is open.
-hdf5::Reader open_unpacked(const std::filesystem::path& file) {
-  InputStream stream(file);
-  if (!stream.is_packed()) return hdf5::Reader(file);
-  std::string name = std::filesystem::temp_directory_path() / (file.filename() += ".XXXXXX");
-  const int descriptor = ::mkstemp(name.data());
-  if (descriptor < 0) throw failure("{}: cannot be made; set TMPDIR to a folder with room", name);
-  ::close(descriptor);
-  const std::unique_ptr<const char, int (*)(const char*)> remover(name.c_str(), ::unlink);
-  const File copy(name, O_WRONLY);
-  for (std::string piece; !(piece = stream.read_string(MiB)).empty();) copy.write(piece);
-  return hdf5::Reader(name);
-}
 
 // The one that is named, in full or by its last part; else the only one, or the key's namesake.
 std::string choose_dataset(const Setting& table, const hdf5::Reader& reader) {
@@ -49,7 +30,7 @@ std::string choose_dataset(const Setting& table, const hdf5::Reader& reader) {
 class Hdf5Array final : public ArraySource {
  public:
   Hdf5Array(const Setting& table, Extent cells, std::optional<int> component)
-      : reader_(open_unpacked(table["file"].input_file())),
+      : reader_(UnpackedFile(table["file"].input_file()).name()),
         dataset_(choose_dataset(table, reader_)),
         cells_(cells),
         stored_(cells),

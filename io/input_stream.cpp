@@ -1,6 +1,5 @@
 #include "io/input_stream.hpp"
 
-#include <iconv.h>
 #include <zlib.h>
 
 #include <array>
@@ -15,22 +14,6 @@ namespace spillway {
 namespace {
 
 constexpr Index buffer_bytes = 256 * KiB;
-
-std::string from_utf16(std::string text, const std::filesystem::path& file) {
-  std::string converted(2 * text.size(), '\0');
-  char* in = text.data();
-  char* out = converted.data();
-  std::size_t in_left = text.size(), out_left = converted.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<std::intptr_t>(converter) != -1) {
-    iconv(converter, &in, &in_left, &out, &out_left);
-    iconv_close(converter);
-  }
-  if (in_left != 0)
-    throw bad_input("{}: cannot be read as UTF-16; save it as UTF-8", file.string());
-  converted.resize(converted.size() - out_left);
-  return converted;
-}
 
 }  // namespace
 
@@ -92,33 +75,22 @@ void InputStream::seek(Index offset) {
 
 bool InputStream::is_packed() const { return gzdirect(file_.get()) == 0; }
 
-Index InputStream::size(Index expected) const {
+Index InputStream::size(std::optional<Index> expected) const {
   if (!is_packed()) return static_cast<Index>(std::filesystem::file_size(path_));
   // The trailer holds the size modulo 2^32. Deflate packs by at most 1032 to 1.
   std::uint32_t trailer = 0;
   std::ifstream(path_, std::ios::binary)
       .seekg(-4, std::ios::end)
       .read(reinterpret_cast<char*>(&trailer), sizeof trailer);
-  if (trailer == static_cast<std::uint32_t>(expected) &&
-      expected / 1032 <= static_cast<Index>(std::filesystem::file_size(path_))) {
-    return expected;
+  if (expected && trailer == static_cast<std::uint32_t>(*expected) &&
+      *expected / 1032 <= static_cast<Index>(std::filesystem::file_size(path_))) {
+    return *expected;
   }
   InputStream whole(path_);
   std::vector<std::byte> buffer(MiB);
   Index total = 0;
   while (const Index count = whole.read_some(buffer)) total += count;
   return total;
-}
-
-std::string read_text(const std::filesystem::path& file, Index max_bytes) {
-  std::string text = InputStream(file).read_string(max_bytes + 1);
-  if (std::ssize(text) > max_bytes) {
-    throw bad_input("{}: is larger than the limit of {} MiB; check that it is the right file",
-                    file.string(), max_bytes / MiB);
-  }
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) return from_utf16(text, file);
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  return text;
 }
 
 }  // namespace spillway

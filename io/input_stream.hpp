@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -25,7 +26,7 @@ class InputStream {
   [[nodiscard]] bool is_packed() const;
 
   // The unpacked size. If a gzip trailer bears `expected` out, the file is not read through.
-  [[nodiscard]] Index size(Index expected) const;
+  [[nodiscard]] Index size(std::optional<Index> expected = {}) const;
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
@@ -37,8 +38,5 @@ class InputStream {
   std::filesystem::path path_;
   std::unique_ptr<gzFile_s, Closer> file_;
 };
-
-// A whole text file as UTF-8 without a byte-order mark. UTF-16 is converted.
-std::string read_text(const std::filesystem::path& file, Index max_bytes);
 
 }  // namespace spillway

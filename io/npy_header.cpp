@@ -51,8 +51,6 @@ Extent parse_shape(std::string_view tuple) {
   return {static_cast<int>(sizes[0]), static_cast<int>(sizes[1]), static_cast<int>(sizes[2])};
 }
 
-}  // namespace
-
 std::optional<ArrayLayout> read_npy_header(InputStream& stream) {
   const std::string magic = stream.read_string(8);
   if (magic.size() < 8 || !magic.starts_with("\x93NUMPY")) return {};
@@ -76,6 +74,19 @@ std::optional<ArrayLayout> read_npy_header(InputStream& stream) {
     throw bad_input("{}: {}; save a 3-D array of numbers with numpy.save", stream.path().string(),
                     error.what());
   }
+}
+
+}  // namespace
+
+std::optional<ArrayLayout> read_npy_layout(const std::filesystem::path& file) {
+  InputStream stream(file);
+  auto layout = read_npy_header(stream);
+  if (!layout) return {};
+  if (const Index size = stream.size(layout->file_bytes()); size < layout->file_bytes()) {
+    throw bad_input("{}: holds {} bytes, but its header promises {}; copy it again", file.string(),
+                    size, layout->file_bytes());
+  }
+  return layout;
 }
 
 }  // namespace spillway

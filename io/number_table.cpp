@@ -1,95 +1,211 @@
 #include "io/number_table.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
+#include <ranges>
 
 #include "io/error.hpp"
-#include "io/input_stream.hpp"
+#include "io/text_file.hpp"
 
 namespace spillway {
 namespace {
 
-std::string_view without_blanks(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(" \t");
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(" \t") - first + 1);
+// The header, and the separator, are looked for in this many lines.
+constexpr Index opening_lines = 200;
+constexpr char no_separator = '\n';
+
+bool is_number(std::string_view field) { return read_number(field).has_value(); }
+bool is_value(std::string_view field) { return is_number(field) || stands_for_number(field); }
+
+// The count of fields up to the last that holds anything.
+std::size_t used_width(const Fields& fields) {
+  std::size_t width = fields.size();
+  while (width > 0 && fields[width - 1].empty()) --width;
+  return width;
 }
 
-WordList split_fields(std::string_view line) {
-  // Where semicolons part the fields, a comma is a decimal point.
-  const auto has = [&](char c) { return line.find(c) != std::string_view::npos; };
-  const char separator = has(';') ? ';' : has(',') ? ',' : has('\t') ? '\t' : ' ';
-  WordList fields(1);
-  bool quoted = false;
-  for (const char c : line) {
-    if (c == '"') {
-      quoted = !quoted;
-    } else if (c == separator && !quoted) {
-      fields.emplace_back();
-    } else {
-      fields.back() += c == ',' && separator == ';' ? '.' : c;
-    }
-  }
-  for (std::string& field : fields) field = std::string(without_blanks(field));
-  if (separator == ' ' || separator == '\t') std::erase(fields, "");
-  return fields;
-}
-
-std::optional<double> whole_number(std::string_view field) {
-  if (field.starts_with('+')) field.remove_prefix(1);
-  double value = 0;
-  const auto [end, error] = std::from_chars(field.data(), field.data() + field.size(), value);
-  if (error != std::errc{} || end != field.data() + field.size()) return {};
-  return value;
+std::string without_unit(std::string_view name) {
+  return lower_case(name.substr(0, name.find_first_of(" ([_/")));
 }
 
 }  // namespace
 
-NumberTable::NumberTable(std::filesystem::path file) : file_(std::move(file)) {
-  const std::string text = read_text(file_, max_bytes);
-  int number = 0;
-  for (std::size_t at = 0; at < text.size();) {
-    const std::size_t end = std::min(text.find_first_of("\r\n", at), text.size());
-    const std::string_view line = without_blanks(std::string_view(text).substr(at, end - at));
-    at = end + (text.compare(end, 2, "\r\n") == 0 ? 2 : 1);
-    ++number;
-    if (line.find_first_not_of(",;") == std::string_view::npos || line.starts_with('#')) continue;
-    WordList fields = split_fields(line);
-    const auto is_number = [](const std::string& field) { return whole_number(field).has_value(); };
-    if (rows_.empty() && !has_names() && std::ranges::none_of(fields, is_number)) {
-      names_ = std::move(fields);
-      continue;
+NumberTable::NumberTable(std::filesystem::path file, WordList known_names, Index max_rows)
+    : file_(std::move(file)),
+      known_names_(std::move(known_names)),
+      text_(read_text(file_, max_bytes)) {
+  find_lines(max_rows + opening_lines);
+  separator_ = has_one_column() ? no_separator : likeliest_separator();
+  if (!take_known_header()) take_other_header();
+  if (rows_.empty()) throw bad_input("{}: has no rows of numbers; add some", file_.string());
+  if (std::ssize(rows_) > max_rows) {
+    throw bad_input("{}: has more than the limit of {} rows", file_.string(),
+                    format_count(max_rows));
+  }
+  if (!has_names()) take_commented_header();
+  check_rows();
+}
+
+void NumberTable::find_lines(Index max_lines) {
+  std::string_view left = text_;
+  for (int number = 1; !left.empty() && std::ssize(rows_) <= max_lines; ++number) {
+    const std::string_view line = left.substr(0, left.find('\n')), bare = without_blanks(line);
+    left.remove_prefix(std::min(line.size() + 1, left.size()));
+    if (std::ssize(line) > max_line_bytes) {
+      throw bad_input("{}:{}: is longer than the limit of {} KiB; put each row on its own line",
+                      file_.string(), number, max_line_bytes / KiB);
     }
-    rows_.push_back({number, std::move(fields)});
-    const std::size_t wanted = has_names() ? names_.size() : columns();
-    if (const std::size_t count = rows_.back().fields.size(); count != wanted) {
-      throw bad_input("{}: has {} fields, but the first row has {}; give each row the same",
-                      place(rows() - 1), count, wanted);
+    if (bare.starts_with('#') && !stands_for_number(bare.substr(0, bare.find_first_of(",;\t ")))) {
+      if (rows_.empty()) opening_comment_ = bare.substr(1);
+    } else if (bare.find_first_not_of(",;\t \"\x1a") != std::string_view::npos || bare == "\"\"") {
+      rows_.push_back({number, line});
     }
   }
-  if (rows_.empty()) throw bad_input("{}: has no rows of numbers; add some", file_.string());
+}
+
+// A line such as 0,25 is one number if another line, or the header, shows that there is one column.
+bool NumberTable::has_one_column() const {
+  const auto is_one_number = [](const Line& line) { return is_number(without_blanks(line.text)); };
+  const auto has_comma = [](const Line& line) {
+    return line.text.find(',') != std::string_view::npos;
+  };
+  const auto first = std::ranges::find_if(rows_, is_one_number);
+  if (first == rows_.end() || !std::all_of(first, rows_.end(), is_one_number)) return false;
+  if (first != rows_.begin() && has_comma(first[-1])) return false;
+  return !std::all_of(first, rows_.end(), has_comma) ||
+         (first != rows_.begin() && known_names_in(split_line(first[-1].text, no_separator)) > 0);
+}
+
+// The one that yields the most numbers.
+char NumberTable::likeliest_separator() const {
+  return std::ranges::max(std::string_view(";\t, "), {}, [&](char separator) {
+    Index numbers = 0;
+    for (const Line& line : rows_ | std::views::take(opening_lines)) {
+      numbers += std::ranges::count_if(split_line(line.text, separator), is_number);
+    }
+    return numbers;
+  });
+}
+
+Index NumberTable::known_names_in(const Fields& fields) const {
+  return std::ranges::count_if(fields, [&](std::string_view field) {
+    return std::ranges::count(known_names_, without_unit(field)) > 0;
+  });
+}
+
+// The header is the line with the most known names; whatever stands above it is a title.
+bool NumberTable::take_known_header() {
+  Index most = 0, lines = 0;
+  for (Index i = 0; i < std::min(std::ssize(rows_), opening_lines); ++i) {
+    Fields fields = fields_of(rows_[i].text);
+    const Index numbers = std::ranges::count_if(fields, is_number);
+    if (numbers + std::ranges::count(fields, "") == std::ssize(fields)) break;
+    if (const Index known = known_names_in(fields); numbers == 0 && known > 0 && known >= most) {
+      most = known, lines = i + 1, names_ = std::move(fields);
+    }
+  }
+  rows_.erase(rows_.begin(), rows_.begin() + lines);
+  return has_names();
+}
+
+// Titles have no numbers, or start with a word and differ in width from the rows. The last is a
+// header if it is as wide as they are.
+void NumberTable::take_other_header() {
+  if (rows_.empty()) return;
+  const std::size_t width = used_width(fields_of(rows_.back().text));
+  auto line = rows_.begin();
+  for (; line != rows_.end(); ++line) {
+    const Fields fields = fields_of(line->text);
+    const bool fits = used_width(fields) == width;
+    if (std::ranges::any_of(fields, is_value) && (fits || is_value(fields[0]))) break;
+    names_ = fits ? fields : Fields{};
+  }
+  rows_.erase(rows_.begin(), line);
+}
+
+// numpy.savetxt writes its header as a comment.
+void NumberTable::take_commented_header() {
+  Fields fields = fields_of(opening_comment_);
+  const bool fits = used_width(fields) == used_width(fields_of(rows_.front().text));
+  if (fits && known_names_in(fields) > 1) names_ = std::move(fields);
+}
+
+void NumberTable::check_rows() {
+  const auto first_fields = [&] { return has_names() ? names_ : fields_of(rows_.front().text); };
+  const std::size_t first_count = first_fields().size();
+  is_aligned_ = separator_ == '\t' && std::ranges::any_of(rows_, [&](const Line& line) {
+                  return fields_of(line.text).size() != first_count;
+                });
+  if (is_aligned_) std::erase(names_, "");
+
+  const std::size_t width = used_width(first_fields());
+  std::vector<bool> is_used(width);
+  for (std::size_t row = 0; row < rows(); ++row) {
+    const Fields fields = fields_of(rows_[row].text);
+    if (fields.size() < width || used_width(fields) > width) {
+      throw bad_input("{}: has {} fields, but the first row has {}; give each row the same",
+                      place(row), used_width(fields), width);
+    }
+    for (std::size_t i = 0; i < width; ++i) {
+      is_used[i] = is_used[i] || !fields[i].empty();
+      if (const auto number = read_number(fields[i]); number && !number->could_group) {
+        has_decimal_point_ = has_decimal_point_ || number->mark == '.';
+        has_decimal_comma_ = has_decimal_comma_ || number->mark == ',';
+      }
+    }
+    if (width > 0 && lower_case(fields[0]) == "total") {
+      throw bad_input("{}: is a row of totals; remove it", place(row));
+    }
+  }
+  for (std::size_t i = 0; i < width; ++i) {
+    if (is_used[i]) columns_.push_back(i);
+  }
+  names_.resize(std::min(names_.size(), width));
+}
+
+Fields NumberTable::fields_of(std::string_view line) const {
+  Fields fields = split_line(line, separator_);
+  if (is_aligned_) std::erase(fields, "");
+  return fields;
 }
 
 std::optional<std::size_t> NumberTable::column(std::string_view name) const {
-  for (const char* ends : {"", " ([_"}) {
+  for (const auto spelling : {lower_case, without_unit}) {
+    std::vector<std::size_t> found;
     for (std::size_t i = 0; i < names_.size(); ++i) {
-      if (lower_case(names_[i].substr(0, names_[i].find_first_of(ends))) == name) return i;
+      if (spelling(names_[i]) == name) found.push_back(i);
     }
+    if (found.size() == 1) return found.front();
+    if (found.empty()) continue;
+    throw bad_input("{}: both '{:.40}' and '{:.40}' could be the column {}; rename one",
+                    file_.string(), names_[found[0]], names_[found[1]], name);
   }
   return {};
 }
 
 double NumberTable::number(std::size_t row, std::size_t column) const {
-  const std::string& field = rows_.at(row).fields.at(column);
-  const auto value = whole_number(field);
-  if (value && std::isfinite(*value)) return *value;
-  throw bad_input("{}: column {} holds '{:.40}'; give a finite number", place(row), column + 1,
-                  field);
+  const std::string_view field = fields_of(rows_.at(row).text).at(column);
+  const auto number = read_number(field);
+  if (!number || !std::isfinite(number->value)) {
+    throw bad_input(
+        "{}: column {} holds '{:.40}'; give a finite number, with no unit and no mark "
+        "between thousands",
+        place(row), column + 1, field);
+  }
+  // Spreadsheets part fields with semicolons where decimals follow a comma.
+  const bool has_semicolons = separator_ == ';' && rows_[row].text.find(';') != std::string::npos;
+  const bool is_decimal = number->mark == '.'
+                              ? !has_decimal_comma_
+                              : !has_decimal_point_ && (has_decimal_comma_ || has_semicolons);
+  if (!number->could_group || is_decimal) return number->value;
+  throw bad_input(
+      "{}: column {} holds '{}', which could be {} or {:.0f}; write all decimals with a point, and "
+      "no mark between thousands",
+      place(row), column + 1, field, number->value, number->value * 1000);
 }
 
 std::string NumberTable::place(std::size_t row) const {
-  return fmt::format("{}:{}", file_.string(), rows_.at(row).line);
+  return fmt::format("{}:{}", file_.string(), rows_.at(row).number);
 }
 
 }  // namespace spillway

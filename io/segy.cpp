@@ -110,16 +110,22 @@ Index Reader::count_extended_headers(const std::string& header) {
   }
 }
 
+// Revision 2.1 gave the second half of this word another use.
+Index Reader::count_extra_trace_headers(const std::string& header) const {
+  Word word = file_word::extra_trace_headers;
+  if (get(header, file_word::minor_revision) > 0) word.bytes = 2;
+  return std::max<Index>(get(header, word), 0);
+}
+
 // Writers leave wrong counts in headers, and anything at all in the bytes that their revision did
 // not define. So the first reading that accounts for the file's size is taken.
 void Reader::find_traces(const std::string& header) {
   constexpr Index unsigned_short = 0xFFFF;
-  const Index size = stream_.size(-1);
   const bool is_modern = get(header, file_word::revision) == 2;
+  const Index trailers = is_modern ? std::max<Index>(get(header, file_word::trailers), 0) : 0;
+  const Index file_bytes = stream_.size(), size = file_bytes - trailers * text_header_bytes;
   const Index stated = get(header, file_word::samples) & unsigned_short;
-  const Index extra =
-      is_modern ? std::max<Index>(get(header, file_word::extra_trace_headers), 0) : 0;
-  header_bytes_ = (1 + extra) * trace_header_bytes;
+  header_bytes_ = (1 + (is_modern ? count_extra_trace_headers(header) : 0)) * trace_header_bytes;
   for (const Index extended : {count_extended_headers(header), Index{0}}) {
     first_trace_ = file_header_bytes + extended * text_header_bytes;
     if (first_trace_ + header_bytes_ > size) continue;
@@ -134,7 +140,7 @@ void Reader::find_traces(const std::string& header) {
   throw bad_input(
       "{}: its {} bytes are not a whole number of SEG-Y traces of {} samples. It is cut short, or "
       "its traces differ in length; copy or export it again",
-      stream_.path().string(), size, stated);
+      stream_.path().string(), file_bytes, stated);
 }
 
 std::string Reader::trace_header(Index trace) {

@@ -17,8 +17,8 @@ struct Word {
 namespace file_word {
 constexpr Word ensemble_traces{3213, 2}, interval{3217, 2}, samples{3221, 2}, format{3225, 2},
     sorting{3229, 2}, length_unit{3255, 2}, long_samples{3269, 4}, exact_interval{3273, 8},
-    byte_order{3297, 4}, revision{3501, 1}, fixed_length{3503, 2}, extended_headers{3505, 2},
-    extra_trace_headers{3507, 4};
+    byte_order{3297, 4}, revision{3501, 1}, minor_revision{3502, 1}, fixed_length{3503, 2},
+    extended_headers{3505, 2}, extra_trace_headers{3507, 4}, trailers{3529, 4};
 }
 
 // In a trace's header.
@@ -57,6 +57,7 @@ class Reader {
   [[nodiscard]] Index get(std::string_view header, Word word) const;
 
  private:
+  [[nodiscard]] Index count_extra_trace_headers(const std::string& header) const;
   void find_traces(const std::string& header);
   [[nodiscard]] Index count_extended_headers(const std::string& header);
   [[nodiscard]] Index trace_bytes() const { return header_bytes_ + samples_ * element_.bytes; }

@@ -180,7 +180,9 @@ std::string Setting::text(const std::optional<std::string>& fallback) const {
 std::string Setting::label() const {
   std::string name = text();
   if (std::ranges::any_of(name, [](unsigned char c) { return c < ' '; })) {
-    throw error("holds a line break or another control character; remove it");
+    throw error(
+        "holds a line break or another control character; remove it, or write a "
+        "backslash as \\\\ and part folders with /");
   }
   return name;
 }
@@ -208,11 +210,16 @@ double Setting::duration() const {
   return *value;
 }
 
-std::filesystem::path Setting::input_file() const {
+std::filesystem::path Setting::input_path() const {
   const std::filesystem::path base = line_ > 0 ? deck_->file.parent_path() : "";
-  std::filesystem::path file = base / text();
+  std::filesystem::path path = base / label();
   // What matters is the file's content, which may move between one run and the next.
   deck_->values.erase(key_);
+  return path;
+}
+
+std::filesystem::path Setting::input_file() const {
+  std::filesystem::path file = input_path();
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(file, ignored)) {
     throw error("there is no file '{}'; the path is taken from {}", file.string(),

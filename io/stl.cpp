@@ -6,6 +6,7 @@
 #include "io/error.hpp"
 #include "io/input_stream.hpp"
 #include "io/quantities.hpp"
+#include "io/text_file.hpp"
 #include "io/words.hpp"
 
 namespace spillway {
@@ -16,8 +17,10 @@ constexpr std::string_view stl_blanks = " \t\r\n\v\f\x1a";
 
 void refuse_more_facets(Index count, const std::filesystem::path& file) {
   if (count <= Stl::max_triangles) return;
-  throw bad_input("{}: has more than the limit of {} triangles; export it more coarsely",
-                  file.string(), format_count(Stl::max_triangles));
+  throw bad_input(
+      "{}: has more than the limit of {} triangles, or is no STL file; export it as STL, more "
+      "coarsely",
+      file.string(), format_count(Stl::max_triangles));
 }
 
 Stl read_binary_stl(InputStream& stream, Index count) {
@@ -78,12 +81,12 @@ class AsciiStl {
 
   // The rest of the line, unless the whole file is one line.
   std::string name() {
-    std::string_view line = left_.substr(0, left_.find_first_of("\r\n"));
-    const std::string lower = lower_case(line.substr(0, 512));
-    line = line.substr(0, std::min({lower.find(" facet normal"), lower.size()}));
+    constexpr std::size_t longest = 512;
+    std::string_view line = left_.substr(0, longest);
+    line = line.substr(0, std::min(line.find('\n'), lower_case(line).find(" facet normal")));
     left_.remove_prefix(line.size());
     line.remove_prefix(std::min(line.size(), line.find_first_not_of(stl_blanks)));
-    return std::string(line.substr(0, line.find_last_not_of(stl_blanks) + 1));
+    return as_utf8(std::string(line.substr(0, line.find_last_not_of(stl_blanks) + 1)));
   }
 
   // Some exporters write a plus sign, a decimal comma, or Fortran's exponent.
@@ -138,12 +141,12 @@ Stl read_stl(const std::filesystem::path& file) {
   std::uint32_t count = 0;
   if (std::ssize(start) >= stl_header_bytes)
     std::memcpy(&count, &start[stl_header_bytes - 4], sizeof count);
-  const bool is_utf16 = start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF");
   // A count within the limit has a small last byte, which text never has.
-  const bool is_binary = !is_utf16 && std::ssize(start) >= stl_header_bytes &&
+  const bool is_binary = !has_utf16_mark(start) && std::ssize(start) >= stl_header_bytes &&
                          (count <= Stl::max_triangles || start.find('\0') != std::string::npos);
   Stl stl;
   if (is_binary) {
+    refuse_more_facets(count, file);
     const Index expected = stl_header_bytes + count * stl_record_bytes,
                 size = stream.size(expected);
     if (size < expected) {

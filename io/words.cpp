@@ -48,6 +48,8 @@ std::string suggest(std::string_view word, const WordList& allowed) {
   const std::string* best = nullptr;
   std::size_t least = typed.size() / 3 + 2;
   for (const std::string& candidate : allowed) {
+    constexpr std::size_t longest_compared = 100;  // The work goes as the square of the length.
+    if (std::max(typed.size(), candidate.size()) > longest_compared) continue;
     const std::string lower = lower_case(candidate);
     const bool part =
         std::min(typed.size(), lower.size()) >= 4 &&

@@ -25,8 +25,9 @@ Box read_crop(const Setting& setting, Extent shape) {
 }  // namespace
 
 PoreImage::PoreImage(const Setting& table)
-    : layout_(read_array_layout(table["image"], table, ElementType{})),
-      crop_(read_crop(table["crop"], layout_.shape)) {
+    : file_(table["image"].input_path()),
+      image_(open_image(table["image"], table)),
+      crop_(read_crop(table["crop"], image_->shape())) {
   const Setting pore = table["pore"];
   if (pore.is_list()) {
     const auto range = pore.items(2, "one value, or a range [low, high]");
@@ -40,7 +41,7 @@ PoreImage::PoreImage(const Setting& table)
   // away.
   for (double* limit : {&lowest_, &highest_}) {
     const volatile auto rounded = static_cast<float>(*limit);
-    if (layout_.element.name() == "float32") *limit = rounded;
+    if (image_->element().name() == "float32") *limit = rounded;
   }
   require_a_pore(pore);
 }
@@ -50,7 +51,7 @@ void PoreImage::require_a_pore(const Setting& pore) const {
   std::set<double> seen;
   double least = INFINITY, most = -INFINITY;
   bool found = false;
-  read_lines(layout_, crop_, [&](Cell, int, std::span<const double> values) {
+  image_->read(crop_, [&](Cell, int, std::span<const double> values) {
     double last = NAN;
     for (const double value : values) {
       if (value == std::exchange(last, value) || std::isnan(value)) continue;
@@ -62,7 +63,7 @@ void PoreImage::require_a_pore(const Setting& pore) const {
   });
   if (found) return;
   throw pore.error("no voxel of {}{} has this value; its values {}. Give the one that marks pores",
-                   layout_.file.string(), crop_.extent() == layout_.shape ? "" : " inside the crop",
+                   file_.string(), crop_.extent() == image_->shape() ? "" : " inside the crop",
                    seen.size() > most_listed ? fmt::format("run from {} to {}", least, most)
                                              : fmt::format("are {}", fmt::join(seen, ", ")));
 }
@@ -71,7 +72,7 @@ void PoreImage::read(PlaneRange planes, BitPlanes& pores) const {
   Box box = crop_;
   box.low[2] = crop_.low[2] + planes.begin;
   box.high[2] = crop_.low[2] + planes.end;
-  read_lines(layout_, box, [&](Cell at, int axis, std::span<const double> values) {
+  image_->read(box, [&](Cell at, int axis, std::span<const double> values) {
     for (int a = 0; a < 3; ++a) at.at(a) -= crop_.low.at(a);
     for (const double value : values) {
       if (is_pore(value)) pores.set(at[0], at[1], at[2]);

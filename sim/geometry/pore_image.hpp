@@ -1,7 +1,7 @@
 // A segmented rock scan: which of its voxels are pores.
 #pragma once
 
-#include "io/array_reader.hpp"
+#include "io/image.hpp"
 #include "sim/geometry/bit_planes.hpp"
 
 namespace spillway {
@@ -14,7 +14,7 @@ class PoreImage {
   // After the crop.
   [[nodiscard]] Extent cells() const { return crop_.extent(); }
   [[nodiscard]] Cell corner() const { return crop_.low; }
-  [[nodiscard]] const std::filesystem::path& file() const { return layout_.file; }
+  [[nodiscard]] const std::filesystem::path& file() const { return file_; }
 
   // Sets the bits of the pores in `planes`, and reads no other plane that it can skip.
   void read(PlaneRange planes, BitPlanes& pores) const;
@@ -23,7 +23,8 @@ class PoreImage {
   [[nodiscard]] bool is_pore(double value) const { return value >= lowest_ && value <= highest_; }
   void require_a_pore(const Setting& pore) const;
 
-  ArrayLayout layout_;
+  std::filesystem::path file_;  // Or the folder or pattern of its slices.
+  std::unique_ptr<Image> image_;
   Box crop_;
   double lowest_ = 0, highest_ = 0;
 };

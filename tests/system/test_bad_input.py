@@ -2,10 +2,12 @@
 
 import gzip
 import re
+from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from cases import porous, rock, stirred
+from cases import porous, rock, stirred, tunnel
 from harness import contents, toml_text
 
 DECK = toml_text(stirred())
@@ -100,11 +102,64 @@ def test_bad_images(cpu):
     assert "set dtype" in refusal("b.raw", bytes(1800), **wrong)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_deck_saved_on_windows(cpu, encoding):
+@pytest.mark.parametrize(
+    ("encoding", "line_end"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")]
+)
+def test_a_deck_saved_on_another_system(cpu, encoding, line_end):
     path = cpu.folder / "My Deck.TOML"
-    path.write_bytes(DECK.replace('"wall"', '"Wall"').replace("\n", "\r\n").encode(encoding))
+    text = "# 5 µm\n" + DECK.replace('"wall"', '"Wall"')
+    path.write_bytes(text.replace("\n", line_end).encode(encoding))
     assert cpu.run(path).bits == cpu.run(DECK).bits
+    path.write_bytes(text.replace("steps", "step").replace("\n", line_end).encode(encoding))
+    assert "My Deck.TOML:4:" in cpu.refusal(path)
+
+
+@pytest.mark.parametrize(
+    ("content", "phrase"),
+    [
+        ("# 5 µm\n".encode("cp1252"), "as UTF-8"),
+        (DECK.encode("utf-16-be"), "without a byte-order mark"),
+        (DECK.encode("utf-32"), "UTF-32"),
+        (b'file = "C:\\data\\a.stl"', "with /"),
+        ("a\u00a0= 1".encode(), "no-break space"),
+        (b"a = 0,5", "decimals follow a point"),
+        (b"#" * (4 * 2**20 + 1), "limit of 4 MiB"),
+        (gzip.compress(b"#" * (4 * 2**20 + 1)), "limit of 4 MiB"),
+    ],
+    ids=range(8),
+)
+def test_a_deck_that_cannot_be_read_names_the_cause(cpu, content, phrase):
+    (cpu.folder / "d.toml").write_bytes(content)
+    assert phrase in cpu.refusal(cpu.folder / "d.toml")
+
+
+def test_a_mesh_past_the_limits_is_not_read(cpu):
+    deck = tunnel(cpu.folder)
+    with open(deck["body"][0]["file"], "wb") as file:
+        file.write(bytes(80) + (100_000_001).to_bytes(4, "little"))
+    assert "limit of 100,000,000 triangles" in cpu.refusal(deck)
+    with open(deck["body"][0]["file"], "wb") as file:
+        file.write(b"solid".ljust(300))
+        file.truncate(2**35)
+    assert "limit of 28,610 MiB" in cpu.refusal(deck)
+
+
+def test_names_stay_text(cpu):
+    name = '=A1,"<&>"/../../up'
+    deck = tunnel(cpu.folder, steps=1)
+    deck["body"][0]["name"] = deck["probe"][0]["name"] = name
+    deck["view"][0]["name"] = '<a href="&">'
+    mesh = Path(deck["body"][0]["file"])
+    mesh.write_bytes(mesh.read_bytes().replace(b"wing", '../Flügel, "<1>"'.encode("cp1252")))
+    result = cpu.run(deck, output="deep/down/out")
+    assert f'\'{name}.../Flügel, "<1>".force_x' in result.table("forces")
+    assert f"'{name}.pressure" in result.table("probes")
+    assert list(result.results["bodies"]) == [name]
+    ElementTree.parse(result.folder / 'views/<a href="&">/series.xmf')
+    assert b"<1>" not in (result.folder / "surface.vtp").read_bytes()
+    assert all(result.folder in path.parents for path in contents(cpu.folder / "deep"))
+    for outside in ("..", "../up", "/tmp", "a\nb"):
+        assert "view.0.name" in cpu.refusal(deck, view__0__name=outside)
 
 
 def test_results_are_never_overwritten_unasked(cpu):

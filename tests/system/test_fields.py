@@ -148,6 +148,17 @@ def test_segy_volumes_in_any_trace_order(cpu, form):
     assert np.array_equal(read(cpu, file), VALUES)
 
 
+@pytest.mark.parametrize(("minor", "words"), [(0, (0, 1)), (1, (1, 2))])
+def test_segy_revision_2_with_longer_trace_headers_and_a_trailer(cpu, minor, words):
+    """Sixty samples of padding stand for the second header. Revision 2.1 adds a survey type."""
+    file = segy(cpu.folder / "a.sgy", np.pad(TRACES, [(0, 0), (60, 0)]), LINES, file_samples=5)
+    content = bytearray(file.read_bytes() + bytes(3200))
+    struct.pack_into(">BBxxxxHH", content, 3500, 2, minor, *words)
+    struct.pack_into(">i", content, 3528, 1)
+    file.write_bytes(content)
+    assert np.array_equal(read(cpu, file), VALUES)
+
+
 def test_segy_geometries(cpu):
     assert np.array_equal(read(cpu, packed(segy(cpu.folder / "no lines.dat", TRACES))), VALUES)
     line = segy(cpu.folder / "line.segy", TRACES[:6], LINES[:6])

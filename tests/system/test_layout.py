@@ -19,6 +19,7 @@ HOMES = {
     r"\bcuda[A-Z]\w+\(": ("sim/device", "kernels/common/launcher"),
     r"\bMPI_[A-Z][a-z]": ("sim/comm",),
     r"\bH5[A-Z][a-z]": ("io/hdf5",),
+    r"\bTIFF[A-Z][a-z]": ("io/tiff_file",),
 }
 
 

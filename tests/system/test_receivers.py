@@ -1,4 +1,4 @@
-"""Tables of receivers, and traces.sgy as segyio reads it."""
+"""Tables of receivers and wavelets, and traces.sgy as segyio reads it."""
 
 import struct
 
@@ -71,6 +71,13 @@ def test_an_interval_in_fractions_of_a_microsecond(cpu):
         ),
         ("x;y;z\n10;20;30\n55,25;41,5;12,125\n70;0;60\n", "ascii"),
         ("x\ty\tz\r\n10\t20\t30\r\n55.25\t41.5\t12.125\r\n70\t0\t60\r\n", "utf-16"),
+        ("Line 12, 2024;;\r;;\rX survey\rX;Y;Z\r10;20;30\r;;\r55,25;41,5;12,125\r70;0;60", "ascii"),
+        ("sep=,\nSurvey 7\n,10,20,30,\n,55.25,41.5,12.125,\n,70,0,60,\n", "ascii"),
+        ("Note\tx\ty\tz\n\t10\t20\t30\nSüd\t55,25\t41,5\t12,125\n\t70\t0\t60\n", "cp1252"),
+        ("10\t\t20\t\t30\n55.25\t41.5\t12.125\n70\t\t0\t\t60\n", "ascii"),
+        ("10,\t20,\t30\n55.25,\t41.5,\t12.125\n70,\t0,\t60\n", "ascii"),
+        ("x,y,z,note\n10,20,30,a;b\n55.25,41.5,12.125,\n70,0,60,\n", "ascii"),
+        ("# z y x\n30 20 10\n12.125 41.5 55.25\n60 0 70\n", "ascii"),
     ],
 )
 def test_forms_of_the_table(cpu, text, encoding):
@@ -88,6 +95,16 @@ def test_forms_of_the_table(cpu, text, encoding):
         ("x,y,z\n1,nan,3\n", {}, ["r.csv:2", "finite"]),
         ("x,y,z\n1,2\n", {}, ["r.csv:2", "2 fields"]),
         ("x,y,depth\n1,2,3\n", {}, ["r.csv", "no column called z"]),
+        ("x;y;z\n1.250;2,5;3\n", {}, ["r.csv:2", "1.25 or 1250"]),
+        ("x\ty\tz\n1,250\t2\t3\n", {}, ["r.csv:2", "1.25 or 1250"]),
+        ("x,y,z\n#N/A,2,3\n1,2,3\n", {}, ["r.csv:2", "'#N/A'"]),
+        ("one,2,3\n1,2,3\n", {}, ["r.csv:1", "'one'"]),
+        ("x,y,z\nm,m,m\n1,2,3\n", {}, ["r.csv:2", "no unit"]),
+        ("n,x,y,z\na,1,2,3\nTotal,1,2,3\n", {}, ["r.csv:3", "totals"]),
+        ("x_source,x_group,y,z\n1,1,2,3\n", {}, ["'x_source' and 'x_group'"]),
+        ("PK\3\4\0\0", {}, ["r.csv", "workbook"]),
+        pytest.param("1 " * 40000, {}, ["r.csv:1", "limit of 64 KiB"], id="long"),
+        pytest.param("1,2,3\n" * 1000001, {}, ["limit of 1,000,000 rows"], id="many"),
         ("x,y,z\n", {}, ["r.csv", "no rows"]),
         ("1,2,3", {"run__time_step": 0.0007, "receivers__interval": 0.001}, ["0.0005"]),
         ("1,2,3", {"run__end_time": 100}, ["receivers.interval", "32767"]),
@@ -97,3 +114,46 @@ def test_refusals(cpu, text, changes, words):
     (cpu.folder / "r.csv").write_text(text)
     message = cpu.refusal(survey(cpu.folder / "r.csv"), **changes)
     assert all(word in message for word in words), message
+
+
+def fired(cpu, content):
+    """A deck whose wavelet is in a file."""
+    (cpu.folder / "w.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
+    deck = survey(receiver_table(cpu.folder, PLACES))
+    deck["source"] = [{"position": [30, 20, 20], "wavelet": {"file": "w.csv", "interval": 0.01}}]
+    return deck
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "\ufeff0\r\n0,25\r\n\r\n1,125\r\n\u22120,5\r\n",
+        "Ricker 25 Hz\n\nPressure\n0\n0.25\n1.125\n-0.5\n".encode("utf-16"),
+        "AMPLITUDE\n0,00\n0,25\n1,125\n-0,5\n",
+        "0,\n0.25,\n1.125,\n-0.5,\n",
+        "Air gun;\nTime (ms);Amplitude\n0;0\n10;0,25\n20;1,125\n30;-0,5\n",
+        "# t pressure\n0\n0.25\n1.125\n-0.5\n",
+        "t,pressure\n0,0\n0.01,0.25\n0.02,1.125\n0.03,-0.5\n",
+    ],
+)
+def test_forms_of_a_wavelet(cpu, content):
+    expected = traces(cpu.run(fired(cpu, np.array([0, 0.25, 1.125, -0.5], "<f4").tobytes())))
+    assert expected.any()
+    assert np.array_equal(traces(cpu.run(fired(cpu, content))), expected)
+
+
+@pytest.mark.parametrize(
+    ("content", "phrase"),
+    [
+        ("0,5\n1,25\n", "has 2 columns"),
+        ("0\n1,250\n", "1.25 or 1250"),
+        ("0\n#DIV/0!\n1\n", "w.csv:2: column 1 holds '#DIV/0!'"),
+        ("Pressure\nn/a\n1\n", "w.csv:2: column 1 holds 'n/a'"),
+        ("time,value\n0,1\n0.004,2\n", "0.004 apart"),
+        ("time,value\n0,1\n0.004,2\n0.02,1\n", "w.csv:3: the times are not evenly spaced"),
+        ("0\r\n1\r\n".encode("utf-16-le"), "byte-order mark"),
+        (b"PK\3\4" + bytes(28), "workbook"),
+    ],
+)
+def test_a_wavelet_with_no_one_reading(cpu, content, phrase):
+    assert phrase in cpu.refusal(fired(cpu, content))

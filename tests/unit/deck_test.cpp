@@ -77,6 +77,12 @@ TEST_CASE("Decks that would loop or recurse are refused") {
   std::string key = "a";
   for (int i = 0; i < 100000; ++i) key += ".a";
   CHECK(says(problem(key + " = 1"), "at most 64 parts"));
+  CHECK(says(problem(R"("\"".)" + key + " = 1"), "at most 64 parts"));
+  CHECK(says(problem("b = {c = '''\n''', " + key + " = 1}"), "d.toml:2: a key may have"));
+  CHECK(says(refusal([&] { Deck::parse("", "d.toml", {"b={" + key + "=1}"}); }), "64 parts"));
+  CHECK(says(problem("a = " + std::string(17, '[') + std::string(17, ']')), "16 deep"));
+  const std::string busy = std::string(99, '[') + std::string(99, '.');
+  CHECK(problem("# " + busy + "\na = '" + busy + "'\nb = \"\"\"\n" + busy + "\"\"\"\"").empty());
 }
 
 TEST_CASE("Sizes and durations are parsed whole or not at all") {

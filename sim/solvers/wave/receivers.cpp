@@ -8,20 +8,19 @@ namespace spillway::wave {
 namespace {
 
 std::vector<Point> read_positions(const Setting& file, const PaddedGrid& padded) {
-  const NumberTable table(file.input_file());
-  if (table.rows() > Receivers::max_count) {
-    throw file.error("has {} receivers; the limit is {}", table.rows(),
-                     format_count(Receivers::max_count));
-  }
-  std::array<std::optional<std::size_t>, 3> columns{0, 1, 2};
-  if (!table.has_names() && table.columns() != 3) {
-    throw bad_input("{}: has {} columns; give three, or name x, y and z in a first row",
-                    table.place(0), table.columns());
+  const NumberTable table(file.input_file(), {"x", "y", "z"}, Receivers::max_count);
+  std::array<std::optional<std::size_t>, 3> columns;
+  if (!table.has_names()) {
+    if (table.columns().size() != columns.size()) {
+      throw bad_input("{}: has {} columns; give three, or name x, y and z in a row above",
+                      table.place(0), table.columns().size());
+    }
+    std::ranges::copy(table.columns(), columns.begin());
   }
   for (int axis = 0; axis < 3 && table.has_names(); ++axis) {
     columns.at(axis) = table.column(std::string(1, "xyz"[axis]));
     if (!columns.at(axis) && padded.model().cells[axis] > 1) {
-      throw file.error("{} has no column called {}; name x, y and z in its first row",
+      throw file.error("{} has no column called {}; name x, y and z in the row above the numbers",
                        file.input_file().string(), "xyz"[axis]);
     }
   }

@@ -5,19 +5,46 @@
 #include "io/array_reader.hpp"
 #include "io/input_stream.hpp"
 #include "io/number_table.hpp"
+#include "io/text_file.hpp"
 #include "sim/solvers/wave/sinc.hpp"
 
 namespace spillway::wave {
 namespace {
 
-std::vector<double> read_text_samples(const Setting& file) {
-  const NumberTable table(file.input_file());
-  if (table.columns() != 1) {
-    throw file.error("{} has {} columns; give one value on each line", table.place(0),
-                     table.columns());
+// Times may be rounded, and in a unit a thousand times smaller, as milliseconds are.
+void require_interval(const NumberTable& table, std::size_t times, const Setting& interval) {
+  if (table.rows() < 2) return;
+  const double start = table.number(0, times);
+  const double step = (table.number(table.rows() - 1, times) - start) / double(table.rows() - 1);
+  const double ratio = step / interval.positive();
+  if (std::abs(ratio - 1) > 0.01 && std::abs(ratio / 1000 - 1) > 0.01) {
+    throw interval.error("is {}, but the times from {} on are {:.6g} apart; make them agree",
+                         interval.positive(), table.place(0), step);
   }
+  for (std::size_t row = 1; row < table.rows(); ++row) {
+    if (std::abs((table.number(row, times) - start) / step - double(row)) < 0.25) continue;
+    throw bad_input("{}: the times are not evenly spaced; resample the wavelet", table.place(row));
+  }
+}
+
+std::vector<double> read_text_samples(const Setting& wavelet) {
+  const NumberTable table(wavelet["file"].input_file(), {"amplitude", "value", "time", "t"},
+                          Wavelet::max_samples);
+  std::optional<std::size_t> values = table.column("amplitude"), times = table.column("time");
+  if (!values) values = table.column("value");
+  if (!times) times = table.column("t");
+  std::vector<std::size_t> others = table.columns();
+  std::erase(others, times);
+  if (!values && others.size() != 1) {
+    throw wavelet["file"].error(
+        "{} has {} columns; give one value on each line, with a decimal point, or name the column "
+        "amplitude in a row above",
+        table.place(0), table.columns().size());
+  }
+  if (times) require_interval(table, *times, wavelet["interval"]);
+  const std::size_t column = values ? *values : others.front();
   std::vector<double> samples(table.rows());
-  for (std::size_t row = 0; row < table.rows(); ++row) samples[row] = table.number(row, 0);
+  for (std::size_t row = 0; row < table.rows(); ++row) samples[row] = table.number(row, column);
   return samples;
 }
 
@@ -25,8 +52,8 @@ std::vector<double> read_binary_samples(const Setting& table, Index bytes) {
   const std::string dtype = table["dtype"] ? lower_case(table["dtype"].text()) : "float32";
   const ElementType type = ElementType::named(dtype).value_or(ElementType{});
   const Index count = std::clamp<Index>(bytes / type.bytes, 1, Wavelet::max_samples);
-  const ArrayLayout layout =
-      read_array_layout(table["file"], table, type, Extent{static_cast<int>(count), 1, 1});
+  const ArrayLayout layout = read_array_layout(table["file"].input_file(), table, type,
+                                               Extent{static_cast<int>(count), 1, 1});
   const Extent n = layout.shape;
   if (n.volume() != std::max({n.x, n.y, n.z})) {
     throw table["file"].error("holds {} x {} x {} values; give one row of them", n.z, n.y, n.x);
@@ -46,10 +73,8 @@ std::vector<double> read_binary_samples(const Setting& table, Index bytes) {
 std::vector<double> read_samples(const Setting& table) {
   InputStream stream(table["file"].input_file());
   const std::string start = stream.read_string(4 * KiB);
-  const bool is_utf16 = start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF");
-  const bool has_controls = std::ranges::any_of(start, [](unsigned char c) { return c < '\t'; });
-  const bool is_binary = table["dtype"] || table["byte_order"] || (has_controls && !is_utf16);
-  return is_binary ? read_binary_samples(table, stream.size(-1)) : read_text_samples(table["file"]);
+  const bool is_binary = table["dtype"] || table["byte_order"] || !is_meant_as_text(start);
+  return is_binary ? read_binary_samples(table, stream.size()) : read_text_samples(table);
 }
 
 }  // namespace

@@ -1,0 +1,29 @@
+#include "io/unpacked_file.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "io/error.hpp"
+#include "io/file.hpp"
+#include "io/input_stream.hpp"
+#include "io/quantities.hpp"
+
+namespace spillway {
+
+void UnpackedFile::Remover::operator()(const std::string* name) const { ::unlink(name->c_str()); }
+
+UnpackedFile::UnpackedFile(const std::filesystem::path& file) : name_(file) {
+  InputStream stream(file);
+  if (!stream.is_packed()) return;
+  name_ = std::filesystem::temp_directory_path() / (file.filename() += ".XXXXXX");
+  const int descriptor = ::mkstemp(name_.data());
+  if (descriptor < 0) throw failure("{}: cannot be made; set TMPDIR to a folder with room", name_);
+  ::close(descriptor);
+  copy_.reset(&name_);
+  const File copy(name_, O_WRONLY);
+  for (std::string piece; !(piece = stream.read_string(MiB)).empty();) copy.write(piece);
+}
+
+}  // namespace spillway
