@@ -14,6 +14,43 @@ namespace spillway {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+bool holds_results(const OutputNames& names) {
+  return std::ranges::any_of(names.files(),
+                             [](const fs::path& file) { return fs::exists(file); }) ||
+         fs::exists(names.views()) || fs::exists(names.snapshots()) ||
+         !names.checkpoints().steps().empty();
+}
+
+void remove_if_empty(const fs::path& folder) {
+  std::error_code not_empty;
+  if (!fs::is_symlink(folder)) fs::remove(folder, not_empty);
+}
+
+void remove_results(const OutputNames& names) {
+  fs::remove(names.summary());  // First, so that what a crash leaves is not taken as finished.
+  const StepFiles checkpoints = names.checkpoints();
+  checkpoints.remove_from(0);
+  StepFiles{checkpoints.folder, checkpoints.extension + ".damaged"}.remove_from(0);
+  SnapshotSeries::remove(names.snapshots());
+  std::error_code absent;
+  for (const fs::path& view :
+       std::vector<fs::path>(fs::directory_iterator(names.views(), absent), {})) {
+    if (fs::is_directory(view)) SnapshotSeries::remove(view);
+  }
+  remove_if_empty(names.views());
+  for (const fs::path& file : names.files()) fs::remove(file);
+}
+
+std::vector<OutputNames> axis_runs(const OutputNames& names) {
+  std::vector<OutputNames> runs{names.of_axis('x'), names.of_axis('y'), names.of_axis('z')};
+  std::erase_if(runs, [](const OutputNames& run) { return !fs::is_directory(run.folder); });
+  return runs;
+}
+
+}  // namespace
+
 OutputFolder::OutputFolder(OutputNames names, IfPresent policy)
     : names_(std::move(names)), policy_(policy) {
   for (fs::path path = names_.folder; path.has_relative_path(); path = path.parent_path()) {
@@ -41,9 +78,7 @@ void OutputFolder::lock() {
 
 void OutputFolder::refuse_results() const {
   if (policy_ != IfPresent::refuse) return;
-  if (std::ranges::any_of(names_.files(), [](const fs::path& file) { return fs::exists(file); }) ||
-      fs::exists(names_.views()) || fs::exists(names_.snapshots()) ||
-      !names_.checkpoints().steps().empty()) {
+  if (holds_results(names_) || std::ranges::any_of(axis_runs(names_), holds_results)) {
     throw bad_input(
         "{}: already holds results. Add --resume to go on with them, --overwrite to "
         "replace them, or choose another --output",
@@ -66,17 +101,13 @@ void OutputFolder::claim() {
 void OutputFolder::start(const std::string& physics) {
   fs::remove(names_.summary());
   if (policy_ == IfPresent::overwrite) {
-    const StepFiles checkpoints = names_.checkpoints();
-    checkpoints.remove_from(0);
-    StepFiles{checkpoints.folder, checkpoints.extension + ".damaged"}.remove_from(0);
-    SnapshotSeries::remove(names_.snapshots());
-    std::error_code absent;
-    for (const fs::path& view :
-         std::vector<fs::path>(fs::directory_iterator(names_.views(), absent), {})) {
-      if (fs::is_directory(view)) SnapshotSeries::remove(view);
+    remove_results(names_);
+    for (const OutputNames& run : axis_runs(names_)) {
+      remove_results(run);
+      fs::remove(run.physics());
+      remove_if_empty(run.checkpoints().folder);
+      remove_if_empty(run.folder);
     }
-    if (!fs::is_symlink(names_.views())) fs::remove(names_.views(), absent);
-    for (const fs::path& file : names_.files()) fs::remove(file);
   }
   // In place, since a rename would leave the lock behind on the old file.
   if (!lock_ || content(names_.physics()) == physics) return;

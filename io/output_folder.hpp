@@ -27,6 +27,10 @@ struct OutputNames {
   [[nodiscard]] StepFiles checkpoints() const { return {folder / "checkpoints", ".h5"}; }
   // The values that a resumed run must keep. A running process holds a lock on this file.
   [[nodiscard]] std::filesystem::path physics() const { return folder / "physics.json"; }
+  // Where a run along every axis keeps that of x, y or z.
+  [[nodiscard]] OutputNames of_axis(char axis) const {
+    return {folder / (std::string("axis_") + axis)};
+  }
 };
 
 // One rank holds this for the length of the run.

@@ -2,6 +2,7 @@
 #include <thread>
 
 #include "io/version.hpp"
+#include "sim/app/all_axes.hpp"
 #include "sim/app/commands.hpp"
 #include "sim/engine/stop.hpp"
 
@@ -93,7 +94,9 @@ class Program {
     if (resume_) run_options_.if_present = IfPresent::resume;
     if (overwrite_) run_options_.if_present = IfPresent::overwrite;
     run_options_.trace = trace_;
-    const Outcome outcome = run_job(job, world, run_options_);
+    const Outcome outcome = asks_for_all_axes(job)
+                                ? run_all_axes(std::move(job), world, run_options_)
+                                : run_job(job, world, run_options_);
     if (outcome.code != Exit::finished) throw AgreedError(outcome.code, outcome.message);
   }
 

@@ -16,14 +16,18 @@ namespace {
 constexpr double water_viscosity = 1e-6, water_density = 1000;
 constexpr double square_metres_per_millidarcy = 9.869233e-16;
 
+const WordList axis_words{"x", "y", "z", "all"};
+
 constexpr Index sample_steps = 100, test_steps = 500;
 // Below this, FP32 rounding hides the remaining change.
 constexpr double least_tolerance = 1e-6;
 
+// With `axis = "all"` this serves only to check and plan the deck; each axis then gets its own.
 class Permeability final : public FlowSolver {
  public:
   Permeability(const Deck& deck, const Setting& table)
-      : axis_(table["axis"].choice({"x", "y", "z"}, 2)),
+      : all_axes_(table["axis"].choice(axis_words, 2) == 3),
+        axis_(table["axis"].choice(axis_words, 2) % 3),
         periodic_(table["periodic"].flag(false)),
         tolerance_(table["tolerance"].positive(1e-3)),
         image_(table) {
@@ -63,7 +67,9 @@ class Permeability final : public FlowSolver {
   [[nodiscard]] std::vector<Fact> facts() const override {
     return {{"image", image_.file().string()},
             {"boundaries",
-             fmt::format("flow along {}; {}", "xyz"[axis_],
+             fmt::format("flow along {}; {}",
+                         all_axes_ ? "x, y and z in turn, each with the disk space below"
+                                   : axis_words[axis_],
                          periodic_ ? "all faces periodic" : "sides sealed, ends as mirrors")},
             {"fluid", fmt::format("water, under {:.4g} Pa/m", pressure_gradient())}};
   }
@@ -103,7 +109,7 @@ class Permeability final : public FlowSolver {
 
   [[nodiscard]] std::vector<double> monitor_row(std::span<const std::byte> sums) const override {
     std::vector<double> row = FlowSolver::monitor_row(sums);
-    row.push_back(permeability(sums));
+    row.push_back(permeability(sums).at(axis_));
     return row;
   }
 
@@ -111,7 +117,8 @@ class Permeability final : public FlowSolver {
     std::vector<std::unique_ptr<Observer>> all;
     all.push_back(observe_sums(instruments, Cadence(sample_steps), [this](Index step, auto sums) {
       samples_.resize(step / sample_steps);
-      samples_.push_back(permeability(sums));
+      column_ = permeability(sums);
+      samples_.push_back(column_->at(axis_));
     }));
     return all;
   }
@@ -120,9 +127,7 @@ class Permeability final : public FlowSolver {
     if (connected_count_ == 0) return Convergence{.reached = true};
     const Index tested = step / test_steps * test_steps;
     const Settling now = settling(tested);
-    // Pressure diffuses along the sample, which takes a time that goes as its length squared.
-    const Index length = lattice_.cells[axis_];
-    Index end = std::max(length * length / 2, 4 * test_steps);
+    Index end = all_axes_ ? usual_steps(0) + usual_steps(1) + usual_steps(2) : usual_steps(axis_);
     if (now.error < 1 && now.decay_per_sample > 0) {
       end = tested +
             std::llround(sample_steps * std::log(now.error / tolerance_) / now.decay_per_sample);
@@ -140,12 +145,24 @@ class Permeability final : public FlowSolver {
   }
 
   [[nodiscard]] bool is_met_by(const Json& results) const override {
-    return results.at("estimated_error").get<double>() <= tolerance_;
+    const auto is_met = [&](const Json& run) {
+      return run.at("estimated_error").get<double>() <= tolerance_;
+    };
+    if (!all_axes_) return is_met(results);
+    return is_met(results.at("x")) && is_met(results.at("y")) && is_met(results.at("z"));
   }
 
-  [[nodiscard]] std::vector<double> history() const override { return samples_; }
+  // The samples; then a NaN and the column, if there is one.
+  [[nodiscard]] std::vector<double> history() const override {
+    std::vector<double> all = samples_;
+    if (column_) all.insert(all.end(), {NAN, (*column_)[0], (*column_)[1], (*column_)[2]});
+    return all;
+  }
+
   void restore(std::span<const double> history) override {
-    samples_.assign(history.begin(), history.end());
+    const auto mark = std::ranges::find_if(history, [](double value) { return std::isnan(value); });
+    samples_.assign(history.begin(), mark);
+    if (history.end() - mark > 3) column_ = {mark[1], mark[2], mark[3]};
   }
 
   std::vector<Fact> report(Index step, Json& results) const override {
@@ -160,6 +177,8 @@ class Permeability final : public FlowSolver {
     results["converged"] = convergence(step).value_or(Convergence{}).reached;
     results["axis"] = std::string{"xyz"[axis_]};
     results["pressure_gradient"] = pressure_gradient();
+    if (periodic_ && (blocked || column_))
+      results["tensor_column_m2"] = blocked ? Point{} : *column_;
     if (blocked) {
       const std::string note =
           fmt::format("no path of pores crosses the sample along {}", "xyz"[axis_]);
@@ -187,12 +206,22 @@ class Permeability final : public FlowSolver {
     return water_density * lattice_.fluid64.force[axis_] * units_.acceleration();
   }
 
-  // Darcy's law, with the velocity averaged over the whole image.
-  [[nodiscard]] double permeability(std::span<const std::byte> sums) const {
-    const double mean =
-        total_of<FlowSums>(sums).velocity[axis_] / static_cast<double>(lattice_.cells.volume());
-    return lattice_viscosity(exact_wall_tau) * mean / lattice_.fluid64.force[axis_] *
-           units_.spacing * units_.spacing;
+  // Darcy's law for the flow along each axis, with the velocity averaged over the whole image.
+  [[nodiscard]] Point permeability(std::span<const std::byte> sums) const {
+    const FlowSums total = total_of<FlowSums>(sums);
+    Point column{};
+    for (int axis = 0; axis < 3; ++axis) {
+      const double mean = total.velocity[axis] / static_cast<double>(lattice_.cells.volume());
+      column.at(axis) = lattice_viscosity(exact_wall_tau) * mean / lattice_.fluid64.force[axis_] *
+                        units_.spacing * units_.spacing;
+    }
+    return column;
+  }
+
+  // Pressure diffuses along the sample, which takes a time that goes as its length squared.
+  [[nodiscard]] Index usual_steps(int axis) const {
+    const Index length = lattice_.cells[axis];
+    return std::max(length * length / 2, 4 * test_steps);
   }
 
   [[nodiscard]] Settling settling(Index step) const {
@@ -200,6 +229,7 @@ class Permeability final : public FlowSolver {
     return estimate_settling(std::span(samples_).first(count));
   }
 
+  bool all_axes_;
   int axis_;
   bool periodic_;
   double tolerance_;
@@ -207,6 +237,7 @@ class Permeability final : public FlowSolver {
   BitPlanes pores_;  // The connected ones.
   Index pore_count_ = -1, connected_count_ = -1;
   std::vector<double> samples_;  // The permeability at every `sample_steps`-th step.
+  std::optional<Point> column_;  // The last of those, with the flow across the axis too.
 };
 
 }  // namespace
