@@ -8,9 +8,11 @@ project(spillway VERSION ${version} LANGUAGES C CXX)
 option(SPILLWAY_TESTS "Build the tests, if Catch2 is installed" ON)
 option(SPILLWAY_UNITY "Compile each folder as one unit" ON)
 option(SPILLWAY_WERROR "Treat warnings as errors" OFF)
+option(SPILLWAY_FUZZ "Build the fuzzer, under sanitizers; needs Clang" OFF)
 
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Examples.cmake)
 
 # Compiles the .cpp files of each folder as one unit, which halves the time of a build.
 function(unite_folders target)
@@ -62,6 +64,7 @@ optimise(spillway_solvers 2)
 
 spillway_library(spillway_commands sim/app)
 target_link_libraries(spillway_commands PUBLIC spillway_solvers)
+embed_examples(spillway_commands)
 
 add_library(spillway_main OBJECT sim/app/main.cpp)
 target_link_libraries(spillway_main PUBLIC spillway_commands PRIVATE CLI11::CLI11)
@@ -71,7 +74,7 @@ endif()
 
 add_executable(spillway)
 target_link_libraries(spillway PRIVATE spillway_main)
-install(TARGETS spillway)
+include(cmake/Install.cmake)
 
 if(SPILLWAY_TESTS AND EXISTS ${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt)
   enable_testing()

@@ -72,3 +72,10 @@ if(SPILLWAY_WERROR)
 endif()
 target_compile_options(spillway_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:${cxx_flags}>" "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")
+
+if(SPILLWAY_FUZZ)
+  set(sanitizers address,undefined,float-cast-overflow)
+  target_compile_options(spillway_options INTERFACE -fsanitize=fuzzer-no-link,${sanitizers}
+    -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -gline-tables-only)
+  target_link_options(spillway_options INTERFACE -fsanitize=fuzzer,${sanitizers})
+endif()

@@ -4,6 +4,8 @@
 #include "io/version.hpp"
 #include "sim/app/all_axes.hpp"
 #include "sim/app/commands.hpp"
+#include "sim/app/completion.hpp"
+#include "sim/app/examples.hpp"
 #include "sim/engine/stop.hpp"
 
 namespace spillway {
@@ -25,6 +27,15 @@ CLI::App& add_deck_command(CLI::App& app, const char* name, const char* help, De
   command.add_option("DECK", deck.file, "The input deck, in TOML")->required();
   add_overrides(command, deck.overrides);
   return command;
+}
+
+Syntax syntax_of(const CLI::App& command) {
+  Syntax syntax;
+  for (const CLI::Option* option : command.get_options()) {
+    WordList& list = option->get_items_expected_max() > 0 ? syntax.value_options : syntax.flags;
+    for (const std::string& name : option->get_lnames()) list.push_back("--" + name);
+  }
+  return syntax;
 }
 
 // The command line, and what it asks for.
@@ -61,6 +72,17 @@ class Program {
     bench.footer(bench_help());
 
     app_.add_subcommand("devices", "Show the GPUs and what they mean for a run");
+
+    app_.add_subcommand("example", "List the shipped decks, or copy one here")
+        ->add_option("NAME", example_, "The deck to copy");
+  }
+
+  [[nodiscard]] CommandSyntax syntax() const {
+    CommandSyntax all{{"", syntax_of(app_)}};
+    for (const CLI::App* command : app_.get_subcommands({})) {
+      all[command->get_name()] = syntax_of(*command);
+    }
+    return all;
   }
 
   // False if the command line asked only for help or the version.
@@ -88,6 +110,7 @@ class Program {
     if (app_.got_subcommand("plan")) return plan_command(world, plan_);
     if (app_.got_subcommand("bench")) return bench_command(world, bench_);
     if (app_.got_subcommand("devices")) return devices_command(world);
+    if (app_.got_subcommand("example")) return example_command(world, example_);
 
     Job job = load_job(world, deck_);
     if (!output_.empty()) job.settings.directory = output_;
@@ -103,7 +126,7 @@ class Program {
  private:
   CLI::App app_{"Fluid and stencil simulations larger than GPU memory.", "spillway"};
   DeckArguments deck_;
-  std::string output_, trace_;
+  std::string output_, trace_, example_;
   bool resume_ = false, overwrite_ = false;
   RunOptions run_options_;
   PlanArguments plan_;
@@ -116,6 +139,13 @@ void require_processor() {
     throw failure("this build needs a processor with AVX2; build with -DSPILLWAY_CPU=native");
   }
 #endif
+}
+
+// This must not start MPI, though the shell may be inside a job.
+Exit print_completions(const WordList& typed) {
+  for (const std::string& word : completions(Program(Stopwatch()).syntax(), typed))
+    std::puts(word.c_str());
+  return Exit::finished;
 }
 
 Exit run_ranks(int argc, char** argv, const Stopwatch& since_launch) {
@@ -148,7 +178,11 @@ int main(int argc, char** argv) {
   const Stopwatch since_launch;
   try {
     require_processor();
-    if (argc > 1 && std::string_view(argv[1]) == "run") catch_stop_signals();
+    const std::string_view command = argc > 1 ? argv[1] : "";
+    if (command == completion_request) {
+      return static_cast<int>(print_completions(WordList(argv + 2, argv + argc)));
+    }
+    if (command == "run") catch_stop_signals();
     return static_cast<int>(run_ranks(argc, argv, since_launch));
   } catch (const std::exception&) {
     const Error error = current_error();

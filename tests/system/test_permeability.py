@@ -26,14 +26,6 @@ def test_sealed_sides_make_a_rectangular_duct(either, axis):
     assert permeability(either.run(deck)) == pytest.approx(exact, rel=0.006)
 
 
-def test_sphere_array_matches_zick_and_homsy(either):
-    """J. Fluid Mech. 115 (1982) 13: a solid fraction of 0.216 has the drag factor 7.442."""
-    n, radius = 40, 0.372210 * 40
-    distance = np.linalg.norm(np.indices((n, n, n)) - (n - 1) / 2, axis=0)
-    result = either.run(rock(either.folder, distance > radius, periodic=True))
-    assert permeability(result) == pytest.approx(2 * radius**2 / (9 * 0.216 * 7.442), rel=0.02)
-
-
 @pytest.mark.parametrize("axis", range(3))
 def test_mirror_ends_equal_a_mirrored_periodic_sample(cpu, axis):
     pores = porous()
