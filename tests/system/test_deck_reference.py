@@ -1,7 +1,7 @@
 """The manual against the parser.
 
-The reference is every table with a column "Key" under a heading that starts with "Keys", on any page
-of docs/. The parser is asked what it knows: given a word that it does not, it lists those it does.
+The reference is every table with a column "Key" under a heading that starts with "Keys", on any
+page of docs/. The parser is asked what it knows: given a word that it does not, it lists the rest.
 """
 
 import re
@@ -18,7 +18,7 @@ OPEN_TABLES = {"parameters"}
 
 
 def words_offered(deck, assignment):
-    """What the parser offers instead of NONSENSE. With no such card, a good deck stops there too."""
+    """What the parser offers instead of NONSENSE. The unknown card stops a good deck early."""
     words = [PROGRAM, "plan", deck, "--gpu", "none", "--set", assignment]
     message = subprocess.run(words, capture_output=True, text=True, env=environment()).stderr
     found = re.search(rf"{NONSENSE}(?:: unknown key|' is not known); use (.*)", message)
