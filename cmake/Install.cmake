@@ -18,7 +18,7 @@ install(CODE "set(zsh_script \"${PROJECT_SOURCE_DIR}/completions/spillway.zsh\")
               set(zsh_folder \"${data}/zsh\")")
 install(CODE [[
   set(functions site-functions)
-  if(CPACK_GENERATOR STREQUAL "DEB" OR CMAKE_INSTALL_PREFIX MATCHES "/usr$")
+  if(CMAKE_INSTALL_PREFIX MATCHES "/usr$")
     set(functions vendor-completions)
   endif()
   cmake_path(ABSOLUTE_PATH zsh_folder BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}")

@@ -35,15 +35,19 @@ NumberTable::NumberTable(std::filesystem::path file, WordList known_names, Index
       known_names_(std::move(known_names)),
       text_(read_text(file_, max_bytes)) {
   find_lines(max_rows + opening_lines);
+  require_at_most(max_rows, opening_lines);
   separator_ = has_one_column() ? no_separator : likeliest_separator();
-  if (!take_known_header()) take_other_header();
+  if (!rows_.empty() && !take_known_header()) take_other_header();
   if (rows_.empty()) throw bad_input("{}: has no rows of numbers; add some", file_.string());
-  if (std::ssize(rows_) > max_rows) {
-    throw bad_input("{}: has more than the limit of {} rows", file_.string(),
-                    format_count(max_rows));
-  }
+  require_at_most(max_rows, 0);
   if (!has_names()) take_commented_header();
   check_rows();
+}
+
+void NumberTable::require_at_most(Index max_rows, Index titles) const {
+  if (std::ssize(rows_) <= max_rows + titles) return;
+  throw bad_input("{}: has more than the limit of {} rows; check that it is the right file",
+                  file_.string(), format_count(max_rows));
 }
 
 void NumberTable::find_lines(Index max_lines) {
@@ -93,13 +97,18 @@ Index NumberTable::known_names_in(const Fields& fields) const {
   });
 }
 
-// The header is the line with the most known names; whatever stands above it is a title.
+// Of the lines above the first row, the header is the one with the most known names. Those above it
+// are titles, and may hold a number or two.
 bool NumberTable::take_known_header() {
+  const Fields last = fields_of(rows_.back().text);
+  const Index row_numbers = std::max<Index>(std::ranges::count_if(last, is_number), 1);
   Index most = 0, lines = 0;
   for (Index i = 0; i < std::min(std::ssize(rows_), opening_lines); ++i) {
     Fields fields = fields_of(rows_[i].text);
     const Index numbers = std::ranges::count_if(fields, is_number);
-    if (numbers + std::ranges::count(fields, "") == std::ssize(fields)) break;
+    const bool is_row =
+        numbers >= row_numbers && (has_names() || used_width(fields) == used_width(last));
+    if (is_row || numbers + std::ranges::count(fields, "") == std::ssize(fields)) break;
     if (const Index known = known_names_in(fields); numbers == 0 && known > 0 && known >= most) {
       most = known, lines = i + 1, names_ = std::move(fields);
     }
@@ -111,7 +120,6 @@ bool NumberTable::take_known_header() {
 // Titles have no numbers, or start with a word and differ in width from the rows. The last is a
 // header if it is as wide as they are.
 void NumberTable::take_other_header() {
-  if (rows_.empty()) return;
   const std::size_t width = used_width(fields_of(rows_.back().text));
   auto line = rows_.begin();
   for (; line != rows_.end(); ++line) {

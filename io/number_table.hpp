@@ -42,6 +42,7 @@ class NumberTable {
   };
 
   void find_lines(Index max_lines);
+  void require_at_most(Index max_rows, Index titles) const;
   [[nodiscard]] bool has_one_column() const;
   [[nodiscard]] char likeliest_separator() const;
   [[nodiscard]] Index known_names_in(const Fields& fields) const;

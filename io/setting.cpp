@@ -11,6 +11,10 @@ const toml::node& as_node(const void* node) { return *static_cast<const toml::no
 
 int line_of(const void* node) { return static_cast<int>(as_node(node).source().begin.line); }
 
+bool has_control_character(std::string_view text) {
+  return std::ranges::any_of(text, [](unsigned char c) { return c < ' '; });
+}
+
 }  // namespace
 
 Setting::Setting(DeckData* deck, const void* node, std::string key, int line)
@@ -179,10 +183,8 @@ std::string Setting::text(const std::optional<std::string>& fallback) const {
 
 std::string Setting::label() const {
   std::string name = text();
-  if (std::ranges::any_of(name, [](unsigned char c) { return c < ' '; })) {
-    throw error(
-        "holds a line break or another control character; remove it, or write a "
-        "backslash as \\\\ and part folders with /");
+  if (has_control_character(name)) {
+    throw error("holds a line break or another control character; remove it");
   }
   return name;
 }
@@ -212,7 +214,10 @@ double Setting::duration() const {
 
 std::filesystem::path Setting::input_path() const {
   const std::filesystem::path base = line_ > 0 ? deck_->file.parent_path() : "";
-  std::filesystem::path path = base / label();
+  std::filesystem::path path = base / text();
+  if (has_control_character(text())) {
+    throw error("holds a control character, as \\n and \\t are in TOML; part folders with /");
+  }
   // What matters is the file's content, which may move between one run and the next.
   deck_->values.erase(key_);
   return path;

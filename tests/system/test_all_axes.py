@@ -62,7 +62,7 @@ def test_a_stopped_run_goes_on_from_its_axis(cpu):
 
     done = contents(cpu.folder / "out/axis_x")
     assert "--resume" in cpu.run(deck, output="out", code=2).err
-    assert cpu.run(deck, "--resume", output="out", ranks=2).bits == cpu.run(deck).bits
+    assert cpu.run(deck, "--resume", output="out").bits == cpu.run(deck).bits
     assert contents(cpu.folder / "out/axis_x") == done
 
     done = contents(cpu.folder / "out")
@@ -74,7 +74,7 @@ def test_a_stopped_run_goes_on_from_its_axis(cpu):
 
 def test_unconverged_axes_all_go_on(cpu):
     deck = rock(cpu.folder, PORES, axis="all", periodic=True)
-    short = cpu.run(deck, output="out", run__steps=333, code=5)
+    short = cpu.run(deck, output="out", run__steps=333, code=5, ranks=2)
     assert short.summary["status"] == "unconverged"
     early = short.bits
     assert "permeability_tensor_m2" in short.results

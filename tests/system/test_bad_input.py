@@ -86,6 +86,8 @@ def test_bad_images(cpu):
     )
     assert "no file" in cpu.refusal(deck, permeability__image="absent.npy")
 
+    assert "with /" in cpu.refusal(deck, permeability__image="scans\new.tif")
+
     def refusal(name, content, **keys):
         (cpu.folder / name).write_bytes(content)
         return cpu.refusal(deck, permeability__image=name, **keys)

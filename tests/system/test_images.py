@@ -2,6 +2,8 @@
 
 import gzip
 import json
+import os
+import shutil
 import struct
 import subprocess
 
@@ -104,6 +106,15 @@ def test_a_gzipped_stack_on_several_ranks(cpu, form):
     file = write_tiff(cpu.folder / "a.tif", values, **options)
     (cpu.folder / "a.gz").write_bytes(gzip.compress(file.read_bytes()))
     assert seen(cpu, "a.gz", pore, ranks=2) == expected(cpu)
+
+
+@pytest.mark.parametrize("form", [{"bigtiff": True}, {"imagej": True, "truncate": True}])
+def test_a_stack_of_over_4_gib(cpu, form):
+    """The file is sparse, so only the sample in its far corner takes disk space."""
+    whole = tifffile.memmap(cpu.folder / "a.tif", shape=(1100, 2000, 2000), dtype="u1", **form)
+    whole[-12:, -21:, -37:] = PORES
+    whole.flush()
+    assert seen(cpu, "a.tif", 1, crop=[[1963, 1979, 1088], [2000, 2000, 1100]]) == expected(cpu)
 
 
 def test_a_thumbnail_is_no_slice(cpu):
@@ -220,9 +231,11 @@ def test_the_rock_samples(cpu, name):
     keys = {"shape": facts["shape_zyx"][::-1]} if ".raw" in name else {}
     deck = scan(shared(f"samples/rock/{name}"), facts["pore_value"], **keys)
     deck["output"] = {}
-    # The largest takes 4.5 GB, so it is left to machines with room.
+    if np.prod(facts["shape_zyx"]) > 10**7 and "SPILLWAY_LARGE_TESTS" not in os.environ:
+        pytest.skip("takes 5 GB of memory and 14 GB of disk; set SPILLWAY_LARGE_TESTS=1")
     result = cpu.run(deck, permeability__axis="all", code=5)
     assert result.summary["cells"] == facts["shape_zyx"][::-1]
     for axis in "xyz":
         assert result.results[axis]["porosity"] == facts["porosity"]
         assert result.results[axis]["connected_porosity"] == facts["connected_porosity"][axis]
+    shutil.rmtree(result.folder)

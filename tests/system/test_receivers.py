@@ -1,5 +1,6 @@
 """Tables of receivers and wavelets, and traces.sgy as segyio reads it."""
 
+import gzip
 import struct
 
 import numpy as np
@@ -101,6 +102,7 @@ def test_forms_of_the_table(cpu, text, encoding):
         ("one,2,3\n1,2,3\n", {}, ["r.csv:1", "'one'"]),
         ("x,y,z\nm,m,m\n1,2,3\n", {}, ["r.csv:2", "no unit"]),
         ("n,x,y,z\na,1,2,3\nTotal,1,2,3\n", {}, ["r.csv:3", "totals"]),
+        ("n,x,y,z\na,1,2,3\nn,x,y,z\nb,1,2,3\n", {}, ["r.csv:3", "'x'"]),
         ("x_source,x_group,y,z\n1,1,2,3\n", {}, ["'x_source' and 'x_group'"]),
         ("PK\3\4\0\0", {}, ["r.csv", "workbook"]),
         pytest.param("1 " * 40000, {}, ["r.csv:1", "limit of 64 KiB"], id="long"),
@@ -130,6 +132,7 @@ def fired(cpu, content):
         "\ufeff0\r\n0,25\r\n\r\n1,125\r\n\u22120,5\r\n",
         "Ricker 25 Hz\n\nPressure\n0\n0.25\n1.125\n-0.5\n".encode("utf-16"),
         "AMPLITUDE\n0,00\n0,25\n1,125\n-0,5\n",
+        "Time series\n0\n0.25\n1.125\n-0.5\n",
         "0,\n0.25,\n1.125,\n-0.5,\n",
         "Air gun;\nTime (ms);Amplitude\n0;0\n10;0,25\n20;1,125\n30;-0,5\n",
         "# t pressure\n0\n0.25\n1.125\n-0.5\n",
@@ -153,6 +156,7 @@ def test_forms_of_a_wavelet(cpu, content):
         ("time,value\n0,1\n0.004,2\n0.02,1\n", "w.csv:3: the times are not evenly spaced"),
         ("0\r\n1\r\n".encode("utf-16-le"), "byte-order mark"),
         (b"PK\3\4" + bytes(28), "workbook"),
+        pytest.param(gzip.compress(bytes(2**26 + 4), 1), "limit of 16,777,216", id="long"),
     ],
 )
 def test_a_wavelet_with_no_one_reading(cpu, content, phrase):

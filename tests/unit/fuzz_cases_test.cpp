@@ -11,7 +11,8 @@ namespace {
 TEST_CASE("Each parser takes its good cases and refuses its bad ones") {
   for (const auto& [name, parser] : fuzz::parsers()) {
     const std::filesystem::path folder = std::filesystem::path(SPILLWAY_FUZZ_CASES) / name;
-    for (const std::filesystem::path file : std::filesystem::directory_iterator(folder)) {
+    for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+      const std::filesystem::path& file = entry.path();
       CAPTURE(file);
       CHECK(fuzz::accepts(parser, OutputFolder::content(file)) ==
             file.filename().string().starts_with("good"));

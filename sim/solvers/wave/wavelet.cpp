@@ -27,22 +27,29 @@ void require_interval(const NumberTable& table, std::size_t times, const Setting
   }
 }
 
+// The one that is named for the values, or else the only one beside the times.
+std::size_t value_column(const NumberTable& table, const Setting& wavelet) {
+  std::vector<std::size_t> columns = table.columns();
+  for (const char* name : {"time", "t"}) {
+    const auto times = table.column(name);
+    if (!times || columns.size() == 1) continue;
+    require_interval(table, *times, wavelet["interval"]);
+    std::erase(columns, *times);
+  }
+  for (const char* name : {"amplitude", "value"}) {
+    if (const auto values = table.column(name)) return *values;
+  }
+  if (columns.size() == 1) return columns.front();
+  throw wavelet["file"].error(
+      "{} has {} columns; give one value on each line, with a decimal point, or name the column "
+      "amplitude in a row above",
+      table.place(0), table.columns().size());
+}
+
 std::vector<double> read_text_samples(const Setting& wavelet) {
   const NumberTable table(wavelet["file"].input_file(), {"amplitude", "value", "time", "t"},
                           Wavelet::max_samples);
-  std::optional<std::size_t> values = table.column("amplitude"), times = table.column("time");
-  if (!values) values = table.column("value");
-  if (!times) times = table.column("t");
-  std::vector<std::size_t> others = table.columns();
-  std::erase(others, times);
-  if (!values && others.size() != 1) {
-    throw wavelet["file"].error(
-        "{} has {} columns; give one value on each line, with a decimal point, or name the column "
-        "amplitude in a row above",
-        table.place(0), table.columns().size());
-  }
-  if (times) require_interval(table, *times, wavelet["interval"]);
-  const std::size_t column = values ? *values : others.front();
+  const std::size_t column = value_column(table, wavelet);
   std::vector<double> samples(table.rows());
   for (std::size_t row = 0; row < table.rows(); ++row) samples[row] = table.number(row, column);
   return samples;
@@ -51,9 +58,14 @@ std::vector<double> read_text_samples(const Setting& wavelet) {
 std::vector<double> read_binary_samples(const Setting& table, Index bytes) {
   const std::string dtype = table["dtype"] ? lower_case(table["dtype"].text()) : "float32";
   const ElementType type = ElementType::named(dtype).value_or(ElementType{});
+  const std::filesystem::path file = table["file"].input_file();
+  if (bytes / type.bytes > Wavelet::max_samples && !read_npy_layout(file)) {
+    throw table["file"].error("{} has more than the limit of {} samples; shorten it", file.string(),
+                              format_count(Wavelet::max_samples));
+  }
   const Index count = std::clamp<Index>(bytes / type.bytes, 1, Wavelet::max_samples);
-  const ArrayLayout layout = read_array_layout(table["file"].input_file(), table, type,
-                                               Extent{static_cast<int>(count), 1, 1});
+  const ArrayLayout layout =
+      read_array_layout(file, table, type, Extent{static_cast<int>(count), 1, 1});
   const Extent n = layout.shape;
   if (n.volume() != std::max({n.x, n.y, n.z})) {
     throw table["file"].error("holds {} x {} x {} values; give one row of them", n.z, n.y, n.x);
