@@ -49,7 +49,8 @@ optimise(spillway_kernels 3)
 spillway_library(spillway_io io)
 target_link_libraries(spillway_io
   PUBLIC fmt::fmt PkgConfig::xxhash
-  PRIVATE ${hdf5_target} MPI::MPI_CXX TIFF::TIFF ZLIB::ZLIB PkgConfig::muparser PkgConfig::toml)
+  PRIVATE ${hdf5_target} MPI::MPI_CXX TIFF::TIFF ZLIB::ZLIB PkgConfig::muparser PkgConfig::toml
+          $<$<BOOL:${iconv_library}>:${iconv_library}>)
 
 spillway_library(spillway_engine sim/device sim/comm sim/engine)
 target_link_libraries(spillway_engine PUBLIC spillway_io nlohmann_json::nlohmann_json PRIVATE MPI::MPI_CXX)

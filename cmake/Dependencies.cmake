@@ -28,3 +28,7 @@ find_package(ZLIB REQUIRED)
 pkg_check_modules(muparser REQUIRED IMPORTED_TARGET muparser)
 pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+# The C library has iconv. But where a module brings GNU libiconv, its header comes first, and that
+# one needs its own library.
+find_library(iconv_library iconv HINTS ${HDF5_ROOT} ${MPI_HOME} ${MPI_CXX_HEADER_DIR}/.. PATH_SUFFIXES lib)

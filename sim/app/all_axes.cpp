@@ -115,12 +115,11 @@ Outcome run_all_axes(Job job, const World& world, const RunOptions& options) {
     }
     folder.emplace(names, options.if_present);
   });
-  if (options.if_present != IfPresent::resume) {
-    rehearse(job, world);
-  } else if (is_already_done(job, world)) {
+  if (options.if_present == IfPresent::resume && is_already_done(job, world)) {
     console.say(names.folder.string() + " holds a finished run; there is nothing to do");
     return {};
   }
+  rehearse(job, world);
   world.on_root([&] {
     folder.value().claim();
     folder.value().start(physics_text(physics_of(job.deck, job.solver->problem())));

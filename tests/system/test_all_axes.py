@@ -88,6 +88,7 @@ def test_overwriting_removes_every_axis_but_only_for_a_good_deck(cpu):
     (folder / "axis_y/notes.txt").write_text("mine")
     before = contents(folder)
     cpu.run(deck, "--overwrite", output="out", memory__device_budget=100, code=2)
+    cpu.run(deck, "--resume", output="out", memory__device_budget=100, code=2)
     cpu.run(deck, "--overwrite", "--trace", "trace.json", output="out", code=2)
     assert contents(folder) == before
     cpu.run(deck, "--overwrite", output="out", permeability__axis="z")
