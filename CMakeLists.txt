@@ -49,7 +49,7 @@ optimise(spillway_kernels 3)
 spillway_library(spillway_io io)
 target_link_libraries(spillway_io
   PUBLIC fmt::fmt PkgConfig::xxhash
-  PRIVATE ${hdf5_target} MPI::MPI_CXX TIFF::TIFF ZLIB::ZLIB PkgConfig::muparser PkgConfig::toml
+  PRIVATE ${hdf5_target} MPI::MPI_CXX TIFF::TIFF ZLIB::ZLIB PkgConfig::muparser tomlplusplus::tomlplusplus
           $<$<BOOL:${iconv_library}>:${iconv_library}>)
 
 spillway_library(spillway_engine sim/device sim/comm sim/engine)
