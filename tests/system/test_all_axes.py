@@ -72,6 +72,16 @@ def test_a_stopped_run_goes_on_from_its_axis(cpu):
     assert contents(cpu.folder / "out") == done
 
 
+def test_no_axis_starts_once_the_time_is_up(cpu):
+    deck = rock(cpu.folder, PORES, axis="all")
+    late = {"output": "out", "run__steps": 1, "env": {"SLURM_JOB_END_TIME": "1"}}
+    first = cpu.run(deck, "--resume", code=75, **late)
+    assert "before axis y" in first.err
+    assert (first.summary["status"], list(first.results)) == ("stopped", ["x"])
+    assert "before axis z" in cpu.run(deck, "--resume", code=75, **late).err
+    assert list(cpu.run(deck, "--resume", code=5, **late).results) == ["x", "y", "z"]
+
+
 def test_unconverged_axes_all_go_on(cpu):
     deck = rock(cpu.folder, PORES, axis="all", periodic=True)
     short = cpu.run(deck, output="out", run__steps=333, code=5, ranks=2)
