@@ -1,0 +1,98 @@
+"""Line charts: histories, convergence, and a run beside its reference."""
+
+import math
+import re
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from .grid import Array
+from .style import new_figure
+from .table import Table
+
+MOST_CHARTS = 12
+MOST_POINTS = 4000
+MILLIDARCY = 9.869233e-16
+
+
+@dataclass(frozen=True)
+class Curve:
+    label: str
+    x: Array
+    y: Array
+    line: str = "-"
+    """In the notation of matplotlib's `plot`."""
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    x_label: str
+    curves: Sequence[Curve]
+    logarithmic: bool = False
+    skips_start: bool = False
+    """Whether the first twentieth of each curve may leave the frame."""
+
+
+def histories(table: Table) -> list[Chart]:
+    """A chart for each quantity, with a vector's components together."""
+    groups: dict[str, list[Curve]] = {}
+    for name in table.quantities:
+        title = re.sub(r"_[xyz]$", "", name)
+        groups.setdefault(title, []).append(Curve(name[-1], table["time"], table[name]))
+    # A body that starts at once in a moving stream feels a jolt that dwarfs the later forces.
+    jolted = table.path.stem == "forces"
+    return [Chart(title, "time", curves, skips_start=jolted) for title, curves in groups.items()]
+
+
+def convergence(monitor: Table) -> list[Chart]:
+    steps, values = monitor["step"], monitor["permeability_m2"] / MILLIDARCY
+    charts = [Chart("permeability (mD)", "step", [Curve("", steps, values)])]
+    differs = values != values[-1]
+    if values[-1] and differs.any():
+        distance = Curve("", steps[differs], np.abs(values[differs] / values[-1] - 1))
+        charts.append(Chart("relative distance from the last value", "step", [distance], True))
+    return charts
+
+
+def draw_charts(charts: Sequence[Chart]) -> Figure:
+    """The first `MOST_CHARTS` of them."""
+    charts = charts[:MOST_CHARTS]
+    columns = 2 if len(charts) == 4 else min(len(charts), 3)
+    rows = math.ceil(len(charts) / columns)
+    with new_figure(*((6, 3.8) if columns == 1 else (10, 2.9 * rows))) as figure:
+        for index, chart in enumerate(charts, 1):
+            _draw_chart(figure.add_subplot(rows, columns, index), chart)
+        return figure
+
+
+def _draw_chart(panel: Axes, chart: Chart) -> None:
+    lines = [panel.plot(*_outline(c), c.line, markersize=4)[0] for c in chart.curves]
+    panel.set(title=textwrap.fill(chart.title, 40, max_lines=2), xlabel=chart.x_label)
+    panel.grid()
+    if chart.logarithmic:
+        panel.set_yscale("log")
+        panel.yaxis.set_major_formatter("{x:.0e}")
+        panel.minorticks_off()
+    if chart.skips_start:
+        later = np.concatenate([curve.y[len(curve.y) // 20 :] for curve in chart.curves])
+        if (later := later[np.isfinite(later)]).size and (margin := np.ptp(later) / 8):
+            panel.set_ylim(later.min() - margin, later.max() + margin)
+    if len(lines) > 1:
+        # Labels are set afterwards, since `legend` drops one that starts with an underscore.
+        legend = panel.legend(lines, ["label"] * len(lines))
+        for text, curve in zip(legend.get_texts(), chart.curves, strict=True):
+            text.set_text(curve.label)
+
+
+def _outline(curve: Curve) -> tuple[Array, Array]:
+    """A long curve cut down to the lowest and highest point of each stretch."""
+    if len(curve.x) <= MOST_POINTS:
+        return curve.x, curve.y
+    stretches = np.array_split(np.arange(len(curve.x)), MOST_POINTS // 2)
+    kept = np.unique([(at[curve.y[at].argmin()], at[curve.y[at].argmax()]) for at in stretches])
+    return curve.x[kept], curve.y[kept]

@@ -1,0 +1,103 @@
+"""Pictures of planes and shot gathers."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
+
+from .gather import Gather
+from .grid import AXES, Array
+from .plane import MOST_CELLS_ACROSS, Plane
+from .style import new_figure
+
+Limits = tuple[float, float]
+
+MOST_STRETCH = 8
+"""A plane that is longer than this many widths is not drawn to scale."""
+
+
+def colour_limits(arrays: Sequence[Array]) -> Limits:
+    """Leaves out the few extreme cells, and centres values of both signs on zero."""
+    values = np.concatenate([array[np.isfinite(array)] for array in arrays])
+    if not values.size:
+        return 0, 1
+    low, high = np.percentile(values, [0.2, 99.8])
+    if low == high:
+        low, high = values.min(), values.max()
+    reach = float(max(-low, high))
+    return (-reach, reach) if min(-low, high) > reach / 10 else (float(low), float(high))
+
+
+def draw_planes(
+    planes: Sequence[Plane], limits: Limits | None = None, colours: str | None = None
+) -> Figure:
+    """Planes of one quantity, side by side on one colour scale."""
+    low, high = limits or colour_limits([plane.values for plane in planes])
+    colours = colours or ("RdBu_r" if low == -high != 0 else "viridis")
+    shapes = [min(max(_shape(plane), 1 / MOST_STRETCH), MOST_STRETCH) for plane in planes]
+    height = min((6.4 if len(planes) == 1 else 7.0) / sum(shapes), 4.2)
+    margins = 1.1 + 0.7 * len(planes)
+    with new_figure(max(height * sum(shapes) + margins, 4), height + 1.1) as figure:
+        panels = figure.subplots(1, len(planes), squeeze=False, width_ratios=shapes)[0]
+        for panel, plane in zip(panels, planes, strict=True):
+            image = _draw_plane(panel, plane, (low, high), colours)
+        bar_width = 0.13 / (height * shapes[-1])
+        bar = panels[-1].inset_axes((1 + bar_width, 0, bar_width, 1))
+        figure.colorbar(image, cax=bar, label=planes[0].label)
+        return figure
+
+
+def show_instead(figure: Figure, plane: Plane) -> None:
+    """Turns the figure of one plane into that of the same plane at another time."""
+    panel = figure.axes[0]
+    panel.images[-1].set_data(plane.values)
+    panel.title.set_text(plane.title)
+
+
+def draw_gather(gather: Gather) -> Figure:
+    """The traces in the order of the receiver table, clipped so that weak arrivals show."""
+    traces = range(0, gather.traces, math.ceil(gather.traces / MOST_CELLS_ACROSS))
+    values = gather.read(traces, math.ceil(gather.samples / 4096))
+    heard = np.abs(values[np.isfinite(values) & (values != 0)])
+    clip = float(np.percentile(heard, 97)) if heard.size else 1
+    extent = (0.5, gather.traces + 0.5, *np.array([gather.samples - 0.5, -0.5]) * gather.interval)
+    with new_figure(7.5, 5) as figure:
+        panel = figure.subplots()
+        image = panel.imshow(
+            values.T.astype(np.float32),
+            "gray_r",
+            vmin=-clip,
+            vmax=clip,
+            extent=extent,
+            aspect="auto",
+        )
+        panel.set(xlabel="receiver", ylabel="time")
+        panel.locator_params("x", integer=True, min_n_ticks=1)
+        figure.colorbar(image, label="pressure", extend="both", aspect=30)
+        return figure
+
+
+def _shape(plane: Plane) -> float:
+    width, height = (plane.grid.cells[axis] * plane.grid.spacing[axis] for axis in plane.axes)
+    return width / height
+
+
+def _draw_plane(panel: Axes, plane: Plane, limits: Limits, colours: str) -> AxesImage:
+    across, up = plane.axes
+    extent = (*plane.grid.faces(across), *plane.grid.faces(up))
+    to_scale = 1 / MOST_STRETCH <= _shape(plane) <= MOST_STRETCH
+    if plane.solid is not None:
+        # It shows through where the values are NaN. Without it, NaN is white.
+        ground = ListedColormap(["white", "0.72"])
+        panel.imshow(plane.solid, ground, vmin=0, vmax=1, origin="lower", extent=extent)
+    image = panel.imshow(plane.values, colours, origin="lower", extent=extent)
+    image.set_clim(*limits)
+    panel.set(xlabel=AXES[across], ylabel=AXES[up], title=plane.title)
+    panel.set_aspect("equal" if to_scale else "auto")
+    if plane.z_is_depth and up == 2:
+        panel.invert_yaxis()
+    return image

@@ -1,0 +1,77 @@
+"""A plane of a snapshot, with no more cells than a picture can show."""
+
+import dataclasses
+from dataclasses import dataclass
+
+import numpy as np
+
+from .grid import AXES, Array, Grid, Region, thinned
+from .snapshot import Snapshot
+
+MOST_CELLS_ACROSS = 1200
+
+
+@dataclass(frozen=True)
+class Plane:
+    values: Array
+    """Indexed [up, across]; NaN in a solid."""
+    solid: Array | None
+    grid: Grid
+    normal: int
+    label: str
+    time: float
+    z_is_depth: bool
+
+    @property
+    def axes(self) -> list[int]:
+        """Those that run across and up the picture."""
+        return [axis for axis in range(3) if axis != self.normal]
+
+    @property
+    def title(self) -> str:
+        at, spacing = self.grid.first[self.normal], self.grid.spacing[self.normal]
+        at = 0 if abs(at) < 1e-9 * spacing else at
+        return f"{AXES[self.normal]} = {at:.4g},  t = {self.time:.4g}"
+
+
+@dataclass(frozen=True)
+class Cut:
+    """Which plane to take. By default: the main field, midway along the first of `normals`."""
+
+    quantity: str | None = None
+    normal: str | None = None
+    position: float | None = None
+    region: Region = dataclasses.field(default_factory=dict)
+
+    def of(self, snapshot: Snapshot, most_across: int = MOST_CELLS_ACROSS) -> Plane:
+        grid, quantity = snapshot.grid, self.quantity or snapshot.main_field
+        spans = list(grid.box(self.region))
+        counts = [len(span) for span in spans]
+        normal = AXES.index(self.normal) if self.normal else normals(counts, snapshot.z_is_depth)[0]
+        if self.position is None:
+            spans[normal] = spans[normal][counts[normal] // 2 :][:1]
+        else:
+            spans[normal] = grid.box({AXES[normal]: (self.position, self.position)})[normal]
+        box = thinned(tuple(spans), most_across)
+
+        values = snapshot.scalar(quantity, box).squeeze(2 - normal)
+        solid = None
+        if "solid" in snapshot.fields and quantity != "solid":
+            solid = snapshot.scalar("solid", box).squeeze(2 - normal)
+            values[solid > 0] = np.nan
+        label = _label(snapshot, quantity)
+        return Plane(
+            values, solid, grid.part(box), normal, label, snapshot.time, snapshot.z_is_depth
+        )
+
+
+def normals(cells: list[int], z_is_depth: bool) -> list[int]:
+    """The axes across which a cut shows something, the most telling first."""
+    flat = [axis for axis in (2, 1, 0) if cells[axis] == 1]
+    return flat[:1] or ([1, 0, 2] if z_is_depth else [2, 1, 0])
+
+
+def _label(snapshot: Snapshot, quantity: str) -> str:
+    field, component = snapshot.find(quantity)
+    name = f"|{quantity}|" if field.components and component is None else quantity
+    return name if field.units in ("", "1") else f"{name} ({field.units})"

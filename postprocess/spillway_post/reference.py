@@ -1,0 +1,117 @@
+"""A table of reference values, as a paper's data file or a spreadsheet has it."""
+
+import codecs
+import csv
+import re
+from pathlib import Path
+
+import numpy as np
+
+from .errors import InputError
+from .table import Table
+
+MOST_BYTES = 16 << 20
+ABSCISSAS = {"time": "time", "t": "time", "step": "step", "x": "x", "y": "y", "z": "z"}
+"""What a table's values may be given against, by the names that it may have."""
+MISSING = ("", "-", "na", "n/a", "#n/a", "nan", "null")
+NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?")
+THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+
+Row = tuple[int, list[str]]
+
+
+def plain_name(name: str) -> str:
+    """`Kinetic energy (J/kg)` is `kinetic_energy`."""
+    bare = re.sub(r"[(\[][^()\[\]]*[)\]]\s*$", "", name)
+    return re.sub(r"[\s-]+", "_", bare.strip().lower())
+
+
+def read_reference(path: Path) -> Table:
+    """The columns under their plain names. A cell that holds no number is a fault or a gap."""
+    if path.stat().st_size > MOST_BYTES:
+        raise InputError(f"{path}: a reference table may have {MOST_BYTES >> 20} MiB; thin it")
+    data = path.read_bytes()
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    lines = data.decode("utf-16" if wide else "utf-8-sig", errors="replace").splitlines()
+    header_line, delimiter, names = _find_header(path, lines)
+
+    rows: list[Row] = []
+    for number, line in enumerate(lines[header_line:], header_line + 1):
+        if line.lstrip().startswith("#"):
+            continue
+        cells = [cell.lower().replace("\N{MINUS SIGN}", "-") for cell in _split(line, delimiter)]
+        if any(cells[len(names) :]):
+            raise InputError(
+                f"{path}:{number}: has more cells than the header's {len(names)}; "
+                "with decimal commas, part the cells by semicolons"
+            )
+        if any(cells):
+            rows.append((number, cells + [""] * (len(names) - len(cells))))
+
+    # A column with no number at all holds remarks.
+    numeric = [
+        (index, name)
+        for index, name in enumerate(names)
+        if name and any(NUMBER.fullmatch(cells[index]) for _, cells in rows)
+    ]
+    if not numeric:
+        raise InputError(f"{path}:{header_line}: no numbers follow this header; add the rows")
+    columns = {}
+    for index, name in numeric:
+        if name in columns:
+            raise InputError(f"{path}:{header_line}: two columns are '{name}'; rename one")
+        columns[name] = np.array([_value(path, line, name, cells[index]) for line, cells in rows])
+    _require_one_decimal_mark(path, rows, delimiter)
+    return Table(path, columns)
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    try:
+        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+    except csv.Error:
+        cells = [line]
+    return line.split() if delimiter == " " else [cell.strip() for cell in cells]
+
+
+def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
+    """The last line before the numbers that names an abscissa. Titles may stand above it."""
+    found = None
+    for number, line in enumerate(lines[:100], 1):
+        if found and NUMBER.fullmatch(re.split(r"[;\s,]", line.strip('" '))[0].strip('"').lower()):
+            break
+        for delimiter in ";\t, ":
+            names = [plain_name(cell) for cell in _split(line.lstrip("# "), delimiter)]
+            if len(names) > 1 and any(name in ABSCISSAS for name in names):
+                found = number, delimiter, [ABSCISSAS.get(name, name) for name in names]
+                break
+    if not found:
+        raise InputError(
+            f"{path}: none of the first 100 lines is a header with a column time, step, x, y or z; "
+            "save the table as CSV, with such a header"
+        )
+    return found
+
+
+def _value(path: Path, line: int, column: str, cell: str) -> float:
+    if NUMBER.fullmatch(cell):
+        return float(cell.replace(",", "."))
+    if cell in MISSING:
+        return np.nan
+    raise InputError(
+        f"{path}:{line}: '{cell[:40]}' under {column} is not a number; "
+        "write one with no unit or thousands separator, or leave the cell empty"
+    )
+
+
+def _require_one_decimal_mark(path: Path, rows: list[Row], delimiter: str) -> None:
+    """The unusual mark for this delimiter counts as decimal only where nothing else is likely."""
+    usual, unusual = ",." if delimiter == ";" else ".,"
+    numbers = [(line, cell) for line, cells in rows for cell in cells if NUMBER.fullmatch(cell)]
+    odd = [(line, cell) for line, cell in numbers if unusual in cell]
+    mixed = any(usual in cell for _, cell in numbers)
+    if odd and (mixed or all(THOUSANDS.fullmatch(cell) for _, cell in odd)):
+        line, cell = odd[0]
+        raise InputError(
+            f"{path}:{line}: the '{unusual}' in {cell} may mark decimals or thousands; "
+            f"write decimals with '{usual}', and no thousands separator"
+        )

@@ -1,0 +1,150 @@
+"""One page about a run: its facts, results, histories and pictures."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from .charts import MOST_CHARTS, Chart, convergence, draw_charts, histories
+from .errors import InputError, listing
+from .grid import AXES
+from .images import draw_gather, draw_planes
+from .page import Page
+from .plane import Cut, normals
+from .run import Run, flattened
+from .snapshot import Snapshot
+
+MOST_VIEWS = 8
+CELLS_ACROSS = 600
+HEADINGS = {"monitor": "Histories", "forces": "Forces", "probes": "Probes"}
+FACTS = {
+    "solver": "Solver",
+    "cells": "Cells",
+    "steps": "Steps",
+    "time": "Simulated time",
+    "time_step": "Time step",
+    "device": "Device",
+    "ranks": "Ranks",
+    "memory_mode": "Memory mode",
+    "state_bytes": "State",
+    "device_bytes": "Device memory per rank",
+    "mlups": "Million updates per second",
+    "stepping_seconds": "Seconds of stepping",
+    "state_checksum": "Checksum",
+    "version": "Version",
+}
+
+
+def report(run: Run) -> Page:
+    page = Page(run.name)
+    _add_status(page, run)
+    _add_results(page, run.summary.get("results", {}))
+    _add_pictures(page, run, "")
+    for axis, part in run.axes.items():
+        _add_pictures(page, part, f", flow along {axis}")
+    if run.settings:
+        lines = (f"{key} = {value}" for key, value in run.settings.items())
+        page.folded("Physical settings, with defaults", "\n".join(lines))
+    return page
+
+
+def _add_status(page: Page, run: Run) -> None:
+    if run.summary:
+        status = str(run.summary.get("status", "unknown"))
+        message = f": {run.summary['message']}" if "message" in run.summary else ""
+        page.paragraph(status.capitalize() + message, "good" if status == "finished" else "warning")
+    else:
+        page.paragraph("No summary yet: the run is going on, or it was killed.", "warning")
+    known = run.summary or dict(_facts_so_far(run))
+    page.facts((label, _shown(known[key], key)) for key, label in FACTS.items() if key in known)
+
+
+def _facts_so_far(run: Run) -> Iterator[tuple[str, Any]]:
+    if "run.solver" in run.settings:
+        yield "solver", run.settings["run.solver"]
+    if all(f"grid.cells.{axis}" in run.settings for axis in range(3)):
+        yield "cells", [run.settings[f"grid.cells.{axis}"] for axis in range(3)]
+    if monitor := run.tables.get("monitor"):
+        yield "steps", int(monitor["step"][-1])
+        yield "time", float(monitor["time"][-1])
+
+
+def _add_results(page: Page, results: dict[str, Any]) -> None:
+    if not results:
+        return
+    page.heading("Results")
+    if by_axis := {axis: results[axis] for axis in AXES if axis in results}:
+        keys = dict.fromkeys(key for result in by_axis.values() for key in result if key != "axis")
+        rows = ([key, *(_shown(result.get(key)) for result in by_axis.values())] for key in keys)
+        page.table(["", *(f"along {axis}" for axis in by_axis)], rows)
+    rest = dict(flattened({key: value for key, value in results.items() if key not in by_axis}))
+    errors = {key: rest.pop(key) for key in list(rest) if key.endswith("_standard_error")}
+
+    def with_error(key: str) -> str:
+        error = errors.get(f"{key}_standard_error")
+        return _shown(rest[key]) + ("" if error is None else f" ± {error:.2g}")
+
+    if rest:
+        page.table(["quantity", "value"], ((key, with_error(key)) for key in rest))
+
+
+def _add_pictures(page: Page, run: Run, part: str) -> None:
+    if gather := run.gather:
+        page.heading("Shot gather")
+        page.figure(draw_gather(gather), "The receivers' traces")
+    for name, table in run.tables.items():
+        if "permeability_m2" in table.columns:
+            _add_charts(page, "Convergence" + part, convergence(table))
+        elif charts := histories(table):
+            _add_charts(page, HEADINGS[name] + part, charts)
+        for note in table.notes:
+            page.paragraph(note)
+
+    views = [(f"View {name}", series) for name, series in run.views.items()]
+    deck = ""
+    for title, series in [("Mid-planes", run.snapshots), *views[:MOST_VIEWS]]:
+        if not series:
+            continue
+        page.heading(title + part)
+        try:
+            snapshot = series.pick()
+            _add_mid_planes(page, snapshot)
+            deck = snapshot.deck
+        except InputError as error:  # A run that resumes removes its later snapshots.
+            page.paragraph(str(error), "warning")
+    if views[MOST_VIEWS:]:
+        page.paragraph("Not drawn: " + listing(title for title, _ in views[MOST_VIEWS:]))
+    if deck:
+        page.folded("Deck" + part, deck)
+
+
+def _add_charts(page: Page, title: str, charts: list[Chart]) -> None:
+    page.heading(title)
+    page.figure(draw_charts(charts), listing(chart.title for chart in charts[:MOST_CHARTS]))
+    if charts[MOST_CHARTS:]:
+        page.paragraph("Not drawn: " + listing(chart.title for chart in charts[MOST_CHARTS:]))
+
+
+def _add_mid_planes(page: Page, snapshot: Snapshot) -> None:
+    page.paragraph(f"Step {snapshot.step:,}, {snapshot.grid} cells")
+    across = [AXES[axis] for axis in normals(list(snapshot.grid.cells), snapshot.z_is_depth)]
+    others = sorted(snapshot.fields.keys() - {"solid"}, key=lambda name: ("_" in name, name))
+    for name in dict.fromkeys([snapshot.main_field, *others]):
+        planes = [Cut(name, normal).of(snapshot, CELLS_ACROSS) for normal in across]
+        page.figure(draw_planes(planes), f"{name} on the mid-planes")
+
+
+def _shown(value: Any, key: str = "") -> str:
+    if key.endswith("_bytes"):
+        return f"{value / 1e9:,.1f} GB" if value >= 1e9 else f"{value / 1e6:.3g} MB"
+    match value:
+        case list() if key == "cells":
+            return " x ".join(map(str, value))
+        case list():
+            return f"[{', '.join(map(_shown, value))}]"
+        case bool():
+            return "yes" if value else "no"
+        case int():
+            return f"{value:,}"
+        case float():
+            return f"{value:.5g}"
+        case _:
+            return "" if value is None else str(value)

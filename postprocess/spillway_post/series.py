@@ -1,0 +1,57 @@
+"""The snapshots of one folder, in the order of their steps."""
+
+import bisect
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from .errors import InputError, listing
+from .snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Series:
+    files: tuple[Path, ...]
+
+    @staticmethod
+    def in_folder(folder: Path) -> "Series":
+        """A file that is still being written ends in `.tmp`, so it is not seen."""
+        files = (path for path in folder.glob("*.hdf") if path.stem.isdecimal())
+        return Series(tuple(sorted(files, key=lambda path: int(path.stem))))
+
+    def __len__(self) -> int:
+        return len(self.files)
+
+    def __iter__(self) -> Iterator[Snapshot]:
+        return map(Snapshot, self.files)
+
+    def every(self, count: int) -> "Series":
+        return Series(self.files[::count])
+
+    def pick(self, step: int | None = None, time: float | None = None) -> Snapshot:
+        """The snapshot of a step, or the one nearest to a time, or else the last."""
+        if step is not None:
+            found = self._nearest("step", step)
+            if found.step != step:
+                raise InputError(
+                    f"{found.path.parent}: has no snapshot of step {step}; "
+                    f"the nearest is {found.step}"
+                )
+            return found
+        return Snapshot(self.files[-1]) if time is None else self._nearest("time", time)
+
+    def alike(self) -> list[Snapshot]:
+        """All of them, if they can be stacked. A resumed run may have changed its views."""
+        first, *rest = self
+        for other in rest:
+            if (other.grid, other.fields) != (first.grid, first.fields):
+                raise InputError(
+                    f"{other.path}: its grid or fields ({other.grid}; {listing(other.fields)}) "
+                    f"differ from those of {first.path.name}; move one kind to another folder"
+                )
+        return [first, *rest]
+
+    def _nearest(self, key: str, value: float) -> Snapshot:
+        after = bisect.bisect(self.files, value, key=lambda path: getattr(Snapshot(path), key))
+        neighbours = Series(self.files[max(after - 1, 0) : after + 1])
+        return min(neighbours, key=lambda snapshot: abs(getattr(snapshot, key) - value))
