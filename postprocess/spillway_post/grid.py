@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,7 @@ from .errors import InputError
 AXES = ("x", "y", "z")
 TILE_CELLS = 1 << 21
 
-Array = NDArray[np.float64]
+Array: TypeAlias = NDArray[np.float64]
 Box = tuple[range, ...]
 """The indices of some cells along x, y and z."""
 Region = Mapping[str, tuple[float, float]]

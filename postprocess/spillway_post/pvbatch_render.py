@@ -73,7 +73,7 @@ def aim(view: Any, azimuth: float, elevation: float, zoom: float) -> None:
     view.CameraPosition = [math.sin(around), -math.cos(around), math.tan(above)]
     view.CameraViewUp = [0, 0, 1]
     view.ResetCamera(True)  # Fits what is shown, rather than a sphere around it.
-    view.GetActiveCamera().Zoom(zoom)
+    view.GetActiveCamera().Zoom(0.92 * zoom)
 
 
 def parse() -> argparse.Namespace:

@@ -15,6 +15,7 @@ ABSCISSAS = {"time": "time", "t": "time", "step": "step", "x": "x", "y": "y", "z
 """What a table's values may be given against, by the names that it may have."""
 MISSING = ("", "-", "na", "n/a", "#n/a", "nan", "null")
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?")
+COMMENT = re.compile(r"\s*#(?![A-Z]+[/!?])")  # Not a spreadsheet's #N/A or #REF!.
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 Row = tuple[int, list[str]]
@@ -37,7 +38,7 @@ def read_reference(path: Path) -> Table:
 
     rows: list[Row] = []
     for number, line in enumerate(lines[header_line:], header_line + 1):
-        if line.lstrip().startswith("#"):
+        if COMMENT.match(line):
             continue
         cells = [cell.lower().replace("\N{MINUS SIGN}", "-") for cell in _split(line, delimiter)]
         if any(cells[len(names) :]):
@@ -105,7 +106,7 @@ def _value(path: Path, line: int, column: str, cell: str) -> float:
 
 def _require_one_decimal_mark(path: Path, rows: list[Row], delimiter: str) -> None:
     """The unusual mark for this delimiter counts as decimal only where nothing else is likely."""
-    usual, unusual = ",." if delimiter == ";" else ".,"
+    usual, unusual = (",", ".") if delimiter == ";" else (".", ",")
     numbers = [(line, cell) for line, cells in rows for cell in cells if NUMBER.fullmatch(cell)]
     odd = [(line, cell) for line, cell in numbers if unusual in cell]
     mixed = any(usual in cell for _, cell in numbers)

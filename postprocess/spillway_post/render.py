@@ -13,7 +13,7 @@ from .grid import Box, Region, volume
 from .snapshot import Snapshot
 
 SCRIPT = Path(__file__).with_name("pvbatch_render.py")
-MOST_CELLS = 3_000_000
+MOST_CELLS = 128**3
 # ParaView connects several times, and aborts if the server is resetting in between.
 XVFB_OPTIONS = ["--auto-servernum", "--server-args=-screen 0 1280x1024x24 -noreset"]
 

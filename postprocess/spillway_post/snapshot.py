@@ -42,7 +42,7 @@ class Snapshot:
             # These counts leave out the repeat of an axis that is one cell thick.
             triples = facts["cells"], image["Origin"], image["Spacing"]
             self.grid = Grid(*(tuple(triple.tolist()) for triple in triples))
-            self.fields = {
+            self.fields: dict[str, Field] = {
                 name: Field(name, array.dtype, array.shape[3:], array.attrs["units"].decode())
                 for name, array in file[POINT_DATA].items()
             }

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import xarray
@@ -16,19 +16,19 @@ from .snapshot import Field, Snapshot
 
 DIMENSIONS = ("time", "z", "y", "x", "component")
 
-Key = int | slice | NDArray[np.int64]
+Key: TypeAlias = int | slice | NDArray[np.int64]
 
 
 class Backend(BackendEntrypoint):
     description = "The snapshots or a view of a spillway run"
     open_dataset_parameters = ("filename_or_obj", "drop_variables", "view")
 
-    def open_dataset(  # type: ignore[override, unused-ignore]
+    def open_dataset(
         self,
         filename_or_obj: Any,
-        *,
         drop_variables: str | Iterable[str] | None = None,
         view: str | None = None,
+        **_: Any,
     ) -> xarray.Dataset:
         snapshots = Run(filename_or_obj).series(view).alike()
         first = snapshots[0]
