@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Draws the plots of docs/validation.md, and prints their errors. It needs spillway-post.
 
-    plot_validation.py cavity cavity.png      runs its cases, in a minute or two on a CPU
+    plot_validation.py cavity cavity.png      runs its cases, in some five minutes on one core
     plot_validation.py spheres spheres.png    likewise
     plot_validation.py vortex vortex.png DIR...
 
@@ -51,7 +51,9 @@ def cavity(figure: Figure, references: Path, scratch: Path) -> None:
     left, right = figure.subplots(1, 2)
     for index, (reynolds, n, end) in enumerate(CAVITIES):
         settings = f"parameters.reynolds={reynolds}", f"parameters.n={n}", f"run.end_time={end}"
-        last = solve(ROOT / "inputs/cavity.toml", scratch / str(reynolds), *settings).series().pick()
+        last = (
+            solve(ROOT / "inputs/cavity.toml", scratch / str(reynolds), *settings).series().pick()
+        )
         for panel, name, across, along in (left, "u", "x", "y"), (right, "v", "y", "x"):
             table = published(references / f"ghia1982_{name}.csv")
             misprinted = table.get(f"re{reynolds}_misprint", np.zeros(len(table[along]))) == 1

@@ -34,8 +34,11 @@ class Chart:
     x_label: str
     curves: Sequence[Curve]
     logarithmic: bool = False
-    skips_start: bool = False
-    """Whether the first twentieth of each curve may leave the frame."""
+
+    @property
+    def skips_start(self) -> bool:
+        """A body that starts at once in a moving stream feels a jolt that dwarfs later forces."""
+        return bool(re.search(r"\.(force|moment|coefficient)(_[xyz])?$", self.title))
 
 
 def histories(table: Table) -> list[Chart]:
@@ -44,9 +47,7 @@ def histories(table: Table) -> list[Chart]:
     for name in table.quantities:
         title = re.sub(r"_[xyz]$", "", name)
         groups.setdefault(title, []).append(Curve(name[-1], table["time"], table[name]))
-    # A body that starts at once in a moving stream feels a jolt that dwarfs the later forces.
-    jolted = table.path.stem == "forces"
-    return [Chart(title, "time", curves, skips_start=jolted) for title, curves in groups.items()]
+    return [Chart(title, "time", curves) for title, curves in groups.items()]
 
 
 def convergence(monitor: Table) -> list[Chart]:
@@ -78,15 +79,22 @@ def _draw_chart(panel: Axes, chart: Chart) -> None:
         panel.set_yscale("log")
         panel.yaxis.set_major_formatter("{x:.0e}")
         panel.minorticks_off()
-    if chart.skips_start:
-        later = np.concatenate([curve.y[len(curve.y) // 20 :] for curve in chart.curves])
-        if (later := later[np.isfinite(later)]).size and (margin := np.ptp(later) / 8):
-            panel.set_ylim(later.min() - margin, later.max() + margin)
+    else:
+        _frame(panel, chart)
     if len(lines) > 1:
         # Labels are set afterwards, since `legend` drops one that starts with an underscore.
         legend = panel.legend(lines, ["label"] * len(lines))
         for text, curve in zip(legend.get_texts(), chart.curves, strict=True):
             text.set_text(curve.label)
+
+
+def _frame(panel: Axes, chart: Chart) -> None:
+    """May cut off the first twentieth. What is conserved to rounding looks flat."""
+    values = np.concatenate([c.y[len(c.y) // 20 * chart.skips_start :] for c in chart.curves])
+    values = values[np.isfinite(values)]
+    if values.any():
+        margin = max(np.ptp(values) / 12, np.abs(values).max() * 1e-5)
+        panel.set_ylim(values.min() - margin, values.max() + margin)
 
 
 def _outline(curve: Curve) -> tuple[Array, Array]:

@@ -47,16 +47,21 @@ class Comparison:
     notes: list[str] = field(default_factory=list)
 
     def add_curves(self, name: str, x_label: str, ours: Curve, reference: Curve) -> None:
-        """Compares at the reference's points, between which ours is interpolated."""
-        shared = (reference.x >= ours.x[0]) & (reference.x <= ours.x[-1])
-        if not shared.any():
+        """Compares where the two overlap, at the points of the one that has fewer there."""
+        choices = (
+            one.x[(one.x >= other.x[0]) & (one.x <= other.x[-1])]
+            for one, other in ((reference, ours), (ours, reference))
+            if other.x.size
+        )
+        at = min((points for points in choices if points.size), key=len, default=None)
+        if at is None:
             self.notes.append(
                 f"{name} was not compared: the reference has no point from {x_label} = "
                 f"{ours.x[0]:g} to {ours.x[-1]:g}."
             )
             return
-        values = np.interp(reference.x[shared], ours.x, ours.y)
-        self.differences.append(Difference(name).add(values, reference.y[shared]))
+        values = (np.interp(at, curve.x, curve.y) for curve in (ours, reference))
+        self.differences.append(Difference(name).add(*values))
         self.charts.append(Chart(name, x_label, [ours, reference]))
 
     def share_vector_scales(self) -> None:

@@ -35,17 +35,19 @@ def colour_limits(arrays: Sequence[Array]) -> Limits:
 def draw_planes(
     planes: Sequence[Plane], limits: Limits | None = None, colours: str | None = None
 ) -> Figure:
-    """Planes of one quantity, side by side on one colour scale."""
+    """Planes of one quantity, side by side on one colour scale. A row of cells is a curve."""
+    if (axis := planes[0].line) is not None:
+        return _draw_line(planes[0], axis, limits)
     low, high = limits or colour_limits([plane.values for plane in planes])
     colours = colours or ("RdBu_r" if low == -high != 0 else "viridis")
-    shapes = [min(max(_shape(plane), 1 / MOST_STRETCH), MOST_STRETCH) for plane in planes]
+    shapes = [_shape(plane) for plane in planes]
     height = min((6.4 if len(planes) == 1 else 7.0) / sum(shapes), 4.2)
     margins = 1.1 + 0.7 * len(planes)
-    with new_figure(max(height * sum(shapes) + margins, 4), height + 1.1) as figure:
+    with new_figure(max(height * sum(shapes) + margins, 4), height + 1.2) as figure:
         panels = figure.subplots(1, len(planes), squeeze=False, width_ratios=shapes)[0]
         for panel, plane in zip(panels, planes, strict=True):
             image = _draw_plane(panel, plane, (low, high), colours)
-        bar_width = 0.13 / (height * shapes[-1])
+        bar_width = 0.13 / (height * shapes[-1])  # As a share of the panel's.
         bar = panels[-1].inset_axes((1 + bar_width, 0, bar_width, 1))
         figure.colorbar(image, cax=bar, label=planes[0].label)
         return figure
@@ -54,7 +56,10 @@ def draw_planes(
 def show_instead(figure: Figure, plane: Plane) -> None:
     """Turns the figure of one plane into that of the same plane at another time."""
     panel = figure.axes[0]
-    panel.images[-1].set_data(plane.values)
+    if plane.line is None:
+        panel.images[-1].set_data(plane.values)
+    else:
+        panel.lines[0].set_ydata(plane.values.ravel())
     panel.title.set_text(plane.title)
 
 
@@ -81,15 +86,26 @@ def draw_gather(gather: Gather) -> Figure:
         return figure
 
 
+def _draw_line(plane: Plane, axis: int, limits: Limits | None) -> Figure:
+    with new_figure(7, 2.8) as figure:
+        panel = figure.subplots()
+        panel.plot(plane.grid.centres(axis), plane.values.ravel())
+        panel.set(xlabel=AXES[axis], ylabel=plane.label, title=plane.title)
+        if limits and (margin := (limits[1] - limits[0]) / 20):
+            panel.set_ylim(limits[0] - margin, limits[1] + margin)
+        panel.grid()
+        return figure
+
+
 def _shape(plane: Plane) -> float:
+    """Width over height, as it is drawn."""
     width, height = (plane.grid.cells[axis] * plane.grid.spacing[axis] for axis in plane.axes)
-    return width / height
+    return min(max(width / height, 1 / MOST_STRETCH), MOST_STRETCH)
 
 
 def _draw_plane(panel: Axes, plane: Plane, limits: Limits, colours: str) -> AxesImage:
     across, up = plane.axes
     extent = (*plane.grid.faces(across), *plane.grid.faces(up))
-    to_scale = 1 / MOST_STRETCH <= _shape(plane) <= MOST_STRETCH
     if plane.solid is not None:
         # It shows through where the values are NaN. Without it, NaN is white.
         ground = ListedColormap(["white", "0.72"])
@@ -97,7 +113,7 @@ def _draw_plane(panel: Axes, plane: Plane, limits: Limits, colours: str) -> Axes
     image = panel.imshow(plane.values, colours, origin="lower", extent=extent)
     image.set_clim(*limits)
     panel.set(xlabel=AXES[across], ylabel=AXES[up], title=plane.title)
-    panel.set_aspect("equal" if to_scale else "auto")
+    panel.set(aspect="auto", box_aspect=1 / _shape(plane))
     if plane.z_is_depth and up == 2:
         panel.invert_yaxis()
     return image

@@ -28,10 +28,17 @@ class Plane:
         return [axis for axis in range(3) if axis != self.normal]
 
     @property
+    def line(self) -> int | None:
+        """The axis of a plane that is one row of cells, as in a 1-D run."""
+        long = [axis for axis in self.axes if self.grid.cells[axis] > 1]
+        return long[0] if len(long) == 1 else None
+
+    @property
     def title(self) -> str:
         at, spacing = self.grid.first[self.normal], self.grid.spacing[self.normal]
         at = 0 if abs(at) < 1e-9 * spacing else at
-        return f"{AXES[self.normal]} = {at:.4g},  t = {self.time:.4g}"
+        place = f"{AXES[self.normal]} = {at:.4g},  " if self.line is None else ""
+        return f"{place}t = {self.time:.4g}"
 
 
 @dataclass(frozen=True)

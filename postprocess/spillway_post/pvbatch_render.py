@@ -62,13 +62,13 @@ def colour_by_speed(source: Any, view: Any) -> None:
     bar.Title, bar.ComponentTitle = "speed", ""
     bar.TitleColor = bar.LabelColor = INK
     bar.AddRangeLabels = 0
-    bar.WindowLocation, bar.Position = "Any Location", [0.9, 0.06]
+    bar.WindowLocation, bar.Position = "Any Location", [1 - 120 / view.ViewSize[0], 0.06]
     bar.Visibility = 1
 
 
 def aim(view: Any, azimuth: float, elevation: float, zoom: float) -> None:
     """z is up. At azimuth 0 the camera looks along y, so x runs to the right."""
-    around, above = math.radians(azimuth), math.radians(elevation)
+    around, above = math.radians(azimuth), math.radians(min(max(elevation, -89), 89))
     view.CameraFocalPoint = [0, 0, 0]
     view.CameraPosition = [math.sin(around), -math.cos(around), math.tan(above)]
     view.CameraViewUp = [0, 0, 1]

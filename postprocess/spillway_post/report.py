@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from matplotlib.ticker import EngFormatter
+
 from .charts import MOST_CHARTS, Chart, convergence, draw_charts, histories
 from .errors import InputError, listing
 from .grid import AXES
@@ -72,10 +74,14 @@ def _add_results(page: Page, results: dict[str, Any]) -> None:
         return
     page.heading("Results")
     if by_axis := {axis: results[axis] for axis in AXES if axis in results}:
-        keys = dict.fromkeys(key for result in by_axis.values() for key in result if key != "axis")
+        every = dict.fromkeys(key for result in by_axis.values() for key in result)
+        keys = [key for key in every if key not in ("axis", "tensor_column_m2")]
         rows = ([key, *(_shown(result.get(key)) for result in by_axis.values())] for key in keys)
         page.table(["", *(f"along {axis}" for axis in by_axis)], rows)
     rest = dict(flattened({key: value for key, value in results.items() if key not in by_axis}))
+    if tensor := rest.pop("permeability_tensor_m2", None):
+        rows = ([axis, *map(_shown, row)] for axis, row in zip(AXES, tensor, strict=True))
+        page.table(["permeability_tensor_m2", *AXES], rows)
     errors = {key: rest.pop(key) for key in list(rest) if key.endswith("_standard_error")}
 
     def with_error(key: str) -> str:
@@ -134,7 +140,7 @@ def _add_mid_planes(page: Page, snapshot: Snapshot) -> None:
 
 def _shown(value: Any, key: str = "") -> str:
     if key.endswith("_bytes"):
-        return f"{value / 1e9:,.1f} GB" if value >= 1e9 else f"{value / 1e6:.3g} MB"
+        return str(EngFormatter("B", places=1)(value))
     match value:
         case list() if key == "cells":
             return " x ".join(map(str, value))

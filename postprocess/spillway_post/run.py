@@ -76,8 +76,8 @@ class Run:
     @property
     def axes(self) -> dict[str, "Run"]:
         """The runs that make up a permeability along all axes."""
-        begun = (axis for axis in AXES if (self.path / axis / "physics.json").exists())
-        return {axis: Run(self.path / axis) for axis in begun}
+        folders = {axis: self.path / f"axis_{axis}" for axis in AXES}
+        return {a: Run(path) for a, path in folders.items() if (path / "physics.json").exists()}
 
     def series(self, view: str | None = None) -> Series:
         """The snapshots, or a view's. Never empty."""

@@ -15,6 +15,7 @@ SETTINGS: dict[str, Any] = {
     "font.size": 9,
     "axes.titlesize": 10,
     "axes.formatter.limits": (-3, 4),
+    "axes.formatter.useoffset": False,
     "grid.color": "0.9",
     "legend.frameon": False,
     "lines.linewidth": 1.3,

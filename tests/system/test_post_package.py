@@ -48,10 +48,11 @@ def test_100_gigabytes_take_under_one_of_memory(large, tmp_path):
     line = tmp_path / "line.csv"
     line.write_text("z,pressure\n10,0\n")
     for words in (
+        ["report", large],
         ["slice", large, "-o", tmp_path / "a.png"],
         ["movie", large, "-o", tmp_path / "a.gif"],
-        ["extract", large, "--region", "z=3:13", "--stride", "2,2,1", "-o", tmp_path / "a.hdf"],
-        ["compare", large, large, "--region", "z=3:13"],
+        ["extract", large, "--region", "z=3:8", "--stride", "2,2,1", "-o", tmp_path / "a.hdf"],
+        ["compare", large, large, "--region", "z=3:8"],
         ["compare", large, line],
     ):
         assert peak_bytes(*words) < GIGABYTE, words

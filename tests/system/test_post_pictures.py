@@ -57,12 +57,26 @@ def test_report_of_a_body_keeps_names_as_text(cpu):
     assert len(where(page.pictures["velocity on the mid-planes"], [0.72] * 3)[0]) > 3000
 
 
-def test_report_of_a_rock(cpu):
+def rock(folder, **keys):
     pores = np.ones((6, 6, 6), np.uint8)
-    pores[2:4, 2:4, 2:4] = 0
-    np.save(cpu.folder / "rock.npy", pores)
-    keys = {"image": "rock.npy", "pore": 1, "voxel_size": 1e-6}
-    result = cpu.run({"run": {"solver": "lbm"}, "permeability": keys})
+    pores[2:4, 1:4, 1:5] = 0
+    np.save(folder / "rock.npy", pores)
+    keys |= {"image": "rock.npy", "pore": 1, "voxel_size": 1e-6}
+    return {"run": {"solver": "lbm"}, "permeability": keys}
+
+
+def test_report_of_a_rock_along_all_axes(cpu, capsys):
+    result = cpu.run(rock(cpu.folder, axis="all", periodic=True))
+    texts = report(result.folder).texts
+    shown = texts[texts.index("permeability_md") + 1 :][:3]
+    exact = [result.results[axis]["permeability_md"] for axis in "xyz"]
+    assert list(map(float, shown)) == pytest.approx(exact, rel=1e-4)
+    assert {"permeability_tensor_m2", *(f"Convergence, flow along {a}" for a in "xyz")} < set(texts)
+    assert str(result.folder / "axis_y") in refusal(capsys, "slice", result.folder)
+
+
+def test_report_of_a_rock(cpu):
+    result = cpu.run(rock(cpu.folder))
     page = report(result.folder)
     exact = result.results["permeability_md"]
     assert float(page.after("permeability_md")) == pytest.approx(exact, rel=1e-4)
@@ -109,6 +123,17 @@ def test_a_slice_has_x_to_the_right_and_y_up(cpu):
     assert len(hot[0]) / len(cold[0]) == pytest.approx(7 / 121, rel=0.15)
 
 
+def test_a_row_of_cells_is_a_curve(cpu):
+    folder = cpu.run(cooling(), grid__cells=[32, 1, 1], probe__0__position=[1, 0.1, 0.1]).folder
+    x, temperature = (
+        draw_planes([Cut().of(Run(folder).series().pick())]).axes[0].lines[0].get_data()
+    )
+    assert temperature == pytest.approx(np.sin(x) / np.e, abs=2e-3)
+    post("movie", folder, "-o", cpu.folder / "line.gif")
+    with Image.open(cpu.folder / "line.gif") as gif:
+        assert gif.n_frames == 4
+
+
 @pytest.mark.parametrize("suffix", [".gif", pytest.param(".mp4", marks=needs("ffmpeg"))])
 def test_a_movie_fades_on_one_colour_scale(cpu, suffix):
     path = cpu.folder / f"-a movie{suffix}"
@@ -124,7 +149,7 @@ def test_a_movie_fades_on_one_colour_scale(cpu, suffix):
     assert (np.diff(brightness) > 1).all()
 
 
-def test_everything_works_while_the_run_goes_on(cpu, capsys):
+def test_everything_works_while_the_run_goes_on(cpu):
     output = {"monitor_every": 200, "snapshot_every": 20_000}
     deck = cooling(output=output) | {"run": {"solver": "heat", "steps": 10**9, "time_step": 1e-6}}
     process = cpu.start(deck, output="live")
