@@ -2,7 +2,7 @@
 """Draws the plots of docs/validation.md, and prints their errors. It needs spillway-post.
 
     plot_validation.py cavity cavity.png      runs its cases, in some five minutes on one core
-    plot_validation.py spheres spheres.png    likewise
+    plot_validation.py spheres spheres.png    likewise, in three
     plot_validation.py vortex vortex.png DIR...
 
 Each DIR is a run of inputs/vortex.toml, and its name labels its curves.
@@ -19,7 +19,7 @@ from matplotlib.figure import Figure
 
 from spillway_post import Run
 from spillway_post.compare_reference import profile
-from spillway_post.grid import Array
+from spillway_post.reference import read_reference
 from spillway_post.style import new_figure
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -42,11 +42,6 @@ def solve(deck: Path, folder: Path, *overrides: str) -> Run:
     return Run(folder)
 
 
-def published(path: Path) -> dict[str, Array]:
-    table = np.genfromtxt(path, delimiter=",", names=True)
-    return {name: table[name] for name in table.dtype.names or ()}
-
-
 def cavity(figure: Figure, references: Path, scratch: Path) -> None:
     left, right = figure.subplots(1, 2)
     for index, (reynolds, n, end) in enumerate(CAVITIES):
@@ -55,8 +50,10 @@ def cavity(figure: Figure, references: Path, scratch: Path) -> None:
             solve(ROOT / "inputs/cavity.toml", scratch / str(reynolds), *settings).series().pick()
         )
         for panel, name, across, along in (left, "u", "x", "y"), (right, "v", "y", "x"):
-            table = published(references / f"ghia1982_{name}.csv")
-            misprinted = table.get(f"re{reynolds}_misprint", np.zeros(len(table[along]))) == 1
+            table = read_reference(references / f"ghia1982_{name}.csv")
+            misprinted = (
+                table.columns.get(f"re{reynolds}_misprint", np.zeros(len(table[along]))) == 1
+            )
             kept = ~misprinted & (table[along] > 0) & (table[along] < 1)
             at, theirs = table[along][kept], table[f"{name}_re{reynolds}"][kept]
             centres = last.grid.centres(0)
@@ -71,13 +68,13 @@ def cavity(figure: Figure, references: Path, scratch: Path) -> None:
 
 
 def spheres(figure: Figure, references: Path, scratch: Path) -> None:
-    table = published(references / "zick_homsy1982_sc.csv")
-    resolved = table["radius_over_L"] * SPHERE_CELLS >= 8
-    fraction, theirs = table["solid_fraction"][resolved], table["permeability_over_L2"][resolved]
+    table = read_reference(references / "zick_homsy1982_sc.csv")
+    resolved = table["radius_over_l"] * SPHERE_CELLS >= 8
+    fraction, theirs = table["solid_fraction"][resolved], table["permeability_over_l2"][resolved]
     distance = np.linalg.norm(np.indices([SPHERE_CELLS] * 3) - (SPHERE_CELLS - 1) / 2, axis=0)
     (scratch / "array.toml").write_text(SPHERE_DECK)
     ours = []
-    for radius in table["radius_over_L"][resolved]:
+    for radius in table["radius_over_l"][resolved]:
         np.save(scratch / "array.npy", (distance > radius * SPHERE_CELLS).astype(np.uint8))
         results = solve(scratch / "array.toml", scratch / str(radius)).summary["results"]
         ours.append(results["permeability_m2"] / SPHERE_CELLS**2)
@@ -97,13 +94,13 @@ def spheres(figure: Figure, references: Path, scratch: Path) -> None:
 
 
 def vortex(figure: Figure, references: Path, runs: list[Run]) -> None:
-    table = published(references / "tgv_re1600_spectral512.csv")
+    table = read_reference(references / "tgv_re1600_spectral512.csv")
     energies, rates, errors = figure.subplots(1, 3)
     end = 0.0
     for run in runs:
         time, energy = (run.tables["monitor"][name] for name in ("time", "kinetic_energy"))
         end = max(end, time[-1])
-        error = 100 * (energy / np.interp(time, table["t"], table["kinetic_energy"]) - 1)
+        error = 100 * (energy / np.interp(time, table["time"], table["kinetic_energy"]) - 1)
         # Differences over 0.25 leave out the ripple of sound waves.
         ends = np.arange(0, time[-1], 0.25)
         rate = -np.diff(np.interp(ends, time, energy)) / 0.25
@@ -115,10 +112,10 @@ def vortex(figure: Figure, references: Path, runs: list[Run]) -> None:
             f"{np.abs(error).max():.2f} % up to {time[-1]:.3g}; "
             f"dissipation peaks at {rate.max():.5f}, at t = {ends[rate.argmax()] + 0.125:.1f}"
         )
-    shown = table["t"] <= end
+    shown = table["time"] <= end
     label = "spectral, 512³\n(Wang et al. 2013)"
-    energies.plot(table["t"][shown], table["kinetic_energy"][shown], "k:", label=label)
-    rates.plot(table["t"][shown], table["dissipation"][shown], "k:")
+    energies.plot(table["time"][shown], table["kinetic_energy"][shown], "k:", label=label)
+    rates.plot(table["time"][shown], table["dissipation"][shown], "k:")
     energies.set(xlabel="t", ylabel="kinetic energy")
     rates.set(xlabel="t", ylabel="its rate of decay")
     errors.set(xlabel="t", ylabel="difference in energy (%)")
