@@ -68,13 +68,12 @@ def cavity(figure: Figure, references: Path, scratch: Path) -> None:
 
 
 def spheres(figure: Figure, references: Path, scratch: Path) -> None:
-    table = read_reference(references / "zick_homsy1982_sc.csv")
-    resolved = table["radius_over_l"] * SPHERE_CELLS >= 8
-    fraction, theirs = table["solid_fraction"][resolved], table["permeability_over_l2"][resolved]
+    table = np.loadtxt(references / "zick_homsy1982_sc.csv", delimiter=",", skiprows=1)
+    fraction, _, radii, theirs = table[table[:, 2] * SPHERE_CELLS >= 8].T
     distance = np.linalg.norm(np.indices([SPHERE_CELLS] * 3) - (SPHERE_CELLS - 1) / 2, axis=0)
     (scratch / "array.toml").write_text(SPHERE_DECK)
     ours = []
-    for radius in table["radius_over_l"][resolved]:
+    for radius in radii:
         np.save(scratch / "array.npy", (distance > radius * SPHERE_CELLS).astype(np.uint8))
         results = solve(scratch / "array.toml", scratch / str(radius)).summary["results"]
         ours.append(results["permeability_m2"] / SPHERE_CELLS**2)

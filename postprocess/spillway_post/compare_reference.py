@@ -34,7 +34,8 @@ def compare_histories(run: Run, reference: Table, columns: Mapping[str, str]) ->
     comparison = Comparison(notes=[note for table in run.tables.values() for note in table.notes])
     for name, their_name in _pairs(tables, reference, columns).items():
         ours = history(tables[name], name, run.name, over=over)
-        comparison.add_curves(name, over, ours, _points(reference, over, their_name))
+        theirs = _points(reference, over, their_name)
+        comparison.add_curves(name, over, ours, theirs, theirs.x)
     return comparison
 
 
@@ -51,7 +52,8 @@ def compare_profiles(
     comparison = Comparison(notes=[f"Along {over} at {place}, at t = {snapshot.time:g}."])
     for name, their_name in _pairs(snapshot.quantities(), reference, columns).items():
         ours = Curve("spillway", grid.centres(AXES.index(over)), profile(snapshot, name, point))
-        comparison.add_curves(name, over, ours, _points(reference, over, their_name))
+        theirs = _points(reference, over, their_name)
+        comparison.add_curves(name, over, ours, theirs, theirs.x)
     return comparison
 
 

@@ -65,12 +65,11 @@ def _add_tables(
                 raise InputError(
                     f"{run.path}: no table has '{wanted}'; choose from {listing(known)}"
                 )
-        comparison.add_curves(
-            name,
-            "time",
-            history(mine[name], name, str(ours.path)),
-            history(other[their_name], their_name, str(theirs.path), "--"),
-        )
+        first = history(mine[name], name, str(ours.path))
+        second = history(other[their_name], their_name, str(theirs.path), "--")
+        # Interpolating the sparser history would add an error of its own.
+        sparser = max(second.x, first.x, key=lambda times: np.ptp(times) / len(times))
+        comparison.add_curves(name, "time", first, second, sparser)
     comparison.notes += [n for run in (ours, theirs) for t in run.tables.values() for n in t.notes]
 
 

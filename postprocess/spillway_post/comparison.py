@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .charts import Chart, Curve
+from .grid import Array
 
 
 @dataclass
@@ -46,15 +47,11 @@ class Comparison:
     charts: list[Chart] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
-    def add_curves(self, name: str, x_label: str, ours: Curve, reference: Curve) -> None:
-        """Compares where the two overlap, at the points of the one that has fewer there."""
-        choices = (
-            one.x[(one.x >= other.x[0]) & (one.x <= other.x[-1])]
-            for one, other in ((reference, ours), (ours, reference))
-            if other.x.size
-        )
-        at = min((points for points in choices if points.size), key=len, default=None)
-        if at is None:
+    def add_curves(self, name: str, x_label: str, ours: Curve, reference: Curve, at: Array) -> None:
+        """Compares at those of the points `at` that both curves span."""
+        for curve in ours, reference:
+            at = at[(at >= curve.x.min(initial=np.inf)) & (at <= curve.x.max(initial=-np.inf))]
+        if not at.size:
             self.notes.append(
                 f"{name} was not compared: the reference has no point from {x_label} = "
                 f"{ours.x[0]:g} to {ours.x[-1]:g}."

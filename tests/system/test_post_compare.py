@@ -45,6 +45,12 @@ def test_the_same_bits_and_other_grids_are_told(cpu, capsys):
     assert "Fields were not compared" in text
 
 
+def test_histories_of_unequal_cadence_are_compared_at_the_sparser(cpu, capsys):
+    dense, sparse = (cpu.run(cooling(), output__monitor_every=n).folder for n in (5, 100))
+    for runs in (dense, sparse), (sparse, dense):
+        assert compare(capsys, *runs, "--column", "p.temperature")[0]["p.temperature"][:2] == [6, 0]
+
+
 def test_a_nan_is_beyond_every_tolerance():
     difference = Difference("a").add([np.nan], [1]).add([2], [1])
     assert Comparison([difference]).beyond(1e9) == ["a"]
