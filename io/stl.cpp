@@ -1,5 +1,6 @@
 #include "io/stl.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <cstring>
 
