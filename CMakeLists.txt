@@ -45,6 +45,12 @@ endfunction()
 spillway_library(spillway_kernels kernels)
 target_compile_options(spillway_kernels PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${cpu_flags}>")
 optimise(spillway_kernels 3)
+if(SPILLWAY_CPU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
+  # The flow kernel has a second form, which a run takes if its processor has the instructions.
+  target_compile_definitions(spillway_kernels PRIVATE SPILLWAY_AVX512)
+  set_source_files_properties(kernels/lbm/cpu_avx512.cpp PROPERTIES
+    COMPILE_OPTIONS -march=x86-64-v4 SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
 
 spillway_library(spillway_io io)
 target_link_libraries(spillway_io

@@ -1,6 +1,6 @@
 #include "io/array_source.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #include "io/snapshots.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "io/error.hpp"
 #include "io/version.hpp"

@@ -7,6 +7,7 @@
 
 #include "kernels/common/extent.hpp"
 #include "kernels/common/fault.hpp"
+#include "kernels/common/gather.hpp"
 #include "kernels/common/ring.hpp"
 #include "kernels/common/tally.hpp"
 
@@ -31,6 +32,7 @@ struct LevelTask {
   FaultLog fault;
   double time_step = 0;
   TallyLog tally;
+  int steps = 1;  // Or `Kernels::leap()`. `step` and `fault` are then those of the last.
 };
 
 // The solver's sums over each of a range of planes.
@@ -48,6 +50,12 @@ class Kernels {
   // Both may return before the work is done; work runs in the order of the calls.
   virtual void advance(const LevelTask& task) = 0;
   virtual void sum(const SumTask& task) = 0;
+
+  // The steps that one level can take at once; an odd number.
+  [[nodiscard]] virtual int leap() const { return 1; }
+
+  // Gathers from one of `rings`, if the solver packs them.
+  virtual void gather_packed(const Rings& /*rings*/, const Gather& /*gather*/) {}
 
   // The tile shapes that this device can run. All give the same bits.
   [[nodiscard]] virtual std::vector<std::string> tiles() const = 0;

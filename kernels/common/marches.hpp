@@ -1,12 +1,25 @@
 // Shares a range of planes among workers that each march one tile along z.
 #pragma once
 
+#include <string>
+
 #include "kernels/common/extent.hpp"
 
 namespace spillway {
 
+struct Tiling {
+  int width, height;
+  // Neighbours share their rims through a cache only while they keep in step, which limits a march.
+  int longest_march;
+  int start_cost;  // Of a march, in planes.
+
+  [[nodiscard]] std::string name() const {
+    return std::to_string(width) + " x " + std::to_string(height);
+  }
+};
+
 struct March {
-  int tile = 0;
+  int x = 0, y = 0;  // The tile's first cell.
   PlaneRange planes;
 };
 
@@ -15,15 +28,20 @@ struct March {
 // over are cut into as many pieces as fill the last wave best.
 class Marches {
  public:
-  // `wave` workers run at once. Starting a march costs as much as `start_cost` planes.
-  Marches(int tiles, PlaneRange planes, int wave, int longest, int start_cost)
-      : tiles_(tiles), planes_(planes), layers_(divide_up(planes.size(), longest)) {
-    const int all = tiles * layers_;
+  // `wave` workers run at once.
+  Marches(Extent cells, const Tiling& tiling, PlaneRange planes, int wave)
+      : width_(tiling.width),
+        height_(tiling.height),
+        along_x_(divide_up(cells.x, width_)),
+        tiles_(along_x_ * divide_up(cells.y, height_)),
+        planes_(planes),
+        layers_(divide_up(planes.size(), tiling.longest_march)) {
+    const int all = tiles_ * layers_;
     const int length = divide_up(planes.size(), layers_);
     whole_ = all / wave * wave;
     left_ = all - whole_;
     const auto time = [&](int pieces) {
-      return divide_up(left_ * pieces, wave) * (divide_up(length, pieces) + start_cost);
+      return divide_up(left_ * pieces, wave) * (divide_up(length, pieces) + tiling.start_cost);
     };
     for (int pieces = 2; pieces <= planes.size() / layers_; ++pieces) {
       if (time(pieces) < time(pieces_)) pieces_ = pieces;
@@ -36,7 +54,9 @@ class Marches {
     const bool cut = index >= whole_;
     const int march = cut ? whole_ + (index - whole_) % left_ : index;
     const PlaneRange layer = part(planes_, march / tiles_, layers_);
-    return {march % tiles_, cut ? part(layer, (index - whole_) / left_, pieces_) : layer};
+    const int tile = march % tiles_;
+    return {tile % along_x_ * width_, tile / along_x_ * height_,
+            cut ? part(layer, (index - whole_) / left_, pieces_) : layer};
   }
 
  private:
@@ -47,7 +67,7 @@ class Marches {
     return {begin, begin + size + (index < longer ? 1 : 0)};
   }
 
-  int tiles_;
+  int width_, height_, along_x_, tiles_;
   PlaneRange planes_;
   int layers_;
   int whole_ = 0, left_ = 0, pieces_ = 1;

@@ -18,14 +18,15 @@ constexpr int vector_bytes = 32;
 constexpr int vector_bytes = 16;
 #endif
 
-template <class Scalar>
+// 64 bytes are for floats, and need a file that is compiled for AVX-512.
+template <class Scalar, int Bytes = vector_bytes>
 struct Vector {
-  static constexpr int lanes = vector_bytes / sizeof(Scalar);
+  static constexpr int lanes = Bytes / sizeof(Scalar);
   // An integer for each lane. Comparisons give all ones or all zeros.
   using Word = std::conditional_t<sizeof(Scalar) == 4, std::int32_t, std::int64_t>;
-  using Words [[gnu::vector_size(vector_bytes)]] = Word;
-  using Native [[gnu::vector_size(vector_bytes)]] = Scalar;
-  using Unaligned [[gnu::vector_size(vector_bytes), gnu::aligned(sizeof(Scalar))]] = Scalar;
+  using Words [[gnu::vector_size(Bytes)]] = Word;
+  using Native [[gnu::vector_size(Bytes)]] = Scalar;
+  using Unaligned [[gnu::vector_size(Bytes), gnu::aligned(sizeof(Scalar))]] = Scalar;
 
   Native value;
 
@@ -43,6 +44,19 @@ struct Vector {
   }
   SPILLWAY_HD void store(Scalar* to) const { *reinterpret_cast<Unaligned*>(to) = value; }
 
+  // To an aligned place, as `write_past_cache` does. Vectors that share a line must follow at once.
+  SPILLWAY_HD void store_past_cache(Scalar* to) const {
+#ifdef __FMA__
+    if constexpr (Bytes == 64) {
+      _mm512_stream_si512(reinterpret_cast<__m512i*>(to), reinterpret_cast<__m512i>(value));
+    } else {
+      _mm256_stream_si256(reinterpret_cast<__m256i*>(to), reinterpret_cast<__m256i>(value));
+    }
+#else
+    store(to);
+#endif
+  }
+
   SPILLWAY_HD static Words load_words(const Word* from) {
     Words words;
     std::memcpy(&words, from, sizeof words);
@@ -55,8 +69,13 @@ struct Vector {
 
   SPILLWAY_HD static bool any(Words words) {
 #ifdef __FMA__
-    const auto bits = reinterpret_cast<__m256i>(words);
-    return _mm256_testz_si256(bits, bits) == 0;
+    if constexpr (Bytes == 64) {
+      return _mm512_test_epi32_mask(reinterpret_cast<__m512i>(words),
+                                    reinterpret_cast<__m512i>(words)) != 0;
+    } else {
+      return _mm256_testz_si256(reinterpret_cast<__m256i>(words),
+                                reinterpret_cast<__m256i>(words)) == 0;
+    }
 #else
     Word seen = 0;
     for (int i = 0; i < lanes; ++i) seen |= words[i];
@@ -82,7 +101,9 @@ struct Vector {
 
   SPILLWAY_HD friend Vector fused(Vector a, Vector b, Vector c) {
 #ifdef __FMA__
-    if constexpr (lanes == 8) {
+    if constexpr (lanes == 16) {
+      return of(_mm512_fmadd_ps(a.value, b.value, c.value));
+    } else if constexpr (lanes == 8) {
       return of(_mm256_fmadd_ps(a.value, b.value, c.value));
     } else {
       return of(_mm256_fmadd_pd(a.value, b.value, c.value));
@@ -95,7 +116,9 @@ struct Vector {
 
   SPILLWAY_HD friend Vector square_root(Vector a) {
 #ifdef __FMA__
-    if constexpr (lanes == 8) {
+    if constexpr (lanes == 16) {
+      return of(_mm512_maskz_sqrt_ps(0xFFFF, a.value));
+    } else if constexpr (lanes == 8) {
       return of(_mm256_sqrt_ps(a.value));
     } else {
       return of(_mm256_sqrt_pd(a.value));
@@ -107,8 +130,8 @@ struct Vector {
   }
 };
 
-template <class Scalar>
-struct LaneOf<Vector<Scalar>> {
+template <class Scalar, int Bytes>
+struct LaneOf<Vector<Scalar, Bytes>> {
   using Type = Scalar;
 };
 

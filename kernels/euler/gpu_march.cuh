@@ -20,7 +20,6 @@ struct MarchLaunch {
   Stage stage;
   Tile<Stage> tile;
   Marches marches;
-  int tiles_along_x;
 };
 
 template <class Stage>
@@ -34,8 +33,8 @@ class Column {
         planes_(march.planes),
         lane_(static_cast<int>(threadIdx.x) % Shape::lanes),
         row_(static_cast<int>(threadIdx.x) / Shape::lanes),
-        x_(march.tile % launch.tiles_along_x * Shape::cells_x - 1 + lane_),
-        y_(march.tile / launch.tiles_along_x * tile_.cells_y() - 1 + row_),
+        x_(march.x - 1 + lane_),
+        y_(march.y - 1 + row_),
         area_(static_cast<int>(stage_.bounds.cells.area())),
         ring_(shared),
         mail_(shared + Shape::slots * tile_.plane_values()),

@@ -1,8 +1,48 @@
 #include "kernels/heat/drivers.hpp"
+#include "kernels/heat/gpu_leap.cuh"
 #include "kernels/stencil/gpu_driver.cuh"
 
 namespace spillway::heat {
 namespace {
+
+// Adds leaps to the kernels for single steps.
+class LeapingDriver final : public Kernels {
+  using Tile = LeapTile<2, 16>;
+
+ public:
+  LeapingDriver(std::unique_ptr<Kernels> single, const Medium& medium,
+                const stencil::Bounds& bounds, Launcher& launcher)
+      : single_(std::move(single)),
+        medium_(medium),
+        bounds_(bounds),
+        kernel_(launcher, heat::leap<Tile>, Tile::threads, sizeof(typename Tile::Edges)) {}
+
+  void advance(const LevelTask& task) override {
+    if (task.steps == 1) return single_->advance(task);
+    constexpr Tiling tiling{Tile::width, Tile::height, 256, 2 * leap_steps + 1};
+    const Marches marches(bounds_.cells, tiling, task.planes, kernel_.wave());
+    LeapLaunch launch{{LeapStencil(medium_), bounds_, task}, {}, {}, marches};
+    for (int axis = 0; axis < 3; ++axis) {
+      for (int side = 0; side < 2; ++side) {
+        launch.face_sign[axis][side] = bounds_.is_odd(axis, side) ? -1 : 1;
+        launch.face_heat[axis][side] = static_cast<float>(medium_.face_heat[axis][side]);
+      }
+    }
+    kernel_.launch_blocks(marches.count(), launch);
+  }
+
+  [[nodiscard]] int leap() const override { return kernel_.wave() > 0 ? leap_steps : 1; }
+
+  void sum(const SumTask& task) override { single_->sum(task); }
+  [[nodiscard]] std::vector<std::string> tiles() const override { return single_->tiles(); }
+  void use_tile(int index) override { single_->use_tile(index); }
+
+ private:
+  std::unique_ptr<Kernels> single_;
+  Medium medium_;
+  stencil::Bounds bounds_;
+  GpuKernel<LeapLaunch> kernel_;
+};
 
 template <class Physics>
 std::unique_ptr<Kernels> drive(const Physics& physics, const stencil::Setup& setup,
@@ -25,8 +65,10 @@ std::unique_ptr<Kernels> drive(const Physics& physics, const stencil::Setup& set
 
 std::unique_ptr<Kernels> gpu_kernels(const Medium& medium, const stencil::Setup& setup,
                                      Launcher& launcher) {
-  return with_stencil(medium, setup.fp64,
-                      [&](const auto& physics) { return drive(physics, setup, launcher); });
+  auto single = with_stencil(medium, setup.fp64,
+                             [&](const auto& physics) { return drive(physics, setup, launcher); });
+  if (!can_leap(medium, setup)) return single;
+  return std::make_unique<LeapingDriver>(std::move(single), medium, setup.bounds, launcher);
 }
 
 }  // namespace spillway::heat

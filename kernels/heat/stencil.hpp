@@ -12,7 +12,13 @@ struct Medium {
   bool has_resistance = false;
   // Whether a ring holds q dt.
   bool has_heating = false;
+  // Whether each fixed face has one temperature. `face_heat` is then what it adds to the cells
+  // beside it at every step.
+  bool has_even_faces = true;
+  double face_heat[3][2] = {};
 };
+
+constexpr int leap_steps = 3;
 
 constexpr int resistance_ring = 2;
 SPILLWAY_HD constexpr int heating_ring(bool has_resistance) { return has_resistance ? 3 : 2; }

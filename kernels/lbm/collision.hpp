@@ -1,6 +1,7 @@
 // Collision in moment space, and the way back from moments to populations.
 #pragma once
 
+#include "kernels/lbm/arithmetic.hpp"
 #include "kernels/lbm/d3q19.hpp"
 
 namespace spillway::lbm {
@@ -22,7 +23,7 @@ template <class Real>
 SPILLWAY_HD Moments<Real> collide(const Moments<Real>& m, const Fluid<ScalarOf<Real>>& fluid,
                                   Real tau, Real keep) {
   const Real one = 1, third = ScalarOf<Real>{1} / 3;
-  const Real inverse = one / (one + m.rho);
+  const Real inverse = reciprocal(one + m.rho);
   const Real ux = m.x * inverse, uy = m.y * inverse, uz = m.z * inverse;
   Real xx = fused(-m.x, ux, m.xx), yy = fused(-m.y, uy, m.yy), zz = fused(-m.z, uz, m.zz);
   // The trace, which holds the pressure too, is relaxed at rate 1. That damps sound; without it a
@@ -34,9 +35,9 @@ SPILLWAY_HD Moments<Real> collide(const Moments<Real>& m, const Fluid<ScalarOf<R
     // The eddy viscosity goes with the strain, and so with stress over tau; that makes tau the root
     // of a quadratic.
     const Real shear = fused(xy, xy, fused(xz, xz, yz * yz));
-    const Real size = square_root(fused(xx, xx, fused(yy, yy, fused(zz, zz, shear + shear))));
-    const Real twice_tau = tau + square_root(fused(fluid.eddy * inverse, size, tau * tau));
-    keep = fused(Real(-2), one / twice_tau, one);
+    const Real size = floored_root(fused(xx, xx, fused(yy, yy, fused(zz, zz, shear + shear))));
+    const Real twice_tau = tau + floored_root(fused(fluid.eddy * inverse, size, tau * tau));
+    keep = fused(Real(-2), reciprocal(twice_tau), one);
   }
   const Real jx = m.x + fluid.force[0], jy = m.y + fluid.force[1], jz = m.z + fluid.force[2];
   const Real vx = jx * inverse, vy = jy * inverse, vz = jz * inverse;
@@ -71,7 +72,7 @@ SPILLWAY_HD Real share(Real value) {
 // recursive regularisation: a_aab = 2 u_a a_ab + u_b (a_aa - 2 j_a u_a).
 template <class Real>
 SPILLWAY_HD Populations<Real> rebuild(const Moments<Real>& m) {
-  const Real inverse = 1.0F / (1.0F + m.rho);
+  const Real inverse = reciprocal(1.0F + m.rho);
   const Real ux = m.x * inverse, uy = m.y * inverse, uz = m.z * inverse;
   const Real wx = ux + ux, wy = uy + uy, wz = uz + uz;
   const Real bx = fused(-m.x, wx, m.xx), by = fused(-m.y, wy, m.yy), bz = fused(-m.z, wz, m.zz);

@@ -1,8 +1,6 @@
-#include <omp.h>
-
 #include <span>
 
-#include "kernels/common/marches.hpp"
+#include "kernels/common/cpu_marches.hpp"
 #include "kernels/common/plane_sums.hpp"
 #include "kernels/lbm/boundary_cell.hpp"
 #include "kernels/lbm/cpu_march.hpp"
@@ -14,7 +12,6 @@ namespace {
 
 constexpr int longest_march = 128;
 constexpr int march_start_cost = 2;
-// Waking a thread for less work than this costs more than it saves.
 constexpr Index least_cells_per_thread = 2048;
 
 template <class Storage>
@@ -22,44 +19,35 @@ class CpuKernels final : public FlowKernels {
  public:
   explicit CpuKernels(const Lattice& lattice)
       : lattice_(lattice),
-        width_(even_share(lattice.cells.x, CpuTile::max_width, vector_bytes / 4)),
-        height_(even_share(lattice.cells.y, CpuTile::max_height, 1)),
-        marchers_(omp_get_max_threads()) {}
+        tiling_{round_up(even_share(lattice.cells.x, CpuTile::max_width), CpuTile::width_unit),
+                even_share(lattice.cells.y, CpuTile::max_height), longest_march, march_start_cost} {
+  }
 
   void advance(const LevelTask& task) override {
     const Step step(lattice_, task);
     const Extent cells = lattice_.cells;
-    const int along_x = divide_up(cells.x, width_);
-    const auto threads = static_cast<int>(std::clamp<Index>(
-        cells.area() * task.planes.size() / least_cells_per_thread, 1, std::ssize(marchers_)));
-    const Marches marches(along_x * divide_up(cells.y, height_), task.planes, threads,
-                          longest_march, march_start_cost);
+    const int threads = threads_for(cells, task.planes, least_cells_per_thread);
+    march_on_threads(cells, tiling_, task.planes, threads, [&](const March& m) {
+      march_tile(step,
+                 {m.x, m.y, std::min(tiling_.width, cells.x - m.x),
+                  std::min(tiling_.height, cells.y - m.y)},
+                 m.planes);
+    });
     auto* boundary = reinterpret_cast<BoundaryCell*>(task.side.data);
+#pragma omp parallel for num_threads(threads) if (task.side.count > 0)
+    for (Index i = 0; i < task.side.count; ++i) update_boundary_cell<Storage>(step, boundary[i]);
+
     const Averaging& averaging = lattice_.averaging;
-#pragma omp parallel num_threads(threads)
-    {
-      CpuMarcher<Storage>& marcher = marchers_[omp_get_thread_num()];
-#pragma omp for schedule(dynamic)
-      for (int i = 0; i < marches.count(); ++i) {
-        const March march = marches[i];
-        const int x = march.tile % along_x * width_, y = march.tile / along_x * height_;
-        const CpuTile tile{x, y, std::min(width_, cells.x - x), std::min(height_, cells.y - y)};
-        if (lattice_.has_mask) {
-          marcher.template march<true>(step, tile, march.planes);
-        } else {
-          marcher.template march<false>(step, tile, march.planes);
-        }
-      }
-#pragma omp for
-      for (Index i = 0; i < task.side.count; ++i) update_boundary_cell<Storage>(step, boundary[i]);
-      if (averaging.is_due(task.step)) {
-#pragma omp for collapse(2)
-        for (int z = task.planes.begin; z < task.planes.end; ++z) {
-          for (Index cell = 0; cell < cells.area(); ++cell) {
-            add_sample<Storage>(step, task.rings[averaging.ring], averaging.samples_by(task.step),
-                                z, cell);
-          }
-        }
+    const bool boosts = boost().is_due(task.step), samples = averaging.is_due(task.step);
+    if (!boosts && !samples) return;
+#pragma omp parallel for num_threads(threads) collapse(2)
+    for (int z = task.planes.begin; z < task.planes.end; ++z) {
+      for (Index cell = 0; cell < cells.area(); ++cell) {
+        if (boosts)
+          boost_cell<typename Storage::Real>(step, task.rings[earlier_ring], boost().gain, z, cell);
+        if (samples)
+          add_sample<Storage>(step, task.rings[averaging.ring], averaging.samples_by(task.step), z,
+                              cell);
       }
     }
   }
@@ -76,23 +64,39 @@ class CpuKernels final : public FlowKernels {
   }
 
   [[nodiscard]] std::vector<std::string> tiles() const override {
-    return {std::to_string(width_) + " x " + std::to_string(height_)};
+    const std::string shape = tiling_.name();
+    if (offers_wide()) return {shape + " with AVX-512", shape};
+    return {shape};
   }
 
+  void use_tile(int index) override { is_wide_ = offers_wide() && index == 0; }
+
  private:
-  // The size of the fewest equal parts of `total` that are no larger than `most`.
-  static int even_share(int total, int most, int multiple) {
-    return round_up(divide_up(total, divide_up(total, most)), multiple);
+  static bool offers_wide() {
+#ifdef SPILLWAY_AVX512
+    return std::is_same_v<Storage, Plain<float>> && __builtin_cpu_supports("x86-64-v4");
+#else
+    return false;
+#endif
+  }
+
+  void march_tile(const Step& step, CpuTile tile, PlaneRange planes) const {
+#ifdef SPILLWAY_AVX512
+    if (is_wide_) return march_with_avx512(step, tile, planes);
+#endif
+    thread_local const auto marcher = std::make_unique<CpuMarcher<Storage>>();
+    marcher->march(step, tile, planes);
   }
 
   Lattice lattice_;
-  int width_, height_;
-  std::vector<CpuMarcher<Storage>> marchers_;
+  Tiling tiling_;
+  bool is_wide_ = offers_wide();
 };
 
 }  // namespace
 
 std::unique_ptr<Kernels> cpu_kernels(const Lattice& lattice) {
+  if (lattice.pore_slots > 0) return cpu_pore_kernels(lattice);
   return with_storage(lattice.precision, [&]<class Storage>(Storage) -> std::unique_ptr<Kernels> {
     return std::make_unique<CpuKernels<Storage>>(lattice);
   });

@@ -1,56 +1,30 @@
 // The bulk CPU kernel. A thread marches a tile along z, row by row, with vectors along x.
 #pragma once
 
-#include <algorithm>
-
-#include "kernels/common/simd.hpp"
-#include "kernels/lbm/lattice.hpp"
+#include "kernels/lbm/cpu_rows.hpp"
 #include "kernels/lbm/streaming.hpp"
 
 namespace spillway::lbm {
 
-struct CpuTile {
-  static constexpr int max_width = 512, max_height = 16;
-  int x, y, width, height;
-};
-
-// One thread's work space, sized to stay in its L2 cache. Rows are copied in and out whole: the ten
-// fields of a cell often lie a power of two apart, and would evict each other if used in place.
-template <class Storage>
+// One thread's work space, sized to stay in its L2 cache.
+template <class Storage, int Bytes = vector_bytes>
 class CpuMarcher {
   using Real = typename Storage::Real;
-  using Reals = Vector<Real>;
+  using Reals = Vector<Real, Bytes>;
   using Word = typename Reals::Word;
   using Words = typename Reals::Words;
   using Stored = typename Storage::Word;
-  static constexpr int lanes = Reals::lanes;
-  static constexpr bool is_packed = Storage::words != moment_count;
+  using Rows = SentRows<Storage, Reals>;
+  static constexpr int lanes = Reals::lanes, line = Rows::line, pitch = Rows::pitch;
 
  public:
-  template <bool Solids>
-  void march(const Step& step, CpuTile tile, PlaneRange planes) {
-    for (int z = planes.begin - 1; z <= planes.end; ++z) {
-      for (int row = -1; row <= tile.height; ++row) {
-        read_row<Solids>(step, tile, tile.y + row, z);
-        const bool next_plane = row == tile.height && z < planes.end;
-        send_row(tile.width, sent_[(row + 1) % 3],
-                 row_at(step, tile, next_plane ? -1 : std::min(row + 1, tile.height),
-                        next_plane ? z + 1 : z));
-        if (row < 1) continue;
-        const int done = row - 1;
-        if constexpr (Solids) raise_blocks(step, tile, done, z, planes);
-        if (z > planes.begin) finish_row<Solids>(step, tile, done, z - 1);
-        if (z < planes.end) begin_row<Solids>(tile.width, done);
-      }
-    }
+  [[gnu::flatten]] void march(const Step& step, CpuTile tile, PlaneRange planes) {
+    step.lattice.has_mask ? march<true>(step, tile, planes) : march<false>(step, tile, planes);
     finish_writes_past_cache();
   }
 
  private:
-  // Column i of a tile is at index i + 1 of the rows that have a rim.
-  static constexpr int pitch = CpuTile::max_width + 2 * lanes;
   static constexpr Index cache_bytes = Index{16} << 20;
-  using SentRow = Real[directions][pitch];
 
   // What a vector of columns hands on to the next plane. It moves a vector at a time, since GCC
   // copies whole structs of this size with slow string instructions.
@@ -78,78 +52,28 @@ class CpuMarcher {
   };
 
   template <bool Solids>
-  void read_row(const Step& step, CpuTile tile, int y, int z) {
-    const Lattice& lattice = step.lattice;
-    const Source sy = lattice.source(1, y), sz = lattice.source(2, z);
-    const Source west = lattice.source(0, tile.x - 1),
-                 east = lattice.source(0, tile.x + tile.width);
-    const Index start = Index{sy.index} * lattice.cells.x;
-    const Stored* from = step.in.plane<Stored>(sz.index) + start;
-    const Index area = lattice.cells.area();
-    const int last = tile.width + 1;
-    const auto read_cell = [&](int column, int x, unsigned negated) {
-      const auto m = negate(load_cell<Storage>(from + x, area, lattice.quanta), negated);
-      SPILLWAY_UNROLL
-      for (int k = 0; k < moment_count; ++k) read_[k][column] = moment(m, k);
-    };
-    read_cell(0, west.index, west.negated);
-    if constexpr (is_packed) {
-#pragma omp simd
-      for (int i = 0; i < tile.width; ++i) read_cell(i + 1, tile.x + i, 0);
-    } else {
-      for (int k = 0; k < moment_count; ++k)
-        std::copy_n(from + k * area + tile.x, tile.width, read_[k] + 1);
-    }
-    read_cell(last, east.index, east.negated);
-    for (int k = 0; k < moment_count; ++k) {
-      if (((sy.negated ^ sz.negated) >> k & 1) != 0)
-        std::transform(read_[k], read_[k] + last + 1, read_[k], std::negate());
-    }
-    if constexpr (Solids) {
-      const MaskByte* mask = step.mask.plane<MaskByte>(sz.index) + start;
-      const int outside = sy.solid || sz.solid ? own_bit : 0;
-      bytes_[0] = west.solid ? own_bit : mask[west.index] | outside;
-      for (int i = 0; i < tile.width; ++i) bytes_[i + 1] = mask[tile.x + i] | outside;
-      bytes_[last] = east.solid ? own_bit : mask[east.index] | outside;
-      for (int i = 0; i <= last; i += lanes) {
-        const Words solid = (Reals::load_words(bytes_ + i) & own_bit) != 0;
-        if (!Reals::any(solid)) continue;
-        for (Real* row : read_) Reals::select(solid, 0.0F, Reals::load(row + i)).store(row + i);
+  void march(const Step& step, CpuTile tile, PlaneRange planes) {
+    for (int z = planes.begin - 1; z <= planes.end; ++z) {
+      for (int row = -1; row <= tile.height; ++row) {
+        const bool is_last = row == tile.height;
+        const auto ahead =
+            row_at(step, tile, is_last ? -1 : row + 1, is_last ? std::min(z + 1, planes.end) : z);
+        rows_.template send<Solids>(step, tile, row, z, ahead);
+        if (row < 1) {
+          for (int i = 0; i < tile.width; i += line) ahead.template prefetch<1>(i);
+          continue;
+        }
+        if constexpr (Solids) raise_blocks(step, tile, row - 1, z, planes);
+        receive_row<Solids>(step, tile, row - 1, z, z > planes.begin, ahead);
       }
     }
   }
 
-  // The ten fields of a row that is needed soon. Fetching them a little at each turn of a loop lets
-  // the memory work while the core computes.
-  struct RowAhead {
-    const Stored* start;
-    Index area;
-
-    SPILLWAY_HD void prefetch(int i) const {
-      constexpr int line = 64 / sizeof(Stored);
-      SPILLWAY_UNROLL
-      for (int k = 0; k < Storage::words; k += line / lanes) {
-        const int field = std::min(k + i % line / lanes, Storage::words - 1);
-        __builtin_prefetch(start + field * area + i / line * line, 0, 1);
-      }
-    }
-  };
-
-  static RowAhead row_at(const Step& step, CpuTile tile, int row, int z) {
+  static RowAhead<Storage> row_at(const Step& step, CpuTile tile, int row, int z) {
     const Lattice& lattice = step.lattice;
     const Index y = lattice.source(1, tile.y + row).index;
     return {step.in.plane<Stored>(lattice.source(2, z).index) + y * lattice.cells.x + tile.x,
             lattice.cells.area()};
-  }
-
-  void send_row(int width, SentRow& sent, RowAhead ahead) const {
-    for (int i = 0; i < width + 2; i += lanes) {
-      ahead.prefetch(i);
-      const Populations<Reals> p =
-          rebuild(make_moments<Reals>([&](int k) { return Reals::load(read_[k] + i); }));
-      SPILLWAY_UNROLL
-      for (int d = 0; d < directions; ++d) p.f[d].store(sent[d] + i);
-    }
   }
 
   // Moves a row's blocks up to plane z.
@@ -171,103 +95,115 @@ class CpuMarcher {
     }
   }
 
-  // What the three newest rows send to the cells from column i on, in the middle one.
-  [[nodiscard]] auto arrivals(int row) const {
-    return [south = &sent_[row % 3], middle = &sent_[(row + 1) % 3], north = &sent_[(row + 2) % 3]](
-               int d, int i) __attribute__((always_inline)) {
-      const Direction c = direction(d);
-      const SentRow* from = c.y > 0 ? south : (c.y < 0 ? north : middle);
-      return Reals::load((*from)[d] + i + 1 - c.x);
-    };
-  }
-
+  // Takes in what plane z sends to a row: that `finishes` the row below it, and begins its own.
   template <bool Solids>
-  void finish_row(const Step& step, CpuTile tile, int row, int z) {
+  void receive_row(const Step& step, CpuTile tile, int row, int z, bool finishes,
+                   RowAhead<Storage> ahead) {
     const Lattice& lattice = step.lattice;
+    const Index area = lattice.cells.area(), start = Index{tile.y + row} * lattice.cells.x + tile.x;
+    Stored* to = step.out.plane<Stored>(z - 1) + start;
+    // Whole lines leave at once, so that the memory works while the core computes.
+    const bool beyond_cache = step.out.slots * step.out.plane_bytes > cache_bytes;
+    const bool streams =
+        beyond_cache && std::is_same_v<Stored, Real> && lattice.cells.x % line == 0;
     const Fluid<Real> fluid = lattice.fluid<Real>();
-    const float damping = lattice.damping(1, tile.y + row) + lattice.damping(2, z);
-    const auto from = arrivals(row);
+    const float damping = lattice.damping(1, tile.y + row) + lattice.damping(2, z - 1);
+    const auto from = rows_.arrivals(row);
     Words unsound{};
     for (int i = 0; i < tile.width; i += lanes) {
-      Words wet = ~Words{};
-      if constexpr (Solids) {
-        wet = (Reals::load_words(blocks_[row] + i) & block_bit({0, 0, -1})) == 0;
-        if (!Reals::any(wet)) continue;
-      }
+      if (i % line == 0) ahead.template prefetch<1>(i);
       const auto arriving = [&](int d) { return from(d, i); };
-      const auto streamed = finish_cell(carry_[row][i / lanes].partial(), arriving);
-      Reals tau = fluid.tau, keep = fluid.keep;
-      if (Solids && lattice.sponge.present) {
-        Real added[lanes];
-        for (int lane = 0; lane < lanes; ++lane)
-          added[lane] = lattice.damping(0, tile.x + i + lane) + damping;
-        damp(Reals::load(added), tau, keep);
-      }
-      const auto m = collide(streamed, fluid, tau, keep);
-      SPILLWAY_UNROLL
-      for (int k = 0; k < moment_count; ++k) moment(m, k).store(written_[k] + i);
-      unsound |= ~is_sound(m) & wet;
-    }
-    write_row<Solids>(step, tile, row, z, Reals::any(unsound));
-  }
-
-  // Cell by cell if the cells must be packed, or one of them may have to be reported.
-  template <bool Solids>
-  void write_row(const Step& step, CpuTile tile, int row, int z, bool suspect) {
-    const Extent cells = step.lattice.cells;
-    const Index start = Index{tile.y + row} * cells.x + tile.x;
-    Stored* to = step.out.plane<Stored>(z) + start;
-    if (is_packed || suspect) {
-      for (int i = 0; i < tile.width; ++i) {
-        if (Solids && (blocks_[row][i] & block_bit({0, 0, -1})) != 0) continue;
-        const auto m = make_moments<Real>([&](int k) { return written_[k][i]; });
-        if (!store_cell<Storage>(m, to + i, cells.area(), step.lattice.quanta))
-          step.fault.report(cells, z, start + i);
-      }
-    } else if constexpr (!is_packed) {
-      const bool beyond_cache = step.out.slots * step.out.plane_bytes > cache_bytes;
-      for (const Real* field : written_) {
-        if (beyond_cache) {
-          write_past_cache(field, tile.width, to);
-        } else {
-          std::copy_n(field, tile.width, to);
-        }
-        to += cells.area();
-      }
-    }
-  }
-
-  template <bool Solids>
-  void begin_row(int width, int row) {
-    const auto from = arrivals(row);
-    const SentRow& own = sent_[(row + 1) % 3];
-    for (int i = 0; i < width; i += lanes) {
+      const Words block = Solids ? Reals::load_words(blocks_[row] + i) : Words{};
+      const Words wet = (block & block_bit({0, 0, -1})) == 0;
       Carry& carry = carry_[row][i / lanes];
-      const auto arriving = [&](int d) { return from(d, i); };
-      const Moments<Reals> open = begin_cell(carry.rising(), arriving);
-      carry.keep(open);
-      carry.keep(rising_layer<Reals>(arriving));
-      if constexpr (Solids) {
-        const Words block = Reals::load_words(blocks_[row] + i);
-        const Words walled = ((block & link_bits) != 0) & ((block & block_bit({0, 0, 0})) == 0);
-        if (!Reals::any(walled)) continue;
-        const Moments<Reals> bounced = bounce_back(open, [&](int d) {
-          return Reals::select((block & block_bit(direction(d))) != 0, Reals::load(own[d] + i + 1),
-                               0.0F);
-        });
-        // Adding zeros would turn -0 into 0 in the open lanes, which the GPU leaves alone.
-        carry.keep(make_moments<Reals>(
-            [&](int k) { return Reals::select(walled, moment(bounced, k), moment(open, k)); }));
+      if (finishes && (!Solids || Reals::any(wet))) {
+        Reals tau = fluid.tau, keep = fluid.keep;
+        if (Solids && lattice.sponge.present) {
+          Real added[lanes];
+          for (int lane = 0; lane < lanes; ++lane)
+            added[lane] = lattice.damping(0, tile.x + i + lane) + damping;
+          damp(Reals::load(added), tau, keep);
+        }
+        const auto m = collide(finish_cell(carry.partial(), arriving), fluid, tau, keep);
+        SPILLWAY_UNROLL
+        for (int k = 0; k < moment_count; ++k)
+          moment(m, k).store(written_[k] + (streams ? i % line : i));
+        unsound |= ~is_sound(m) & wet;
+      }
+      if (finishes && streams && (i + lanes) % line == 0) stream_line(to + i + lanes - line, area);
+      begin<Solids>(carry, arriving, block, row, i);
+    }
+    if (finishes && !streams) write_row(lattice, tile.width, to, beyond_cache);
+    if (finishes && (Reals::any(unsound) || !std::is_same_v<Stored, Real>))
+      check_row<Solids>(step, tile.width, row, z - 1, start);
+  }
+
+  template <bool Solids, class Arriving>
+  SPILLWAY_HD void begin(Carry& carry, const Arriving& arriving, Words block, int row,
+                         int i) const {
+    const Moments<Reals> open = begin_cell(carry.rising(), arriving);
+    carry.keep(open);
+    carry.keep(rising_layer<Reals>(arriving));
+    const Words walled = ((block & link_bits) != 0) & ((block & block_bit({0, 0, 0})) == 0);
+    if (!Solids || !Reals::any(walled)) return;
+    const Moments<Reals> bounced = bounce_back(open, [&](int d) {
+      return Reals::select((block & block_bit(direction(d))) != 0, rows_.departures(row, d, i),
+                           0.0F);
+    });
+    // Adding zeros would turn -0 into 0 in the open lanes, which the GPU leaves alone.
+    carry.keep(make_moments<Reals>(
+        [&](int k) { return Reals::select(walled, moment(bounced, k), moment(open, k)); }));
+  }
+
+  SPILLWAY_HD void stream_line(Stored* to, Index area) const {
+    SPILLWAY_UNROLL
+    for (int i = 0; i < moment_count * line; i += lanes) {
+      Reals::load(written_[i / line] + i % line)
+          .store_past_cache(reinterpret_cast<Real*>(to) + i / line * area + i % line);
+    }
+  }
+
+  // What a solid cell gets does not matter.
+  void write_row(const Lattice& lattice, int width, Stored* to, bool beyond_cache) {
+    const Index area = lattice.cells.area();
+    if constexpr (std::is_same_v<Stored, Real>) {
+      for (int k = 0; k < moment_count; ++k) {
+        if (beyond_cache) {
+          write_past_cache(written_[k], width, to + k * area);
+        } else {
+          std::copy_n(written_[k], width, to + k * area);
+        }
+      }
+    } else {
+#pragma omp simd
+      for (int i = 0; i < width; ++i) {
+        const auto m = make_moments<Real>([&](int k) { return written_[k][i]; });
+        fits_[i] = store_cell<Storage>(m, to + i, area, lattice.quanta);
       }
     }
   }
 
+  // Reports the cells of a written row that have diverged, or do not fit.
+  template <bool Solids>
+  void check_row(const Step& step, int width, int row, int z, Index start) const {
+    const Stored* densities = step.out.plane<Stored>(z) + start;
+    for (int i = 0; i < width; ++i) {
+      const bool is_good = std::is_same_v<Stored, Real>
+                               ? is_sound(Moments<Real>{Real(densities[i])})
+                               : fits_[i] != 0;
+      if (!is_good && (!Solids || (blocks_[row][i] & block_bit({0, 0, -1})) == 0))
+        step.fault.report(step.lattice.cells, z, start + i);
+    }
+  }
+
+  Rows rows_;
   Carry carry_[CpuTile::max_height][CpuTile::max_width / lanes] = {};
-  alignas(Reals) SentRow sent_[3] = {};
-  alignas(Reals) Real read_[moment_count][pitch] = {};
-  alignas(Reals) Real written_[moment_count][pitch] = {};
-  alignas(Words) Word bytes_[pitch] = {};
-  alignas(Words) Word blocks_[CpuTile::max_height][pitch] = {};
+  alignas(64) Real written_[moment_count][pitch] = {};
+  alignas(64) Word blocks_[CpuTile::max_height][pitch] = {};
+  alignas(64) Word fits_[pitch] = {};
 };
+
+// The same for FP32 with vectors of 64 bytes. Only for a processor that has them.
+void march_with_avx512(const Step& step, CpuTile tile, PlaneRange planes);
 
 }  // namespace spillway::lbm

@@ -1,9 +1,11 @@
-// The flow solver's two drivers. They run the same arithmetic in the same order.
+// The flow solver's drivers, for dense planes and for packed ones. They run the same arithmetic in
+// the same order.
 #pragma once
 
 #include <memory>
 
 #include "kernels/common/launcher.hpp"
+#include "kernels/lbm/boost.hpp"
 #include "kernels/lbm/boundary_cell.hpp"
 
 namespace spillway::lbm {
@@ -19,12 +21,23 @@ struct LoadTask {
 
 class FlowKernels : public Kernels {
  public:
-  virtual void sum_loads(const LoadTask& task) = 0;
+  virtual void sum_loads(const LoadTask& /*task*/) {}
+
+  // For the steps from now on. The lattice must be one that `is_boosted`.
+  void set_boost(Boost boost) { boost_ = boost; }
+
+ protected:
+  [[nodiscard]] Boost boost() const { return boost_; }
+
+ private:
+  Boost boost_;
 };
 
 std::unique_ptr<Kernels> cpu_kernels(const Lattice& lattice);
+std::unique_ptr<Kernels> cpu_pore_kernels(const Lattice& lattice);
 
 // Defined only in builds with CUDA.
 std::unique_ptr<Kernels> gpu_kernels(const Lattice& lattice, Launcher& launcher);
+std::unique_ptr<Kernels> gpu_pore_kernels(const Lattice& lattice, Launcher& launcher);
 
 }  // namespace spillway::lbm

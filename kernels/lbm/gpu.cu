@@ -1,12 +1,13 @@
+#include "kernels/common/march_kernels.hpp"
 #include "kernels/common/plane_sums.cuh"
 #include "kernels/lbm/drivers.hpp"
 #include "kernels/lbm/gpu_march.cuh"
+#include "kernels/lbm/gpu_planes.cuh"
 #include "kernels/lbm/observables.hpp"
 
 namespace spillway::lbm {
 namespace {
 
-// Neighbouring blocks share their rims through the L2 cache only while they keep in step.
 constexpr int longest_march = 64;
 constexpr int march_start_cost = 3;
 constexpr int load_threads = 1024;
@@ -24,21 +25,30 @@ __global__ void update_boundary(const __grid_constant__ BoundaryLaunch launch) {
   if (i < launch.count) update_boundary_cell<Storage>(launch.step, launch.cells[i]);
 }
 
-struct SampleLaunch {
+// Work on each cell of a step's result.
+struct CellLaunch {
   Step step;
-  RingView averages;
-  Index count;
   PlaneRange planes;
   unsigned blocks_per_plane;
+  RingView ring;  // The averages, or the earlier densities.
+  Index sample = 0;
+  float gain = 0;
 };
 
 template <class Storage>
-__global__ void add_samples(const __grid_constant__ SampleLaunch launch) {
+__global__ void add_samples(const __grid_constant__ CellLaunch launch) {
   await_previous_kernel();
-  const int z = launch.planes.begin + static_cast<int>(blockIdx.x / launch.blocks_per_plane);
-  const Index cell = blockIdx.x % launch.blocks_per_plane * blockDim.x + threadIdx.x;
+  const auto [z, cell] = plane_thread(launch.planes, launch.blocks_per_plane);
   if (cell < launch.step.lattice.cells.area())
-    add_sample<Storage>(launch.step, launch.averages, launch.count, z, cell);
+    add_sample<Storage>(launch.step, launch.ring, launch.sample, z, cell);
+}
+
+template <class Real>
+__global__ void boost_cells(const __grid_constant__ CellLaunch launch) {
+  await_previous_kernel();
+  const auto [z, cell] = plane_thread(launch.planes, launch.blocks_per_plane);
+  if (cell < launch.step.lattice.cells.area())
+    boost_cell<Real>(launch.step, launch.ring, launch.gain, z, cell);
 }
 
 // A block for each plane and part.
@@ -77,34 +87,40 @@ class GpuKernels final : public FlowKernels {
       : lattice_(lattice),
         boundary_(launcher, update_boundary<Storage>, 64),
         samples_(launcher, add_samples<Storage>, sample_threads),
+        boosts_(launcher, boost_cells<typename Storage::Real>, sample_threads),
         loads_(launcher, sum_plane_loads, load_threads),
         sums_(launcher) {
     // The last tile of each list fits the 64 KiB of shared memory that sm_75 has.
     if constexpr (sizeof(typename Storage::Real) == 8) {
-      offer<Tile<Storage, 32, 13>>(launcher);
-      offer<Tile<Storage, 32, 5>>(launcher);
+      offer<Tile<Storage, 32, 13, 1, 1>>(launcher);
+      offer<Tile<Storage, 32, 5, 1, 2>>(launcher);
+    } else if constexpr (std::is_same_v<Storage, Fixed16>) {
+      offer<Tile<Storage, 64, 16, 2, 1>>(launcher);
+      offer<Tile<Storage, 64, 13, 2, 1>>(launcher);
+      offer<Tile<Storage, 32, 13, 1, 2>>(launcher);
     } else {
-      offer<Tile<Storage, 128, 5>>(launcher);
-      offer<Tile<Storage, 64, 13>>(launcher);
-      offer<Tile<Storage, 32, 13>>(launcher);
+      offer<Tile<Storage, 128, 5, 1, 1>>(launcher);
+      offer<Tile<Storage, 64, 13, 1, 1>>(launcher);
+      offer<Tile<Storage, 32, 13, 1, 2>>(launcher);
     }
   }
 
   void advance(const LevelTask& task) override {
-    const Variant& variant = variants_[chosen_];
     const Step step(lattice_, task);
-    const int along_x = divide_up(lattice_.cells.x, variant.width);
-    const int tiles = along_x * divide_up(lattice_.cells.y, variant.height);
-    const Marches marches(tiles, task.planes, variant.kernel.wave(), longest_march,
-                          march_start_cost);
-    variant.kernel.launch_blocks(marches.count(), {step, marches, along_x});
+    bulk_.launch(chosen_, lattice_.cells, task.planes, [&](const Marches& marches, int lanes) {
+      return MarchLaunch{step, marches, static_cast<int>(lattice_.cells.area() / lanes)};
+    });
     boundary_.launch_threads(
         task.side.count, {step, reinterpret_cast<BoundaryCell*>(task.side.data), task.side.count});
+    const auto blocks =
+        static_cast<unsigned>(divide_up<Index>(lattice_.cells.area(), sample_threads));
+    const Index all = Index{blocks} * task.planes.size();
+    if (boost().is_due(task.step))
+      boosts_.launch_blocks(all,
+                            {step, task.planes, blocks, task.rings[earlier_ring], 0, boost().gain});
     if (const Averaging& averaging = lattice_.averaging; averaging.is_due(task.step)) {
-      const auto blocks = divide_up<Index>(lattice_.cells.area(), sample_threads);
-      samples_.launch_blocks(blocks * task.planes.size(),
-                             {step, task.rings[averaging.ring], averaging.samples_by(task.step),
-                              task.planes, static_cast<unsigned>(blocks)});
+      samples_.launch_blocks(all, {step, task.planes, blocks, task.rings[averaging.ring],
+                                   averaging.samples_by(task.step)});
     }
   }
 
@@ -116,35 +132,25 @@ class GpuKernels final : public FlowKernels {
     if (task.count > 0) loads_.launch_blocks(Index{task.parts} * task.planes.size(), task);
   }
 
-  [[nodiscard]] std::vector<std::string> tiles() const override {
-    std::vector<std::string> names;
-    names.reserve(variants_.size());
-    for (const Variant& v : variants_)
-      names.push_back(std::to_string(v.width) + " x " + std::to_string(v.height));
-    return names;
-  }
+  [[nodiscard]] std::vector<std::string> tiles() const override { return bulk_.names(); }
 
   void use_tile(int index) override { chosen_ = index; }
 
  private:
   static constexpr int sample_threads = 256;
 
-  struct Variant {
-    int width, height;
-    GpuKernel<MarchLaunch> kernel;
-  };
-
   template <class Tile>
   void offer(Launcher& launcher) {
-    const GpuKernel<MarchLaunch> kernel(launcher, march<Tile>, Tile::threads, Tile::shared_bytes);
-    if (kernel.wave() > 0) variants_.push_back({Tile::width, Tile::height, kernel});
+    if (lattice_.cells.x % Tile::lanes != 0) return;
+    bulk_.offer({launcher, march<Tile>, Tile::threads, Exchange<Tile>::shared_bytes},
+                {Tile::width, Tile::height, longest_march, march_start_cost}, Tile::lanes);
   }
 
   Lattice lattice_;
-  std::vector<Variant> variants_;
+  MarchKernels<MarchLaunch> bulk_;
   int chosen_ = 0;
   GpuKernel<BoundaryLaunch> boundary_;
-  GpuKernel<SampleLaunch> samples_;
+  GpuKernel<CellLaunch> samples_, boosts_;
   GpuKernel<LoadTask> loads_;
   GpuPlaneSums<FlowCells<Storage>> sums_;
 };
@@ -152,6 +158,7 @@ class GpuKernels final : public FlowKernels {
 }  // namespace
 
 std::unique_ptr<Kernels> gpu_kernels(const Lattice& lattice, Launcher& launcher) {
+  if (lattice.pore_slots > 0) return gpu_pore_kernels(lattice, launcher);
   return with_storage(lattice.precision, [&]<class Storage>(Storage) -> std::unique_ptr<Kernels> {
     return std::make_unique<GpuKernels<Storage>>(lattice, launcher);
   });

@@ -55,6 +55,8 @@ struct Lattice {
   Precision precision = Precision::fp32;
   Quanta quanta;
   Averaging averaging;
+  int pore_slots = 0;       // Of each plane, if the rings are packed; see pores.hpp.
+  bool is_boosted = false;  // It then has a ring of earlier densities; see boost.hpp.
 
   template <class Scalar>
   [[nodiscard]] SPILLWAY_HD const Fluid<Scalar>& fluid() const {
@@ -90,7 +92,7 @@ template <class Real>
 SPILLWAY_HD void damp(Real damping, Real& tau, Real& keep) {
   const Real one = 1;
   tau = tau + damping;
-  keep = one - one / tau;
+  keep = one - reciprocal(tau);
 }
 
 template <class Real>
@@ -131,7 +133,7 @@ SPILLWAY_HD constexpr int patch_of(int own_byte, int north_byte) {
 }
 
 // The solver's rings, by their place in its scheme.
-enum RingIndex : std::uint8_t { current_ring, next_ring, mask_ring };
+enum RingIndex : std::uint8_t { current_ring, next_ring, mask_ring, earlier_ring };
 
 // A level as the kernels see it.
 struct Step {

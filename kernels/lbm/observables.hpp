@@ -1,6 +1,7 @@
 // What outputs and monitors read from a cell.
 #pragma once
 
+#include "kernels/lbm/boost.hpp"
 #include "kernels/lbm/lattice.hpp"
 
 namespace spillway::lbm {
@@ -11,6 +12,16 @@ struct CellFlow {
   Real rho = 0;  // The departure from 1.
   Real velocity[3] = {};
 };
+
+template <class Real>
+SPILLWAY_HD CellFlow<Real> flow_of(const Moments<Real>& m, const Lattice& lattice) {
+  const Real* force = lattice.fluid<Real>().force;
+  const Real inverse = reciprocal(1 + m.rho);
+  return {false,
+          m.rho,
+          {(m.x - force[0] / 2) * inverse, (m.y - force[1] / 2) * inverse,
+           (m.z - force[2] / 2) * inverse}};
+}
 
 // One plane of the state.
 template <class Storage>
@@ -32,13 +43,7 @@ struct FlowPlane {
   // Rings keep stale values in solid cells, so those read as zero.
   [[nodiscard]] SPILLWAY_HD CellFlow<Real> at(Index cell) const {
     if (mask != nullptr && (mask[cell] & own_bit) != 0) return {};
-    const Moments<Real> m = load_cell<Storage>(words + cell, area, lattice->quanta);
-    const Real* force = lattice->fluid<Real>().force;
-    const Real inverse = 1 / (1 + m.rho);
-    return {false,
-            m.rho,
-            {(m.x - force[0] / 2) * inverse, (m.y - force[1] / 2) * inverse,
-             (m.z - force[2] / 2) * inverse}};
+    return flow_of(load_cell<Storage>(words + cell, area, lattice->quanta), *lattice);
   }
 };
 
@@ -69,40 +74,54 @@ struct FlowSums {
   double velocity[3] = {};
   double speed_squared = 0;
   double peak_speed_squared = 0;
+  double jump_squared = 0;  // Of the density, from the earlier one.
 
   SPILLWAY_HD void merge(const FlowSums& other) {
     rho += other.rho;
     for (int a = 0; a < 3; ++a) velocity[a] += other.velocity[a];
     speed_squared += other.speed_squared;
+    jump_squared += other.jump_squared;
     peak_speed_squared = other.peak_speed_squared > peak_speed_squared ? other.peak_speed_squared
                                                                        : peak_speed_squared;
   }
 };
 
+// `earlier` is null unless the flow is boosted.
+template <class Real>
+SPILLWAY_HD FlowSums sums_of(const CellFlow<Real>& c, const Real* earlier, Index place) {
+  const auto* u = c.velocity;
+  const double squared = fused(u[0], u[0], fused(u[1], u[1], u[2] * u[2]));
+  const double jump = earlier == nullptr ? 0 : c.rho - earlier[place];
+  return {c.rho, {u[0], u[1], u[2]}, squared, squared, jump * jump};
+}
+
 // The cells, as plane_sums.hpp takes them.
 template <class Storage>
 struct FlowCells {
   using Record = FlowSums;
+  using Real = typename Storage::Real;
 
   struct Plane {
     FlowPlane<Storage> flow;
+    const Real* earlier;
 
     SPILLWAY_HD FlowSums operator()(Index cell) const {
-      const auto c = flow.at(cell);
-      const auto* u = c.velocity;
-      const double squared = fused(u[0], u[0], fused(u[1], u[1], u[2] * u[2]));
-      return {c.rho, {u[0], u[1], u[2]}, squared, squared};
+      return sums_of(flow.at(cell), earlier, cell);
     }
   };
 
   Lattice lattice;
-  RingView state, mask;
+  RingView state, mask, earlier;
 
   FlowCells(const Lattice& box, const SumTask& task)
-      : lattice(box), state(task.rings[current_ring]), mask(task.rings[mask_ring]) {}
+      : lattice(box),
+        state(task.rings[current_ring]),
+        mask(task.rings[mask_ring]),
+        earlier(task.rings[earlier_ring]) {}
 
   [[nodiscard]] SPILLWAY_HD Plane plane(int z) const {
-    return {{lattice, state, mask, z, lattice.cells.area()}};
+    return {{lattice, state, mask, z, lattice.cells.area()},
+            lattice.is_boosted ? earlier.plane<Real>(z) : nullptr};
   }
 };
 

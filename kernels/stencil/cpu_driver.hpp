@@ -1,9 +1,7 @@
 // Runs a stencil on the CPU's threads.
 #pragma once
 
-#include <omp.h>
-
-#include "kernels/common/marches.hpp"
+#include "kernels/common/cpu_marches.hpp"
 #include "kernels/common/plane_sums.hpp"
 #include "kernels/stencil/cpu_march.hpp"
 #include "kernels/stencil/setup.hpp"
@@ -17,22 +15,18 @@ class CpuDriver final : public Kernels {
   CpuDriver(const Stencil& stencil, Setup setup)
       : stencil_(stencil),
         setup_(std::move(setup)),
-        band_(rows_per_band(setup_.bounds.cells)),
+        bands_{setup_.bounds.cells.x, rows_per_band(setup_.bounds.cells), longest_march,
+               Stencil::radius},
         marchers_(omp_get_max_threads(), {stencil, setup_.bounds}) {}
 
   void advance(const LevelTask& task) override {
     const Step step(stencil_, setup_.bounds, task);
     const Extent cells = setup_.bounds.cells;
-    const auto threads = static_cast<int>(std::clamp<Index>(
-        cells.area() * task.planes.size() / least_cells_per_thread, 1, std::ssize(marchers_)));
-    const Marches marches(divide_up(cells.y, band_), task.planes, threads, longest_march,
-                          Stencil::radius);
-#pragma omp parallel for num_threads(threads) schedule(dynamic)
-    for (int i = 0; i < marches.count(); ++i) {
-      const March march = marches[i];
-      const int y = march.tile * band_;
-      marchers_[omp_get_thread_num()].march(step, y, std::min(y + band_, cells.y), march.planes);
-    }
+    const int threads = threads_for(cells, task.planes, least_cells_per_thread);
+    march_on_threads(cells, bands_, task.planes, threads, [&](const March& band) {
+      marchers_.at(omp_get_thread_num())
+          .march(step, band.y, std::min(band.y + bands_.height, cells.y), band.planes);
+    });
     for_injections(setup_.signals, task, [](const InjectionTask& group) {
 #pragma omp parallel for if (group.count > least_cells_per_thread)
       for (Index i = 0; i < group.count; ++i) group.apply<Stencil>(i);
@@ -45,15 +39,12 @@ class CpuDriver final : public Kernels {
                within(box, task));
   }
 
-  [[nodiscard]] std::vector<std::string> tiles() const override {
-    return {std::to_string(setup_.bounds.cells.x) + " x " + std::to_string(band_)};
-  }
+  [[nodiscard]] std::vector<std::string> tiles() const override { return {bands_.name()}; }
 
  private:
   using Real = typename Stencil::Real;
 
   static constexpr int longest_march = 256;
-  // Waking a thread for less work than this costs more than it saves.
   static constexpr Index least_cells_per_thread = 8192;
   // Half of a usual second-level cache.
   static constexpr Index band_bytes = 256 << 10;
@@ -61,12 +52,12 @@ class CpuDriver final : public Kernels {
   static int rows_per_band(Extent cells) {
     constexpr Index planes = Stencil::around * (2 * Stencil::radius + 1) + Stencil::own + 1;
     const auto fitting = static_cast<int>(band_bytes / (planes * cells.x * sizeof(Real)));
-    return divide_up(cells.y, divide_up(cells.y, std::max(fitting, 4 * Stencil::radius)));
+    return even_share(cells.y, std::max(fitting, 4 * Stencil::radius));
   }
 
   Stencil stencil_;
   Setup setup_;
-  int band_;
+  Tiling bands_;
   std::vector<CpuMarcher<Stencil>> marchers_;
 };
 

@@ -1,6 +1,7 @@
 // Runs a stencil on the GPU, with whichever of its kernels the engine has found fastest.
 #pragma once
 
+#include "kernels/common/march_kernels.hpp"
 #include "kernels/common/plane_sums.cuh"
 #include "kernels/stencil/gpu_march.cuh"
 #include "kernels/stencil/gpu_plain.cuh"
@@ -26,25 +27,20 @@ class GpuDriver final : public Kernels {
         inject_(launcher, inject<Stencil>, 128),
         sums_(launcher) {}
 
-  // Adds a tiled kernel, if it suits the grid and the card. Neighbouring blocks share their rims
-  // through the L2 cache only while they keep in step, which limits the length of a march.
+  // Adds a tiled kernel, if it suits the grid and the card.
   template <class Tile>
   void offer(int longest_march) {
     if (!Tile::suits(setup_.bounds.cells)) return;
-    const GpuKernel<MarchLaunch<Stencil>> kernel(*launcher_, march<Tile>, Tile::threads,
-                                                 Tile::shared_bytes);
-    if (kernel.wave() > 0) tiled_.push_back({Tile::width, Tile::rows, longest_march, kernel});
+    tiled_.offer({*launcher_, march<Tile>, Tile::threads, Tile::shared_bytes},
+                 {Tile::width, Tile::rows, longest_march, 2 + Stencil::radius});
   }
 
   void advance(const LevelTask& task) override {
     const Step step(stencil_, setup_.bounds, task);
-    const Extent cells = setup_.bounds.cells;
     if (chosen_ < tiled_.size()) {
-      const Tiled& tile = tiled_[chosen_];
-      const int along_x = divide_up(cells.x, tile.width);
-      const Marches marches(along_x * divide_up(cells.y, tile.height), task.planes,
-                            tile.kernel.wave(), tile.longest_march, 2 + Stencil::radius);
-      tile.kernel.launch_blocks(marches.count(), {step, marches, along_x});
+      tiled_.launch(chosen_, setup_.bounds.cells, task.planes, [&](const Marches& marches, int) {
+        return MarchLaunch<Stencil>{step, marches};
+      });
     } else {
       const PlainLaunch launch(step, task.planes.begin);
       plain_.launch_blocks(Index{launch.blocks_per_plane} * task.planes.size(), launch);
@@ -59,12 +55,8 @@ class GpuDriver final : public Kernels {
   }
 
   [[nodiscard]] std::vector<std::string> tiles() const override {
-    std::vector<std::string> names;
-    names.reserve(tiled_.size() + 1);
-    for (const Tiled& tile : tiled_) {
-      names.push_back(std::to_string(tile.width) + " x " + std::to_string(tile.height));
-    }
-    names.emplace_back(plain_tile);
+    std::vector<std::string> names = tiled_.names();
+    names.emplace_back("none");
     return names;
   }
 
@@ -73,16 +65,11 @@ class GpuDriver final : public Kernels {
  private:
   using Cells = BoxCells<typename Stencil::Real>;
 
-  struct Tiled {
-    int width, height, longest_march;
-    GpuKernel<MarchLaunch<Stencil>> kernel;
-  };
-
   Stencil stencil_;
   Setup setup_;
   Launcher* launcher_;
-  std::vector<Tiled> tiled_;
-  std::size_t chosen_ = 0;
+  MarchKernels<MarchLaunch<Stencil>> tiled_;
+  int chosen_ = 0;
   GpuKernel<PlainLaunch<Stencil>> plain_;
   GpuKernel<InjectionTask> inject_;
   GpuPlaneSums<Cells> sums_;

@@ -12,7 +12,6 @@ template <class Stencil>
 struct MarchLaunch {
   Step<Stencil> step;
   Marches marches;
-  int tiles_along_x;
 };
 
 // One thread's pack of cells, and what it remembers of the planes that have passed.
@@ -145,9 +144,7 @@ template <class Tile>
 __global__ void __launch_bounds__(Tile::threads, Tile::least_blocks)
     march(const __grid_constant__ MarchLaunch<typename Tile::Stencil> launch) {
   extern __shared__ uint4 queue[];
-  const auto [tile, planes] = launch.marches[static_cast<int>(blockIdx.x)];
-  const int x0 = tile % launch.tiles_along_x * Tile::width;
-  const int y0 = tile / launch.tiles_along_x * Tile::rows;
+  const auto [x0, y0, planes] = launch.marches[static_cast<int>(blockIdx.x)];
   const int x = x0 + static_cast<int>(threadIdx.x) % Tile::columns * Tile::lanes;
   const int y = y0 + static_cast<int>(threadIdx.x) / Tile::columns;
   const bool inside = x < launch.step.bounds.cells.x && y < launch.step.bounds.cells.y;

@@ -8,9 +8,6 @@
 
 namespace spillway::stencil {
 
-// The name that the GPU kernel without tiles has among them.
-constexpr const char* plain_tile = "none";
-
 struct Setup {
   Bounds bounds;
   Box monitored;

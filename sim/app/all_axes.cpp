@@ -1,6 +1,6 @@
 #include "sim/app/all_axes.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 

@@ -1,6 +1,6 @@
 #include "sim/app/examples.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 #include <sstream>

@@ -1,5 +1,3 @@
-#include <set>
-
 #include "sim/comm/halo.hpp"
 
 namespace spillway {
@@ -18,16 +16,6 @@ class HostHalo final : public Halo {
 };
 
 }  // namespace
-
-std::vector<int> Halo::host_sources() const {
-  std::set<int> sources;
-  for (const Side side : both_sides) {
-    for (const Route& route : domain_.routes(side, domain_.ghosts())) sources.insert(route.from);
-  }
-  sources.erase(domain_.world().rank());
-  for (const int rank : ipc_sources()) sources.erase(rank);
-  return {sources.begin(), sources.end()};
-}
 
 std::unique_ptr<Halo> make_host_halo(const Domain& domain) {
   return std::make_unique<HostHalo>(domain);

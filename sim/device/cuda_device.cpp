@@ -93,6 +93,8 @@ class CudaDevice final : public Device {
 
   // The driver needs room of its own for page tables, events and launch queues.
   [[nodiscard]] Index spare_bytes() const override {
+    // Scratch memory that has been freed goes back to the card only now.
+    check(cudaStreamSynchronize(streams_[Lane::compute]), "waiting for it");
     std::size_t free = 0, total = 0;
     check(cudaMemGetInfo(&free, &total), "reading its free memory");
     const Index headroom = std::max(256 * MiB, static_cast<Index>(total / 64));

@@ -18,24 +18,27 @@ class Trial {
     const int slots = planes + 2 * scheme_.radius;
     for (std::size_t i = 0; i < scheme_.rings.size(); ++i) {
       const RingSpec& ring = scheme_.rings[i];
-      const Index plane_bytes = problem.grid.cells.area() * ring.cell_bytes();
+      const Index plane_bytes = ring.plane_bytes(problem.grid.cells.area());
       // Kernels may divide by a coefficient. These bytes make an ordinary number in any precision.
       const bool is_coefficient = ring.holds == Holds::constant &&
                                   (ring.type == hdf5::Type::f32 || ring.type == hdf5::Type::f64);
       task_.rings.at(i) = {filled(slots * plane_bytes, is_coefficient ? 0x3F : 0), plane_bytes,
                            slots, 0};
       fill_fields(task_.rings.at(i), ring.trial_bytes);
+      if (problem.packing != nullptr && ring.holds == Holds::constant)
+        fill_planes(task_.rings.at(i), problem.packing->trial_plane());
     }
     task_.fault.first = reinterpret_cast<FaultKey*>(filled(sizeof(FaultKey), 0));
   }
 
-  double seconds_per_level(int planes, double seconds) {
+  double seconds_per_level(int planes, double seconds, int leap = 1) {
     task_.planes = {0, planes};
+    task_.steps = leap;
     const auto step = [&] {
       for (task_.stage = 0; task_.stage < scheme_.levels_in(1); ++task_.stage)
         kernels_.advance(task_);
     };
-    return time_work(device_, step, seconds) / scheme_.levels_in(1);
+    return time_work(device_, step, seconds) / scheme_.levels_in(leap);
   }
 
  private:
@@ -43,6 +46,12 @@ class Trial {
     std::byte* data = buffers_.emplace_back(device_.allocate(Space::scratch, bytes)).data();
     device_.fill(Lane::compute, data, value, bytes);
     return data;
+  }
+
+  void fill_planes(const RingView& ring, const std::vector<std::byte>& plane) {
+    for (int slot = 0; slot < ring.slots; ++slot)
+      device_.copy(Lane::compute, ring.slot(slot), plane.data(), ring.plane_bytes);
+    device_.synchronize();
   }
 
   void fill_fields(const RingView& ring, const std::vector<std::uint8_t>& values) {
@@ -111,7 +120,7 @@ Calibration calibrate(Device& device, Kernels& kernels, const Problem& problem, 
   const bool gpu = device.is_gpu();
   const Scheme& scheme = problem.scheme;
   const Index area = problem.grid.cells.area();
-  const Index plane_bytes = area * (scheme.kept_cell_bytes() + scheme.cell_bytes(Holds::scratch));
+  const Index plane_bytes = problem.kept_plane_bytes() + problem.plane_bytes(Holds::scratch);
   const Index wanted =
       std::max<Index>(gpu ? 16 : 4, (gpu ? gpu_trial_cells : cpu_trial_cells) / area);
   const Index affordable = budget / plane_bytes - Index{2} * scheme.radius;
@@ -137,6 +146,10 @@ Calibration calibrate(Device& device, Kernels& kernels, const Problem& problem, 
     // Noise must not make planes look free, nor launches.
     rates.plane_seconds = std::clamp(slope, 0.5 * best / thick, 0.995 * best / thick);
     rates.level_seconds = best - thick * rates.plane_seconds;
+    if (const int leap = kernels.leap(); leap > 1) {
+      const double gain = best / trial.seconds_per_level(thick, seconds, leap);
+      if (gain > 1) rates.leap = leap, rates.leap_gain = gain;
+    }
   }
   device.synchronize();
   const Index copy_bytes =

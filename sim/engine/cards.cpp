@@ -44,7 +44,9 @@ Rates card_rates(const Card& card, const Problem& problem, int ranks) {
           .host_copy = 40e9,
           .network = assumed_network_rate,
           .peer = ranks <= card.per_node ? card.peer : 0,
-          .exchange_seconds = assumed_exchange_seconds};
+          .exchange_seconds = assumed_exchange_seconds,
+          .leap = problem.leap,
+          .leap_gain = problem.leap_gain};
 }
 
 }  // namespace spillway

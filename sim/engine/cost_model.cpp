@@ -10,8 +10,8 @@ CostModel::CostModel(const Problem& problem, int ranks, const Rates& rates)
       partition_(problem.partition(ranks)),
       owned_(partition_.owned(0)),
       rates_(rates),
-      state_plane_bytes_(problem.grid.cells.area() * problem.scheme.cell_bytes(Holds::state)),
-      kept_plane_bytes_(problem.grid.cells.area() * problem.scheme.kept_cell_bytes()) {}
+      state_plane_bytes_(problem.plane_bytes(Holds::state)),
+      kept_plane_bytes_(problem.kept_plane_bytes()) {}
 
 // Rank 0 owns as many planes as any. It is given the ghosts of a rank in the middle.
 PlaneRange CostModel::stored(int depth) const {
@@ -30,7 +30,7 @@ Footprint CostModel::footprint(const Sweep& sweep) const {
   const Index home = planes * kept_plane_bytes_;
   Footprint need;
   for (const RingSpec& ring : scheme.rings) {
-    const Index plane_bytes = area * ring.cell_bytes();
+    const Index plane_bytes = ring.plane_bytes(area);
     Index bytes = sweep.slots(scheme, ring.holds, planes) * plane_bytes;
     if (sweep.mode == Mode::unified && ring.holds != Holds::scratch) {
       // Whole blocks move, so the window may be a block longer at each end.
@@ -44,6 +44,10 @@ Footprint CostModel::footprint(const Sweep& sweep) const {
   need.device += planes * problem_->side_bytes_per_plane + problem_->side_bytes_extra;
 
   if (sweep.mode != Mode::resident) need.host = home;
+  if (problem_->packing != nullptr) {
+    const Index dense = area * scheme.kept_cell_bytes();
+    need.host += std::min(planes * dense, std::max(staging_bytes, dense));
+  }
   if (sweep.mode == Mode::unified) need.managed = home;
   if (sweep.mode != Mode::streamed) {
     need.host += std::min(home, std::max(staging_bytes, kept_plane_bytes_));
@@ -56,11 +60,16 @@ Footprint CostModel::footprint(const Sweep& sweep) const {
   return need;
 }
 
+// The mean over a pass, for each step of a leap.
+double CostModel::level_seconds(const Sweep& sweep, int planes) const {
+  const int leapt = sweep.leap > 1 ? sweep.depth / sweep.leap * sweep.leap : 0;
+  const double saved = (1 - 1 / rates_.leap_gain) * leapt / sweep.depth;
+  return (1 - saved) * (rates_.level_seconds + planes * rates_.plane_seconds);
+}
+
 double CostModel::compute_seconds(const Wavefront& front, const Sweep& sweep, int slab) const {
   const int levels = front.levels() + (problem_->scheme.swaps_with_scratch() ? sweep.depth % 2 : 0);
-  const auto seconds = [&](int planes) {
-    return planes == 0 ? 0 : rates_.level_seconds + planes * rates_.plane_seconds;
-  };
+  const auto seconds = [&](int planes) { return planes == 0 ? 0 : level_seconds(sweep, planes); };
   if (front.computed(slab, 1).size() == sweep.slab &&
       front.computed(slab, levels).size() == sweep.slab) {
     return levels * seconds(sweep.slab);
@@ -78,7 +87,7 @@ double CostModel::exchange_seconds(const Sweep& sweep) const {
       static_cast<double>(problem_->scheme.ghosts_for(sweep.depth) * state_plane_bytes_);
   const int sides = rates_.overlaps ? 1 : 2;
   if (sweep.mode == Mode::streamed) {
-    return partition_.ranks == 1 ? sides * bytes / rates_.host_copy
+    return partition_.ranks == 1 ? (sides - 1) * bytes / rates_.host_copy
                                  : rates_.exchange_seconds + sides * bytes / rates_.network;
   }
   if (partition_.ranks == 1) {
@@ -118,8 +127,7 @@ double CostModel::seconds_per_step(const Sweep& sweep) const {
 
 double CostModel::transfer_ratio(const Sweep& sweep) const {
   const double fetch = static_cast<double>(sweep.slab * kept_plane_bytes_) / rates_.link_both;
-  const double level = rates_.level_seconds + sweep.slab * rates_.plane_seconds;
-  return fetch / (problem_->scheme.levels_in(sweep.depth) * level);
+  return fetch / (problem_->scheme.levels_in(sweep.depth) * level_seconds(sweep, sweep.slab));
 }
 
 }  // namespace spillway

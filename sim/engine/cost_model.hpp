@@ -19,6 +19,8 @@ struct Rates {
 
   double exchange_seconds = 0;  // The latency of an exchange between ranks.
   bool overlaps = true;         // Whether copies run beside kernels.
+  int leap = 1;                 // The steps that the kernels can take at once,
+  double leap_gain = 1;         // and how much faster that is.
 };
 
 // Nothing is measured between ranks. These stand for 100 Gbit/s, and for MPI's copy within a node.
@@ -48,6 +50,7 @@ class CostModel {
 
  private:
   [[nodiscard]] PlaneRange stored(int depth) const;
+  [[nodiscard]] double level_seconds(const Sweep& sweep, int planes) const;
   [[nodiscard]] double compute_seconds(const Wavefront& front, const Sweep& sweep, int slab) const;
   [[nodiscard]] double exchange_seconds(const Sweep& sweep) const;
 

@@ -120,7 +120,9 @@ void Executor::dispatch(const Pass& pass, const Operation& operation, Lane lane)
     case Action::fetch:
       if (on_.pager != nullptr) return on_.pager->fetch(planes, all);
       for (const int ring : on_.scheme->kept_rings()) {
-        copy_planes(lane, rings.at(ring), on_.state->home(ring), planes);
+        RingView from = on_.state->home(ring);
+        from.origin -= operation.shift;
+        copy_planes(lane, rings.at(ring), from, planes);
       }
       return;
     case Action::level:
@@ -128,12 +130,13 @@ void Executor::dispatch(const Pass& pass, const Operation& operation, Lane lane)
           {.rings = rings,
            .planes = planes,
            .stage = operation.stage,
-           .step = step + 1,
+           .step = step + operation.steps,
            .side = on_.side->items(planes),
-           .fault = {pass.fault.first, pass.fault.step + operation.steps_done + 1},
+           .fault = {pass.fault.first, pass.fault.step + operation.steps_done + operation.steps},
            .time_step = pass.clock->length_of(step + 1),
            .tally = {pass.tallies == nullptr ? nullptr : pass.tallies + operation.steps_done,
-                     on_.domain->owned()}});
+                     on_.domain->owned()},
+           .steps = operation.steps});
     case Action::copy_back:
       for (const int ring : on_.scheme->rings_holding(Holds::state)) {
         const RingView to = on_.state->rings().at(ring);

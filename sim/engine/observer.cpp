@@ -46,6 +46,7 @@ class CellObserver final : public Observer {
       : Observer(cadence),
         scheme_(&instruments.problem->scheme),
         device_(instruments.device),
+        kernels_(instruments.kernels),
         list_(device_->allocate(Space::host, static_cast<Index>(cells.size_bytes()))),
         cells_(reinterpret_cast<CellAddress*>(list_.data()), cells.size()),
         delivery_(std::move(delivery)) {
@@ -66,8 +67,14 @@ class CellObserver final : public Observer {
     for (const auto& [ring, offset] : offsets_) {
       const RingSpec& spec = scheme_->rings[ring];
       const int element = hdf5::size_of(spec.type);
-      device_->gather({rings.at(ring), spec.fields, element, cells_.data() + first, count,
-                       record + offset + first * element, std::ssize(cells_)});
+      const Gather gather{rings.at(ring),        spec.fields, element,
+                          cells_.data() + first, count,       record + offset + first * element,
+                          std::ssize(cells_)};
+      if (spec.packed_bytes > 0) {
+        kernels_->gather_packed(rings, gather);
+      } else {
+        device_->gather(gather);
+      }
     }
   }
 
@@ -86,6 +93,7 @@ class CellObserver final : public Observer {
 
   const Scheme* scheme_;
   Device* device_;
+  Kernels* kernels_;
   Buffer list_;
   std::span<CellAddress> cells_;
   CellDelivery delivery_;

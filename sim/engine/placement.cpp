@@ -54,9 +54,10 @@ Budgets read_budgets(const Settings& settings, const World& world, const Machine
 Rates slowest(Rates rates, const World& world) {
   for (double* seconds : {&rates.level_seconds, &rates.plane_seconds})
     *seconds = world.max(*seconds);
-  for (double* rate : {&rates.link_alone, &rates.link_both, &rates.host_copy}) {
+  for (double* rate : {&rates.link_alone, &rates.link_both, &rates.host_copy, &rates.leap_gain}) {
     *rate = -world.max(-*rate);
   }
+  rates.leap = static_cast<int>(world.min(Index{rates.leap}));
   return rates;
 }
 
@@ -133,9 +134,16 @@ Placement place(const Job& job, const World& world, Machine& machine, int ranks)
                          &measured.rates.exchange_seconds}) {
       *time *= world.max(machine.ranks_on_device);
     }
-    measured.tile = std::min(measured.tile, static_cast<int>(placed.kernels->tiles().size()) - 1);
-    placed.kernels->use_tile(measured.tile);
   }
+  // For tests, since timing would choose the same kernel for every small case.
+  if (const char* forced = std::getenv("SPILLWAY_TILE")) {
+    measured.tile = static_cast<int>(std::strtol(forced, nullptr, 10));
+    measured.rates.leap = placed.kernels->leap();
+    measured.rates.leap_gain = problem.leap_gain;
+  }
+  measured.tile =
+      std::clamp(measured.tile, 0, static_cast<int>(placed.kernels->tiles().size()) - 1);
+  placed.kernels->use_tile(measured.tile);
   placed.tile = placed.kernels->tiles().at(measured.tile);
   plan_with(slowest(measured.rates, world));
   return placed;

@@ -35,14 +35,17 @@ class Search {
         wishes_(wishes),
         budgets_(budgets),
         ranks_(ranks),
+        leap_(rates.leap),
         model_(problem, ranks, rates) {}
 
   [[nodiscard]] std::vector<Candidate> candidates(Mode mode) const {
     std::vector<Candidate> all;
-    for (const int depth : depths(mode)) {
-      for (const int slab : slabs({mode, 1, depth})) {
-        const Sweep sweep = with_lead({mode, slab, depth});
-        all.push_back({sweep, model_.footprint(sweep), model_.seconds_per_step(sweep)});
+    for (const int leap : std::set{1, leap_}) {
+      for (const int depth : depths({.mode = mode, .leap = leap})) {
+        for (const int slab : slabs({.mode = mode, .depth = depth, .leap = leap})) {
+          const Sweep sweep = with_lead({.mode = mode, .slab = slab, .depth = depth, .leap = leap});
+          all.push_back({sweep, model_.footprint(sweep), model_.seconds_per_step(sweep)});
+        }
       }
     }
     return all;
@@ -56,7 +59,7 @@ class Search {
   }
 
   [[nodiscard]] Error refusal(Mode mode) const {
-    const Sweep least{mode, wishes_.slab.value_or(1), depths(mode).front()};
+    const Sweep least{mode, wishes_.slab.value_or(1), depths({mode}).front()};
     const Footprint need = model_.footprint(least);
     const bool host = !fits_host(need);
     const Index bytes = host ? host_need(need) : need.device;
@@ -81,9 +84,10 @@ class Search {
     return need.host + (budgets_.device_is_host ? need.device - need.managed_window : 0);
   }
 
-  [[nodiscard]] std::vector<int> depths(Mode mode) const {
+  [[nodiscard]] std::vector<int> depths(const Sweep& kind) const {
+    const Mode mode = kind.mode;
     if (wishes_.depth) return {*wishes_.depth};
-    const int period = problem_.scheme.swaps_with_scratch() ? 2 : 1;
+    const int period = kind.period(problem_.scheme);
     const Index deepest = mode == Mode::resident ? deepest_resident : deepest_windowed;
     const auto most = static_cast<int>(std::min({deepest, problem_.longest_pass, wishes_.steps}));
     std::vector<int> all;
@@ -116,8 +120,7 @@ class Search {
   }
 
   [[nodiscard]] int thickest_resident_slab(int planes) const {
-    const Index plane_bytes =
-        problem_.grid.cells.area() * problem_.scheme.cell_bytes(Holds::scratch);
+    const Index plane_bytes = problem_.plane_bytes(Holds::scratch);
     return planes * plane_bytes <= trifling_bytes ? planes : divide_up(planes, 4);
   }
 
@@ -132,7 +135,7 @@ class Search {
   const Problem& problem_;
   Wishes wishes_;
   Budgets budgets_;
-  int ranks_;
+  int ranks_, leap_;
   CostModel model_;
 };
 

@@ -5,6 +5,7 @@
 
 #include "io/grid.hpp"
 #include "sim/comm/partition.hpp"
+#include "sim/engine/packing.hpp"
 #include "sim/engine/scheme.hpp"
 
 namespace spillway {
@@ -39,7 +40,12 @@ struct Problem {
   // kernels reach on an H100. They give the speed on a card that is only named.
   double bytes_per_update = 1, share_of_limit = 1;
 
+  // Likewise for kernels that take several steps at once: how many, and how much faster that is.
+  int leap = 1;
+  double leap_gain = 1;
+
   std::optional<Pacing> pacing;
+  const Packing* packing = nullptr;
 
   [[nodiscard]] Box shown_box() const { return shown.value_or(Box::whole(grid.cells)); }
   [[nodiscard]] Grid shown_grid() const {
@@ -50,7 +56,16 @@ struct Problem {
   }
 
   [[nodiscard]] Partition partition(int ranks) const { return {grid.cells.z, periodic[2], ranks}; }
-  [[nodiscard]] Index state_bytes() const { return grid.cells.volume() * scheme.kept_cell_bytes(); }
+  [[nodiscard]] Index plane_bytes(Holds holds) const {
+    Index bytes = 0;
+    for (const int ring : scheme.rings_holding(holds))
+      bytes += scheme.rings[ring].plane_bytes(grid.cells.area());
+    return bytes;
+  }
+  [[nodiscard]] Index kept_plane_bytes() const {
+    return plane_bytes(Holds::state) + plane_bytes(Holds::constant);
+  }
+  [[nodiscard]] Index state_bytes() const { return grid.cells.z * kept_plane_bytes(); }
 };
 
 }  // namespace spillway

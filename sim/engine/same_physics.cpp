@@ -7,9 +7,17 @@ namespace spillway {
 
 DeckValues physics_of(const Deck& deck, const Problem& problem) {
   // Parameters count through the values that use them.
-  const WordList may_change{
-      "memory.",   "output.",      "probe.",      "view.",         "parameters.",
-      "run.steps", "run.end_time", "run.backend", "run.wall_time", "permeability.tolerance"};
+  const WordList may_change{"memory.",
+                            "output.",
+                            "probe.",
+                            "view.",
+                            "parameters.",
+                            "run.steps",
+                            "run.end_time",
+                            "run.backend",
+                            "run.wall_time",
+                            "permeability.tolerance",
+                            "permeability.layout"};
   DeckValues physics = deck.values();
   std::erase_if(physics, [&](const auto& entry) {
     return std::ranges::any_of(may_change,

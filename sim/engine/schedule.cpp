@@ -1,5 +1,7 @@
 #include "sim/engine/schedule.hpp"
 
+#include <numeric>
+
 #include "sim/engine/scoreboard.hpp"
 
 namespace spillway {
@@ -9,14 +11,19 @@ namespace {
 // follows from the slots that each reads and writes.
 class Builder {
  public:
-  Builder(const Scheme& scheme, const Sweep& sweep, const Partition& partition, int rank, int steps)
+  Builder(const Scheme& scheme, const Sweep& sweep, const Partition& partition, int rank,
+          const Strides& strides)
       : scheme_(scheme),
         sweep_(sweep),
-        schedule_{.steps = steps, .ghosts = scheme.ghosts_for(steps)},
+        strides_(strides),
+        steps_(std::reduce(strides.begin(), strides.end())),
+        schedule_{.steps = steps_, .ghosts = scheme.ghosts_for(steps_)},
         owned_(partition.owned(rank)),
         stored_(partition.stored(rank, schedule_.ghosts)),
-        front_(scheme, sweep, steps, owned_, stored_),
-        has_halo_(steps > 0 && !owned_.empty() && (partition.periodic || partition.ranks > 1)) {
+        front_(scheme, sweep, steps_, owned_, stored_),
+        has_halo_(steps_ > 0 && !owned_.empty() && (partition.periodic || partition.ranks > 1)),
+        fetches_own_ghosts_(sweep.mode == Mode::streamed && partition.ranks == 1 &&
+                            schedule_.ghosts <= owned_.size()) {
     const int allocated = partition.stored(rank, scheme.ghosts_for(sweep.depth)).size();
     for (const RingSpec& ring : scheme.rings) {
       board_.add_array(sweep.slots(scheme, ring.holds, allocated));
@@ -46,34 +53,44 @@ class Builder {
     const PlaneRange planes = front_.fetched(slab);
     if (planes.end >= owned_.end) finish_high_halo();
     if (sweep_.mode == Mode::resident) return;
+    const int split = fetches_own_ghosts_ ? owned_.begin : stored_.begin;
+    fetch(planes.within({stored_.begin, split}), owned_.size());
+    fetch(planes.within({split, stored_.end}), 0);
+  }
+
+  void fetch(PlaneRange planes, int shift) {
     std::vector<Access> accesses;
     for (const int ring : scheme_.kept_rings()) {
-      accesses.push_back({home(ring), planes, false});
+      accesses.push_back({home(ring), planes.shifted(shift), false});
       accesses.push_back({ring, planes, true});
     }
-    add({.action = Action::fetch, .planes = planes}, accesses);
+    add({.action = Action::fetch, .planes = planes, .shift = shift}, accesses);
   }
 
   void compute(int slab) {
-    const int per_step = scheme_.levels_in(1);
-    for (int level = 0; level <= front_.levels(); ++level) {
-      const PlaneRange planes = front_.computed(slab, level);
-      if (level > 0) {
-        add_kernel({.action = Action::level,
-                    .planes = planes,
-                    .steps_done = (level - 1) / per_step,
-                    .stage = (level - 1) % per_step});
+    int done = 0, delay = 0, before = 1;
+    const auto observe = [&] {
+      add_kernel({.action = Action::observe,
+                  .planes = front_.computed(slab, scheme_.levels_in(done), delay).within(owned_),
+                  .steps_done = done});
+    };
+    observe();
+    for (const int stride : strides_) {
+      delay += std::max(std::exchange(before, stride) - stride, 0);
+      for (int stage = 0; stage < scheme_.levels_in(1); ++stage) {
+        add_kernel(
+            {.action = Action::level,
+             .planes = front_.computed(slab, scheme_.levels_in(done) + stage + stride, delay),
+             .steps_done = done,
+             .stage = stage,
+             .steps = stride});
       }
-      if (level % per_step == 0) {
-        add_kernel({.action = Action::observe,
-                    .planes = planes.within(owned_),
-                    .steps_done = level / per_step});
-      }
+      done += stride;
+      observe();
     }
     if (copies_back()) {
-      add_kernel({.action = Action::copy_back,
-                  .planes = front_.finished(slab),
-                  .steps_done = schedule_.steps});
+      add_kernel(
+          {.action = Action::copy_back, .planes = front_.finished(slab), .steps_done = steps_});
     }
   }
 
@@ -83,10 +100,10 @@ class Builder {
       const PlaneRange planes = front_.retired(slab);
       for (const int ring : scheme_.kept_rings()) accesses.push_back({ring, planes, true});
       add({.action = Action::release, .planes = planes}, accesses);
-    } else if (sweep_.mode == Mode::streamed && schedule_.steps > 0) {
+    } else if (sweep_.mode == Mode::streamed && steps_ > 0) {
       const PlaneRange planes = front_.finished(slab);
       if (!planes.empty()) start_high_halo();
-      const int turns = copies_back() ? 0 : schedule_.steps;
+      const int turns = copies_back() ? 0 : steps_;
       for (const int ring : scheme_.rings_holding(Holds::state)) {
         accesses.push_back({ring_after(scheme_, ring, turns), planes, false});
         accesses.push_back({home(ring), planes, true});
@@ -106,8 +123,8 @@ class Builder {
 
   // Starting reads this rank's far edge, and already fills the ghosts that the rank itself owns.
   void halo(Action action, Side side) {
-    if (!has_halo_) return;
     const bool low = side == Side::low;
+    if (!has_halo_ || (low && fetches_own_ghosts_)) return;
     const int count = schedule_.ghosts;
     const PlaneRange ghosts =
         low ? PlaneRange{stored_.begin, owned_.begin} : PlaneRange{owned_.end, stored_.end};
@@ -142,9 +159,7 @@ class Builder {
     schedule_.operations.push_back(std::move(operation));
   }
 
-  [[nodiscard]] bool copies_back() const {
-    return scheme_.swaps_with_scratch() && schedule_.steps % 2 == 1;
-  }
+  [[nodiscard]] bool copies_back() const { return scheme_.swaps_with_scratch() && steps_ % 2 == 1; }
 
   [[nodiscard]] int home(int ring) const {
     return sweep_.mode == Mode::streamed ? ring + static_cast<int>(scheme_.rings.size()) : ring;
@@ -152,11 +167,15 @@ class Builder {
 
   const Scheme& scheme_;
   Sweep sweep_;
+  const Strides& strides_;
+  int steps_;
   Schedule schedule_;
   PlaneRange owned_, stored_;
   Wavefront front_;
   Scoreboard board_;
   bool has_halo_;
+  // Alone, a rank can fetch its low ghosts from its last planes, and start without a copy.
+  bool fetches_own_ghosts_;
   bool high_started_ = false, high_finished_ = false;
   int last_halo_ = -1;
 };
@@ -180,8 +199,8 @@ std::vector<Access> kernel_accesses(const Scheme& scheme, const Operation& opera
   };
   if (operation.action == Action::level) {
     const LevelSpec& level = scheme.levels[operation.stage];
-    add(level.reads_around, scheme.radius, false);
-    add(level.reads_own, 0, false);
+    add(level.reads_around, operation.steps * scheme.radius, false);
+    add(level.reads_own, (operation.steps - 1) * scheme.radius, false);
     add(level.writes, 0, true);
   } else if (operation.action == Action::observe) {
     add(scheme.kept_rings(), 0, false);
@@ -192,9 +211,22 @@ std::vector<Access> kernel_accesses(const Scheme& scheme, const Operation& opera
   return accesses;
 }
 
+Strides make_strides(const Sweep& sweep, int steps, const std::function<bool(int)>& is_observed) {
+  Strides strides;
+  int runs_left = sweep.runs_of_leaps(steps);
+  for (int begin = 0, end = 1; end <= steps; ++end) {
+    if (end < steps && !is_observed(end)) continue;
+    const int length = end - std::exchange(begin, end);
+    const int leaps = length >= sweep.leap && runs_left-- > 0 ? length / sweep.leap : 0;
+    strides.insert(strides.end(), length - leaps * sweep.leap, 1);
+    strides.insert(strides.end(), leaps, sweep.leap);
+  }
+  return strides;
+}
+
 Schedule make_schedule(const Scheme& scheme, const Sweep& sweep, const Partition& partition,
-                       int rank, int steps) {
-  return Builder(scheme, sweep, partition, rank, steps).build();
+                       int rank, const Strides& strides) {
+  return Builder(scheme, sweep, partition, rank, strides).build();
 }
 
 }  // namespace spillway

@@ -1,6 +1,8 @@
 // A pass as data: a list of operations, and the earlier ones that each must wait for.
 #pragma once
 
+#include <functional>
+
 #include "sim/comm/partition.hpp"
 #include "sim/engine/wavefront.hpp"
 
@@ -21,6 +23,8 @@ struct Operation {
   PlaneRange planes;
   int steps_done = 0;  // The steps of the pass that the planes have behind them.
   int stage = 0;       // Of a level.
+  int steps = 1;       // That a level takes.
+  int shift = 0;       // A fetch reads the planes this far above its own.
   Side side = Side::low;
   std::vector<int> after;
 };
@@ -32,9 +36,15 @@ struct Schedule {
   std::vector<Operation> operations;
 };
 
+// The steps of a pass, as its levels take them: one at a time, or a leap.
+using Strides = std::vector<int>;
+
+// Leaps wherever they pass over no step that `is_observed`, counted from the start of the pass.
+Strides make_strides(const Sweep& sweep, int steps, const std::function<bool(int)>& is_observed);
+
 // A pure function. A pass of no steps only observes.
 Schedule make_schedule(const Scheme& scheme, const Sweep& sweep, const Partition& partition,
-                       int rank, int steps);
+                       int rank, const Strides& strides);
 
 // Where the scheme's ring `index` lies after some steps of a pass.
 int ring_after(const Scheme& scheme, int index, int steps_done);

@@ -26,8 +26,12 @@ struct RingSpec {
   // For each field, a byte that is repeated to make the state on which kernels are timed. Empty if
   // zeros will do.
   std::vector<std::uint8_t> trial_bytes;
+  Index packed_bytes = 0;  // Of a plane, if the problem has a `Packing`.
 
   [[nodiscard]] Index cell_bytes() const { return Index{fields} * hdf5::size_of(type); }
+  [[nodiscard]] Index plane_bytes(Index area) const {
+    return packed_bytes > 0 ? packed_bytes : area * cell_bytes();
+  }
 };
 
 // Rings by their index in the scheme.

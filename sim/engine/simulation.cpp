@@ -22,7 +22,7 @@ Simulation::Simulation(Solver& solver, const Domain& domain, Device& device, Ker
                    [this](PlaneRange planes) { return side_.items(planes); },
                    &clock_} {
   domain.world().agree([&] { allocate(plan, tuning); });
-  const Index plane_bytes = problem_->grid.cells.area() * problem_->scheme.cell_bytes(Holds::state);
+  const Index plane_bytes = problem_->plane_bytes(Holds::state);
   halo_ = sweep_.mode == Mode::streamed
               ? make_host_halo(domain)
               : make_staged_halo(domain, device, plane_bytes, tuning.try_ipc);
@@ -99,18 +99,20 @@ void Simulation::start_at(Index step, std::span<const double> clock) {
 
 // Passes of nearly equal length, so that none is too short to hide its transfers.
 int Simulation::next_pass(Index steps_left) const {
-  const Index period = problem_->scheme.swaps_with_scratch() ? 2 : 1;
+  const Index period = sweep_.period(problem_->scheme);
   const Index even = divide_up(steps_left, divide_up<Index>(steps_left, sweep_.depth));
   return static_cast<int>(std::min<Index>({round_up(even, period), sweep_.depth, steps_left}));
 }
 
 void Simulation::queue_pass(int steps, const Order& order) {
-  auto found = schedules_.find(steps);
+  const Strides strides =
+      make_strides(sweep_, steps, [&](int done) { return recorder_.expects(step_ + done); });
+  auto found = schedules_.find(strides);
   if (found == schedules_.end()) {
     if (schedules_.size() >= 8) schedules_.clear();
     found = schedules_
-                .emplace(steps, make_schedule(problem_->scheme, sweep_, domain_.partition(),
-                                              domain_.world().rank(), steps))
+                .emplace(strides, make_schedule(problem_->scheme, sweep_, domain_.partition(),
+                                                domain_.world().rank(), strides))
                 .first;
   }
   const Executor::Pass pass{&found->second,

@@ -87,7 +87,7 @@ class Simulation {
   Recorder recorder_;
   Instruments instruments_;
   std::unique_ptr<Executor> executor_;
-  std::map<int, Schedule> schedules_;  // By steps.
+  std::map<Strides, Schedule> schedules_;  // By steps.
   Index step_ = 0;
   Index settled_step_ = 0;
   Index replay_until_ = -1;

@@ -1,12 +1,19 @@
 #include "sim/engine/state.hpp"
 
+#include "sim/device/host_memory.hpp"
 #include "sim/engine/schedule.hpp"
 
 namespace spillway {
+namespace {
+
+constexpr Index ring_alignment = 64;
+
+}  // namespace
 
 State::State(Device& device, const Problem& problem, const Domain& domain, const Plan& plan,
              bool zero_copy)
     : device_(&device),
+      problem_(&problem),
       scheme_(&problem.scheme),
       mode_(plan.sweep.mode),
       host_reaches_homes_(mode_ == Mode::streamed || zero_copy || !device.is_gpu()),
@@ -15,7 +22,7 @@ State::State(Device& device, const Problem& problem, const Domain& domain, const
   const int planes = stored_.size();
   for (std::size_t i = 0; i < scheme_->rings.size(); ++i) {
     const RingSpec& spec = scheme_->rings[i];
-    const Index plane_bytes = problem.grid.cells.area() * spec.cell_bytes();
+    const Index plane_bytes = spec.plane_bytes(problem.grid.cells.area());
     const int slots = plan.sweep.slots(*scheme_, spec.holds, planes);
     if (spec.holds == Holds::scratch) {
       rings_.at(i) = allocate(Space::scratch, plane_bytes, slots);
@@ -71,30 +78,57 @@ void State::write(Holds holds, PlaneRange planes, const Visitor& visit) {
   visit_batches(scheme_->rings_holding(holds), planes, true, visit);
 }
 
+// Planes that the host can reach. If they are packed, the visitor gets a dense copy.
+void State::show(const std::vector<int>& rings, const Rings& on_host, PlaneRange planes,
+                 bool writing, const Visitor& visit) {
+  const Packing* packing = problem_->packing;
+  if (packing == nullptr) return visit(on_host, planes);
+  const Index area = problem_->grid.cells.area(), plane_bytes = area * scheme_->kept_cell_bytes();
+  const auto most =
+      static_cast<int>(std::clamp<Index>(staging_bytes / plane_bytes, 1, stored_.size()));
+  if (dense_.size() == 0)
+    dense_ = allocate_pages(most * plane_bytes + max_rings * ring_alignment, -1);
+
+  for (int z = planes.begin; z < planes.end; z += most) {
+    const PlaneRange batch = planes.within({z, z + most});
+    Rings dense;
+    std::byte* free = dense_.data();
+    for (const int ring : rings) {
+      dense.at(ring) = {free, area * scheme_->rings[ring].cell_bytes(), most, z};
+      free += round_up(most * dense.at(ring).plane_bytes, ring_alignment);
+      if (!writing) packing->unpack(ring, on_host.at(ring), dense.at(ring), batch);
+    }
+    visit(dense, batch);
+    for (const int ring : rings) {
+      if (writing) packing->pack(ring, dense.at(ring), on_host.at(ring), batch);
+    }
+  }
+}
+
 void State::visit_batches(const std::vector<int>& rings, PlaneRange planes, bool writing,
                           const Visitor& visit) {
   if (rings.empty() || planes.empty()) return;
-  constexpr Index alignment = 64;
+
   Index plane_bytes = 0;
   for (const int ring : scheme_->kept_rings()) plane_bytes += homes_.at(ring).plane_bytes;
   const auto most =
       static_cast<int>(std::clamp<Index>(staging_bytes / plane_bytes, 1, stored_.size()));
   if (!host_reaches_homes_ && staging_.size() == 0) {
-    staging_ = device_->allocate(Space::host, most * plane_bytes + max_rings * alignment);
+    staging_ = device_->allocate(Space::host, most * plane_bytes + max_rings * ring_alignment);
   }
 
   for (int z = planes.begin; z < planes.end; z += most) {
     const PlaneRange batch = planes.within({z, z + most});
     if (progress_ && z > planes.begin) progress_(z);
     if (host_reaches_homes_) {
-      visit(homes_, batch);
+      show(rings, homes_, batch, writing, visit);
       continue;
     }
     Rings staged;
     std::byte* free = staging_.data();
     for (const int ring : rings) {
       staged.at(ring) = {free, homes_.at(ring).plane_bytes, most, z};
-      free += round_up(most * homes_.at(ring).plane_bytes, alignment);
+      free += round_up(most * homes_.at(ring).plane_bytes, ring_alignment);
     }
     const auto move = [&](const Rings& to, const Rings& from) {
       for (const int ring : rings) {
@@ -104,7 +138,7 @@ void State::visit_batches(const std::vector<int>& rings, PlaneRange planes, bool
       device_->synchronize();
     };
     if (!writing) move(staged, homes_);
-    visit(staged, batch);
+    show(rings, staged, batch, writing, visit);
     if (writing) move(homes_, staged);
   }
 }

@@ -42,14 +42,18 @@ class State {
   void visit_batches(const std::vector<int>& rings, PlaneRange planes, bool writing,
                      const Visitor& visit);
 
+  void show(const std::vector<int>& rings, const Rings& on_host, PlaneRange planes, bool writing,
+            const Visitor& visit);
+
   Device* device_;
+  const Problem* problem_;
   const Scheme* scheme_;
   Mode mode_;
   bool host_reaches_homes_;
   PlaneRange stored_;
   std::unique_ptr<ManagedMemory> managed_;
   std::vector<Buffer> buffers_;
-  Buffer staging_;
+  Buffer staging_, dense_;
   Rings rings_, homes_;
   Index device_bytes_ = 0;
   std::function<void(int)> progress_;

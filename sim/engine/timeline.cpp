@@ -1,6 +1,6 @@
 #include "sim/engine/timeline.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace spillway {
 
@@ -17,7 +17,7 @@ Timeline::Timeline(Device& device) : device_(&device), epoch_(device.event(true)
 void Timeline::begin(const Operation& operation, Lane lane, Index step) {
   open_ = spans_.size() < max_operations;
   if (!open_) return;
-  spans_.push_back({operation.action, lane, operation.planes, step});
+  spans_.push_back({operation.action, lane, operation.planes, step, operation.steps > 1});
   marks_.emplace_back(device_->event(true))->record(lane);
 }
 
@@ -51,11 +51,11 @@ std::string Timeline::text(const World& world) const {
           lane + 1, lane_names.at(lane)));
     }
     for (const Span& span : ranks[rank]) {
-      events.push_back(
-          fmt::format(R"({{"ph":"X","name":"{}","pid":{},"tid":{},"ts":{:.3f},"dur":{:.3f},)"
-                      R"("args":{{"step":{},"first_plane":{},"planes":{}}}}})",
-                      name_of(span.action), rank, static_cast<int>(span.lane) + 1, span.start * 1e6,
-                      span.seconds * 1e6, span.step, span.planes.begin, span.planes.size()));
+      events.push_back(fmt::format(
+          R"({{"ph":"X","name":"{}","pid":{},"tid":{},"ts":{:.3f},"dur":{:.3f},)"
+          R"("args":{{"step":{},"first_plane":{},"planes":{}}}}})",
+          span.is_leap ? "leap" : name_of(span.action), rank, static_cast<int>(span.lane) + 1,
+          span.start * 1e6, span.seconds * 1e6, span.step, span.planes.begin, span.planes.size()));
     }
   }
   return fmt::format("{{\"traceEvents\":[\n{}\n]}}\n", fmt::join(events, ",\n"));

@@ -33,6 +33,7 @@ class Timeline {
     Lane lane;
     PlaneRange planes;
     Index step;
+    bool is_leap;
     double start = 0, seconds = 0;
   };
 

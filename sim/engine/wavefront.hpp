@@ -13,11 +13,24 @@ struct Sweep {
   int slab = 1;   // Planes that enter at a time.
   int depth = 1;  // The most steps in a pass.
   int lead = 1;   // Slabs that are fetched ahead of the one being computed.
+  int leap = 1;   // The steps that a level takes, where no observer needs those in between.
+
+  // A leap reads further back than a step, so the level after a run of them must trail by more. A
+  // pass has room for this many runs.
+  [[nodiscard]] int runs_of_leaps(int steps) const {
+    return leap > 1 && steps >= leap ? 2 + steps / 16 : 0;
+  }
+
+  // Passes of a multiple of this many steps are all leaps, and need no copy at their end.
+  [[nodiscard]] int period(const Scheme& scheme) const {
+    return leap * (scheme.swaps_with_scratch() ? 2 : 1);
+  }
 
   // The planes between the oldest that a pass still reads and the newest slab.
-  [[nodiscard]] static int trail(const Scheme& scheme, int steps) {
+  [[nodiscard]] int trail(const Scheme& scheme, int steps) const {
     const int copy_level = scheme.swaps_with_scratch() ? steps % 2 : 0;
-    return (scheme.levels_in(steps) + copy_level + 1) * scheme.radius;
+    return (scheme.levels_in(steps) + copy_level + 1 + runs_of_leaps(steps) * (leap - 1)) *
+           scheme.radius;
   }
 
   // The slots of a ring, on a rank that stores `stored` planes. In unified mode kept rings are
@@ -41,7 +54,7 @@ class Wavefront {
         radius_(scheme.radius),
         slab_(sweep.slab),
         levels_(scheme.levels_in(steps)),
-        lag_(Sweep::trail(scheme, steps) - radius_) {
+        lag_(sweep.trail(scheme, steps) - radius_) {
     // In place, the last slab runs every level to the end. A window drains slab by slab instead,
     // so that its last download is short.
     const int end =
@@ -55,10 +68,10 @@ class Wavefront {
   [[nodiscard]] PlaneRange fetched(int slab) const { return trailing(slab, 0, stored_); }
 
   // Each level leaves the outermost ghosts behind. Level 0 is the fetched state, and the level
-  // after the last is the copy that ends an odd pass.
-  [[nodiscard]] PlaneRange computed(int slab, int level) const {
+  // after the last is the copy that ends an odd pass. `delay` adds to the radii by which it trails.
+  [[nodiscard]] PlaneRange computed(int slab, int level, int delay = 0) const {
     const int ghosts = std::max(levels_ - level, 0) * radius_;
-    return trailing(slab, level * radius_, owned_.widened(ghosts).within(stored_));
+    return trailing(slab, (level + delay) * radius_, owned_.widened(ghosts).within(stored_));
   }
 
   // Owned planes that reach the end of the pass.

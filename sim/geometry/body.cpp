@@ -1,6 +1,6 @@
 #include "sim/geometry/body.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numbers>
 

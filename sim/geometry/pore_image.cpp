@@ -1,6 +1,6 @@
 #include "sim/geometry/pore_image.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 #include <utility>
@@ -66,6 +66,20 @@ void PoreImage::require_a_pore(const Setting& pore) const {
                    file_.string(), crop_.extent() == image_->shape() ? "" : " inside the crop",
                    seen.size() > most_listed ? fmt::format("run from {} to {}", least, most)
                                              : fmt::format("are {}", fmt::join(seen, ", ")));
+}
+
+Index PoreImage::fullest_plane(Index enough) const {
+  std::vector<Index> pores(cells().z);
+  image_->read(crop_, [&](Cell at, int axis, std::span<const double> values) {
+    Index* count = &pores[at[2] - crop_.low[2]];
+    if (axis == 2) {
+      for (const double value : values) *count++ += is_pore(value) ? 1 : 0;
+      return true;
+    }
+    *count += std::ranges::count_if(values, [&](double value) { return is_pore(value); });
+    return *count <= enough;
+  });
+  return std::ranges::max(pores);
 }
 
 void PoreImage::read(PlaneRange planes, BitPlanes& pores) const {

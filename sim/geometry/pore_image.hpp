@@ -19,6 +19,9 @@ class PoreImage {
   // Sets the bits of the pores in `planes`, and reads no other plane that it can skip.
   void read(PlaneRange planes, BitPlanes& pores) const;
 
+  // The most pores that a plane has. Stops reading once one has more than `enough`.
+  [[nodiscard]] Index fullest_plane(Index enough) const;
+
  private:
   [[nodiscard]] bool is_pore(double value) const { return value >= lowest_ && value <= highest_; }
   void require_a_pore(const Setting& pore) const;

@@ -164,14 +164,14 @@ class Spillway:
             line += ["--set", f"{key.replace('__', '.')}={toml_value(value)}"]
         return list(map(str, line))
 
-    def call(self, *words, code=0, env=None, prefix=(), **options):
+    def call(self, *words, code=0, env=None, prefix=(), timeout=600, **options):
         done = subprocess.run(
             [*prefix, *self.command(*words, **options)],
             cwd=self.folder,
             env=environment(self.backend, **(env or {})),
             capture_output=True,
             text=True,
-            timeout=600,
+            timeout=timeout,
             check=False,
         )
         assert done.returncode == code, done.stdout + done.stderr

@@ -58,7 +58,8 @@ def test_the_gpu_gives_the_bits_of_the_cpu(cpu, gpu, faces, scheme, precision):
     index = list(FACES).index(faces)
     deck = storm(faces, (67, 31, 23), scheme, precision, full=index % 2 == (scheme == "plm"))
     choice = SWEEPS[(index + (precision == "fp64")) % 3]
-    assert gpu.run(deck, **sweep(*choice)).bits == cpu.run(deck).bits
+    tile = {"SPILLWAY_TILE": str((index + 2 * (scheme == "plm") + (precision == "fp64")) % 5)}
+    assert gpu.run(deck, env=tile, **sweep(*choice)).bits == cpu.run(deck).bits
 
 
 @pytest.mark.parametrize("faces", ["periodic", "mixed"])

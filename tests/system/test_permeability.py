@@ -140,7 +140,8 @@ def test_berea_porosities(cpu):
 
 @pytest.mark.parametrize(("axis", "expected"), [("z", 1474), ("x", 1681), ("y", 1681)])
 def test_berea(gpu, axis, expected):
-    budget = {"memory__device_budget": 200**3 * 41 // 4} if axis == "z" else {}
+    state = gpu.plan(shared("decks/rock.toml"))["state_bytes"]
+    budget = {"memory__device_budget": state // 4} if axis == "z" else {}
     result = gpu.run(shared("decks/rock.toml"), permeability__axis=axis, **budget)
     print(result.out)
     assert result.summary["memory_mode"] == ("streamed" if budget else "resident")

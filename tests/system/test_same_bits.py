@@ -61,6 +61,16 @@ def test_observers_do_not_change_the_state(either):
     assert np.array_equal(busy.table("monitor")["step"], np.arange(38))
 
 
+@pytest.mark.parametrize("walls", ["periodic", "box"])
+@pytest.mark.parametrize("cells", [(37, 19, 5), (528, 33, 26)])
+def test_each_width_of_the_cpus_vectors(cpu, cells, walls):
+    """The larger grid is written past the cache, unless it is swept a plane at a time."""
+    deck = stirred(cells, walls, steps=4)
+    expected = cpu.run(deck, **sweep("streamed", 1, 1)).bits
+    for tile in range(2):
+        assert cpu.run(deck, env={"SPILLWAY_TILE": str(tile)}).bits == expected
+
+
 def test_the_checksum_sees_a_small_change(cpu):
     changed = cpu.run(stirred(), fluid__viscosity=0.050001)
     assert changed.summary["state_checksum"] != cpu.run(stirred()).summary["state_checksum"]
@@ -72,11 +82,13 @@ def test_the_gpu_gives_the_bits_of_the_cpu(cpu, gpu, name):
     assert gpu.run(deck, code=code).bits == cpu.run(deck, code=code).bits
 
 
-@pytest.mark.parametrize("cells", [(1, 1, 1), (1, 40, 2), (129, 29, 1), (300, 70, 131)])
+@pytest.mark.parametrize("cells", [(1, 1, 1), (1, 40, 2), (2, 3, 5), (129, 29, 1), (300, 70, 131)])
 @pytest.mark.parametrize("walls", ["periodic", "box"])
 def test_the_gpu_gives_the_bits_of_the_cpu_on_any_shape(cpu, gpu, cells, walls):
     deck = stirred(cells, walls, steps=11)
-    assert gpu.run(deck).bits == cpu.run(deck).bits
+    expected = cpu.run(deck).bits
+    for tile in range(3):
+        assert gpu.run(deck, env={"SPILLWAY_TILE": str(tile)}).bits == expected
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,9 @@ def test_same_bits_across_modes_ranks_and_restarts(either, precision):
 def test_the_gpu_gives_the_bits_of_the_cpu(cpu, gpu, precision, cells):
     deck = tunnel(cpu.folder, precision)
     deck["grid"] |= {"cells": cells, "origin": [18 - cells[0] // 2, 7 - cells[1] // 2, 0]}
-    assert everything(gpu.run(deck)) == everything(cpu.run(deck))
+    expected = everything(cpu.run(deck))
+    for tile in range(3):
+        assert everything(gpu.run(deck, env={"SPILLWAY_TILE": str(tile)})) == expected
 
 
 @pytest.mark.parametrize(("flow", "sign"), [(0, 1), (0, -1), (1, 1), (1, -1), (2, 1), (2, -1)])

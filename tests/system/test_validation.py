@@ -98,7 +98,10 @@ def test_vortex_energy(gpu, precision, n, until):
 def test_ahmed_body_runs_to_its_end(gpu, millimetres):
     cells = [n * 3 // millimetres for n in (2048, 512, 384)]
     result = gpu.run(
-        shared("decks/tunnel.toml"), grid__cells=cells, grid__spacing=millimetres / 1000
+        shared("decks/tunnel.toml"),
+        grid__cells=cells,
+        grid__spacing=millimetres / 1000,
+        timeout=1800,
     )
     report(f"Ahmed body with cells of {millimetres} mm", drag(result), 0.279)
     print(

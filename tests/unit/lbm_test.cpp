@@ -2,6 +2,7 @@
 
 #include "kernels/lbm/collision.hpp"
 #include "kernels/lbm/streaming.hpp"
+#include "sim/solvers/lbm/booster.hpp"
 #include "sim/solvers/lbm/settling.hpp"
 #include "tests/catch.hpp"
 
@@ -25,7 +26,7 @@ TEST_CASE("The remaining error is not underestimated while a slow mode lasts") {
     return 1 + 2 * std::exp(-n / 3) + 0.3 * std::exp(-n / 40) + 0.1 * std::exp(-n / 150);
   };
   std::vector<double> samples;
-  while (samples.size() < 5000 && lbm::estimate_settling(samples).error > 1e-3) {
+  while (samples.size() < 5000 && lbm::estimate_settling(samples, false).error > 1e-3) {
     samples.push_back(history(static_cast<double>(samples.size())));
   }
   CHECK(samples.back() - 1 < 1e-3);
@@ -36,8 +37,24 @@ TEST_CASE("An oscillation does not pass for rest") {
   std::vector<double> samples;
   for (int n = 0; n < 400; ++n) {
     samples.push_back(1 + 0.05 * std::cos(n * 0.7));
-    REQUIRE(lbm::estimate_settling(samples).error > 1e-2);
+    REQUIRE(lbm::estimate_settling(samples, false).error > 1e-2);
   }
+}
+
+TEST_CASE("Boosts become rarer when sound grows or lasts, and not otherwise") {
+  const auto period_after = [](double growth, double ripple) {
+    lbm::Booster booster;
+    std::vector<double> flux{1};
+    for (int n = 1; n <= 25; ++n) {
+      flux.push_back(1 + 0.01 * std::exp(-n / 9.0) * std::cos(n / 7.0) +
+                     ripple * std::sin(2.3 * n));
+      if (n % 5 == 0) booster.review(5000, std::pow(growth, n / 5), flux);
+    }
+    return booster.boost().every;
+  };
+  CHECK(period_after(0.5, 0) == 125);
+  CHECK(period_after(1, 0.003) == 250);
+  CHECK(period_after(3, 0) == 250);
 }
 
 }  // namespace

@@ -82,12 +82,14 @@ TEST_CASE("Marches cover each plane of each tile once") {
   std::mt19937 random(3);
   for (int trial = 0; trial < 200; ++trial) {
     const auto up_to = [&](unsigned most) { return 1 + static_cast<int>(random() % most); };
-    const int tiles = up_to(50);
+    const int along_x = up_to(7), tiles = along_x * up_to(7);
     const PlaneRange planes = PlaneRange{0, up_to(150)}.shifted(up_to(20) - 10);
-    const Marches marches(tiles, planes, up_to(140), up_to(70), 3);
+    const Marches marches({4 * along_x - 1, 5 * (tiles / along_x) - 2, 1}, {4, 5, up_to(70), 3},
+                          planes, up_to(140));
     std::vector<int> visits(Index{tiles} * planes.size());
     for (int i = 0; i < marches.count(); ++i) {
-      const auto [tile, part] = marches[i];
+      const auto [x, y, part] = marches[i];
+      const int tile = y / 5 * along_x + x / 4;
       REQUIRE_FALSE(part.empty());
       for (int z = part.begin; z < part.end; ++z)
         ++visits.at(tile * planes.size() + z - planes.begin);

@@ -96,7 +96,10 @@ bool matches_whole_grid(unsigned seed, const std::function<void(Schedule&)>& tam
                         .periodic = {false, false, between(0, 1) == 1},
                         .scheme = schemes[seed % schemes.size()],
                         .sum_bytes = sizeof(Word)};
-  const Sweep sweep{static_cast<Mode>(between(0, 2)), between(1, 9), between(1, 6), between(1, 3)};
+  const bool leaps = seed % (2 * schemes.size()) == 0;
+  const Sweep sweep{static_cast<Mode>(between(0, 2)), between(1, 9), between(1, leaps ? 24 : 6),
+                    between(1, 3), leaps ? 3 : 1};
+  const int every = leaps ? between(1, 12) : 1;
 
   const World world;
   const auto device = open_cpu();
@@ -108,7 +111,7 @@ bool matches_whole_grid(unsigned seed, const std::function<void(Schedule&)>& tam
   simulation.start_afresh();
   std::vector<std::vector<Word>> observed;
   simulation.recorder().add(
-      observe_sums(simulation.instruments(), Cadence(1), [&](Index, auto record) {
+      observe_sums(simulation.instruments(), Cadence(every), [&](Index, auto record) {
         const auto* words = reinterpret_cast<const Word*>(record.data());
         observed.emplace_back(words, words + problem.grid.cells.z);
       }));
@@ -127,7 +130,9 @@ bool matches_whole_grid(unsigned seed, const std::function<void(Schedule&)>& tam
     for (int step = 0; step < steps; ++step) expected.advance();
   }
 
-  bool same = observed == expected.history;
+  bool same = std::ssize(observed) == simulation.step() / every + 1;
+  for (std::size_t i = 0; i < observed.size(); ++i)
+    same = same && observed[i] == expected.history[i * every];
   for (const int ring : problem.scheme.rings_holding(Holds::state)) {
     for (int z = 0; z < problem.grid.cells.z; ++z) {
       same = same && *simulation.state().home(ring).plane<Word>(z) == expected.ring(ring)[z];
@@ -161,7 +166,8 @@ TEST_CASE("The random orders find a missing dependency") {
 
 TEST_CASE("A streamed pass repeats no work, and lets its three lanes run at once") {
   const Scheme scheme = toy_schemes()[0];
-  const Schedule schedule = make_schedule(scheme, {Mode::streamed, 8, 6}, {200, false, 1}, 0, 6);
+  const Schedule schedule =
+      make_schedule(scheme, {Mode::streamed, 8, 6}, {200, false, 1}, 0, Strides(6, 1));
   std::map<Action, int> planes;
   for (const Operation& operation : schedule.operations) {
     planes[operation.action] += operation.planes.size();
@@ -174,6 +180,14 @@ TEST_CASE("A streamed pass repeats no work, and lets its three lanes run at once
   CHECK(planes[Action::fetch] == 200);
   CHECK(planes[Action::level] == 6 * 200);
   CHECK(planes[Action::release] == 200);
+}
+
+TEST_CASE("Leaps stop at each step that is observed") {
+  const auto every = [](int period) { return [=](int step) { return step % period == 0; }; };
+  CHECK(make_strides({.leap = 3}, 12, every(100)) == Strides{3, 3, 3, 3});
+  CHECK(make_strides({.leap = 3}, 12, every(7)) == Strides{1, 3, 3, 1, 1, 3});
+  CHECK(make_strides({.leap = 3}, 12, every(4)) == Strides{1, 3, 1, 3, 1, 1, 1, 1});
+  CHECK(make_strides({.leap = 1}, 3, every(100)) == Strides{1, 1, 1});
 }
 
 TEST_CASE("Every ghost plane comes once from its owner") {

@@ -103,6 +103,41 @@ void check_kernels(Device& device, const Stencil& physics, const Make& make) {
   }
 }
 
+#ifdef SPILLWAY_CUDA
+void check_leaps(Device& device) {
+  constexpr Edge p = Edge::periodic, e = Edge::even, o = Edge::odd;
+  const heat::Medium medium{{0.1, 0.07, 0.13}, 0.01};
+  for (const Bounds& bounds : std::vector<Bounds>{{{4, 1, 2}, {{o, e}, {o, o}, {e, o}}},
+                                                  {{12, 2, 3}, {{p, p}, {p, p}, {o, o}}},
+                                                  {{244, 85, 17}, {{o, o}, {e, o}, {o, e}}},
+                                                  {{120, 53, 9}, {{p, p}, {o, e}, {e, e}}}}) {
+    RandomRings<float> start(bounds.cells, 1), expected = start, found = start;
+    Rings rings = expected.at(expected.values().data());
+    for (int step = 0; step < heat::leap_steps; ++step, std::swap(rings[0], rings[1]))
+      step_each_cell(heat::Stencil<float, false, false>(medium), bounds, rings);
+
+    const Index bytes = std::ssize(start.values()) * Index{sizeof(float)};
+    const Buffer memory = device.allocate(Space::device, bytes),
+                 fault = device.allocate(Space::device, sizeof(FaultKey));
+    device.copy(Lane::compute, memory.data(), start.values().data(), bytes);
+    const auto kernels =
+        gpu_kernels(medium, {bounds, Box::whole(bounds.cells)}, *device.launcher());
+    if (kernels->leap() == 1) return;  // The card has too little shared memory.
+    for (const PlaneRange planes : {PlaneRange{0, 1}, PlaneRange{1, bounds.cells.z}}) {
+      kernels->advance({.rings = start.at(memory.data()),
+                        .planes = planes,
+                        .fault = {reinterpret_cast<FaultKey*>(fault.data())},
+                        .steps = heat::leap_steps});
+    }
+    device.copy(Lane::compute, found.values().data(), memory.data(), bytes);
+    device.synchronize();
+    const RingView result = found.at(found.values().data())[next_ring];
+    INFO("width " << bounds.cells.x);
+    CHECK(std::memcmp(result.data, rings[0].data, result.slots * result.plane_bytes) == 0);
+  }
+}
+#endif
+
 void check_all_kernels(Device& device) {
   const auto driver_for = [&](const auto& medium) {
     return [&](const Setup& setup) {
@@ -135,7 +170,11 @@ TEST_CASE("each stencil kernel of the GPU matches a loop over cells", "[stencil]
     WARN("skipped: no GPU");
     return;
   }
-  check_all_kernels(*open_gpu(0));
+  const auto device = open_gpu(0);
+  check_all_kernels(*device);
+#ifdef SPILLWAY_CUDA
+  check_leaps(*device);
+#endif
 }
 
 }  // namespace

@@ -36,9 +36,7 @@ class ToyKernels final : public Kernels {
   void advance(const LevelTask& task) override {
     for (int z = task.planes.begin; z < task.planes.end; ++z) {
       for (Index cell = 0; cell < problem_->grid.cells.area(); ++cell) {
-        const Word value = level_value(*problem_, task.stage, task.step, z, [&](int ring, int at) {
-          return task.rings.at(ring).plane<Word>(at)[cell];
-        });
+        const Word value = value_after(task, task.steps, z, cell);
         for (const int ring : problem_->scheme.levels[task.stage].writes) {
           task.rings.at(ring).plane<Word>(z)[cell] = value + ring;
         }
@@ -56,6 +54,16 @@ class ToyKernels final : public Kernels {
   [[nodiscard]] std::vector<std::string> tiles() const override { return {"none"}; }
 
  private:
+  // Leaps are for the first of the schemes, whose steps write ring 1 and then read it as ring 0.
+  [[nodiscard]] Word value_after(const LevelTask& task, int steps, int z, Index cell) const {
+    return level_value(*problem_, task.stage, task.step - task.steps + steps, z,
+                       [&](int ring, int at) {
+                         if (steps > 1 && ring == 0)
+                           return value_after(task, steps - 1, at, cell) + 1;
+                         return task.rings.at(ring).plane<Word>(at)[cell];
+                       });
+  }
+
   const Problem* problem_;
 };
 

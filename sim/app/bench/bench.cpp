@@ -16,7 +16,8 @@ std::string budget_for(const Job& job, double share) {
   return fmt::format("memory.device_budget={}", std::llround(share * state));
 }
 
-Trial::Trial(const World& world, Machine& machine, Job job) : job_(std::move(job)) {
+Trial::Trial(const World& world, Machine& machine, Job job, double patience)
+    : job_(std::move(job)), patience_(patience) {
   const Stopwatch watch;
   placement_ = place(job_, world, machine, world.size());
   const Domain domain = domain_of(job_, world, placement_.plan);
@@ -33,6 +34,7 @@ Trial::Trial(const World& world, Machine& machine, Job job) : job_(std::move(job
 }
 
 double Trial::mlups(double seconds) {
+  seconds *= patience_;
   const World& world = simulation_->domain().world();
   const Plan& plan = placement_.plan;
   const auto time = [&](double at_least) {
@@ -86,6 +88,10 @@ Index Bench::scaled(Index bytes) const {
 
 Job Bench::job(const std::string& deck, Extent cells, WordList overrides) const {
   overrides.push_back(fmt::format("grid.cells=[{},{},{}]", cells.x, cells.y, cells.z));
+  return job_with(deck, std::move(overrides));
+}
+
+Job Bench::job_with(const std::string& deck, WordList overrides) const {
   overrides.insert(overrides.end(), arguments_.overrides.begin(), arguments_.overrides.end());
   return read_job(Deck::parse(deck, "benchmark", overrides));
 }
@@ -106,6 +112,16 @@ void Bench::add(const Row& row) {
   if (row.target > 0) line += fmt::format(" (target {:.0f} %)", 100 * row.target);
   if (!row.note.empty()) line += (row.reference > 0 ? "; " : " ") + row.note;
   console_.say(line);
+}
+
+void Bench::add_tiles(Trial& trial, const std::string& against, double reference) {
+  Kernels& kernels = *trial.placement().kernels;
+  const WordList tiles = kernels.tiles();
+  if (tiles.size() == 1 || world_->size() > 1) return;
+  for (int tile = 0; tile < std::ssize(tiles); ++tile) {
+    kernels.use_tile(tile);
+    add({"  with tile " + tiles[tile], trial.mlups(0.2), "MLUPS", against, reference});
+  }
 }
 
 void Bench::finish() {

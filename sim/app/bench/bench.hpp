@@ -18,7 +18,8 @@ struct Row {
 // A deck of its own, run as `spillway run` would but without files.
 class Trial {
  public:
-  Trial(const World& world, Machine& machine, Job job);
+  // `patience` scales the time that is spent on each measurement.
+  Trial(const World& world, Machine& machine, Job job, double patience);
 
   // Million cell updates per second over at least `seconds`, after a warm-up. The monitor is on.
   double mlups(double seconds = 0.5);
@@ -34,7 +35,7 @@ class Trial {
   Job job_;
   Placement placement_;
   std::unique_ptr<Simulation> simulation_;
-  double setup_seconds_ = 0;
+  double patience_, setup_seconds_ = 0;
 };
 
 class Bench {
@@ -49,15 +50,20 @@ class Bench {
   [[nodiscard]] Extent scaled(Extent cells) const;
   [[nodiscard]] Index scaled(Index bytes) const;
 
-  // The deck with `grid.cells` set, then `overrides`, then the user's own.
+  // The deck with `overrides`, then `grid.cells` if given, then the user's own.
+  [[nodiscard]] Job job_with(const std::string& deck, WordList overrides) const;
   [[nodiscard]] Job job(const std::string& deck, Extent cells, WordList overrides = {}) const;
-  [[nodiscard]] Trial trial(Job job) { return {*world_, machine_, std::move(job)}; }
+  [[nodiscard]] Trial trial(Job job) { return {*world_, machine_, std::move(job), patience()}; }
+  // Tiny grids only show that a benchmark runs, so they are not timed for long.
+  [[nodiscard]] double patience() const { return arguments_.scale < 0.1 ? 0.03 : 1; }
 
   // The speed at which the job's least traffic would take all of the copy bandwidth.
   [[nodiscard]] double limit_mlups(const Job& job) const;
 
   void start(const std::string& benchmark) { benchmark_ = benchmark; }
   void add(const Row& row);
+  // A row for each of the tiles that the trial could have used.
+  void add_tiles(Trial& trial, const std::string& against, double reference);
   void finish();
 
  private:
@@ -78,21 +84,5 @@ std::string budget_for(const Job& job, double share);
 
 // A Taylor-Green vortex in a periodic box.
 const std::string& flow_deck();
-
-// The benchmarks.
-void flow(Bench& bench);
-void walls(Bench& bench);
-void precisions(Bench& bench);
-void tunnel(Bench& bench);
-void large_tunnel(Bench& bench);
-void voxels(Bench& bench);
-void cpu(Bench& bench);
-void launches(Bench& bench);
-void budget(Bench& bench);
-void large(Bench& bench);
-void sizes(Bench& bench);
-void sweep(Bench& bench);
-void transfers(Bench& bench);
-void checkpoint(Bench& bench);
 
 }  // namespace spillway::bench

@@ -1,8 +1,6 @@
 #include <algorithm>
 
-#include "sim/app/bench/bench.hpp"
-#include "sim/app/bench/gas.hpp"
-#include "sim/app/bench/stencils.hpp"
+#include "sim/app/bench/benchmarks.hpp"
 
 namespace spillway {
 namespace {
@@ -23,6 +21,10 @@ constexpr std::array benchmarks{
               false},
     Benchmark{"big-tunnel", "the same at 5 billion cells, streamed (115 GB of host memory)",
               bench::large_tunnel, false},
+    Benchmark{"rock", "pores a second in a rock of 14 % porosity, beside an empty box", bench::rock,
+              true},
+    Benchmark{"settling", "the steps to a converged permeability, from rest and boosted",
+              bench::settling, false},
     Benchmark{"voxels", "a million triangles on a billion cells", bench::voxels, false},
     Benchmark{"launches", "a small grid with plain launches, dependent launches and a graph",
               bench::launches, true},

@@ -1,7 +1,7 @@
 // The flow kernels, with the state resident.
 #include <omp.h>
 
-#include "sim/app/bench/bench.hpp"
+#include "sim/app/bench/benchmarks.hpp"
 #include "sim/engine/calibration.hpp"
 
 namespace spillway::bench {
@@ -13,13 +13,7 @@ void beside_limit(Bench& bench, const WordList& overrides, double target) {
   const double limit = bench.limit_mlups(trial.job());
   bench.add(
       {name_of(cells), trial.mlups(1), "MLUPS", "the limit", limit, target, trial.describe()});
-  Kernels& kernels = *trial.placement().kernels;
-  const WordList tiles = kernels.tiles();
-  for (int tile = 0; tile < std::ssize(tiles) && tiles.size() > 1 && bench.world().size() == 1;
-       ++tile) {
-    kernels.use_tile(tile);
-    bench.add({"  with tiles of " + tiles[tile], trial.mlups(0.2), "MLUPS", "the limit", limit});
-  }
+  bench.add_tiles(trial, "the limit", limit);
 }
 
 }  // namespace
@@ -43,12 +37,12 @@ const std::string& flow_deck() {
   return deck;
 }
 
-void flow(Bench& bench) { beside_limit(bench, {}, 0.78); }
+void flow(Bench& bench) { beside_limit(bench, {}, 0.88); }
 
 void precisions(Bench& bench) {
   for (const std::string precision : {"fixed16", "fp64"}) {
     bench.start(precision);
-    beside_limit(bench, {"run.precision=" + precision}, precision == "fixed16" ? 0.68 : 0);
+    beside_limit(bench, {"run.precision=" + precision}, precision == "fixed16" ? 0.8 : 0);
   }
 }
 
@@ -63,7 +57,7 @@ void cpu(Bench& bench) {
   Machine machine = open_machine(bench.world(), Backend::cpu);
   const auto add = [&](int threads, Extent cells) {
     omp_set_num_threads(threads);
-    Trial trial(bench.world(), machine, bench.job(flow_deck(), cells));
+    Trial trial(bench.world(), machine, bench.job(flow_deck(), cells), bench.patience());
     const double mlups = trial.mlups(2);
     bench.add({fmt::format("{}, {} thread{}", name_of(cells), threads, threads == 1 ? "" : "s"),
                mlups, "MLUPS", "40 per core", 40.0 * threads * bench.world().size(), 1,

@@ -1,6 +1,6 @@
-#include "sim/app/bench/gas.hpp"
-
+// The gas solver.
 #include "io/quantities.hpp"
+#include "sim/app/bench/benchmarks.hpp"
 
 namespace spillway::bench {
 namespace {

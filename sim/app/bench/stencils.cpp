@@ -1,10 +1,7 @@
-#include "sim/app/bench/stencils.hpp"
-
-#include <unistd.h>
-
-#include "io/file.hpp"
+// Heat and waves.
 #include "io/quantities.hpp"
-#include "kernels/stencil/setup.hpp"
+#include "sim/app/bench/benchmarks.hpp"
+#include "sim/app/bench/scratch_file.hpp"
 
 namespace spillway::bench {
 namespace {
@@ -63,19 +60,13 @@ double add_beside_limit(Bench& bench, const std::string& name, Trial& trial, dou
   return mlups;
 }
 
-void each_kernel(Bench& bench, JobMaker make, double target) {
+void each_kernel(Bench& bench, JobMaker make, const std::string& label, const WordList& overrides,
+                 double target) {
   const Extent cells = bench.scaled({1024, 1024, 1024});
-  Trial trial = bench.trial(make(bench, cells, {}));
-  add_beside_limit(bench, name_of(cells), trial, target);
-  Kernels& kernels = *trial.placement().kernels;
-  const WordList tiles = kernels.tiles();
-  if (tiles.size() == 1 || bench.world().size() > 1) return;
-  for (int tile = 0; tile < std::ssize(tiles); ++tile) {
-    kernels.use_tile(tile);
-    bench.add({tiles[tile] == stencil::plain_tile ? "  with one thread per cell"
-                                                  : "  with tiles of " + tiles[tile],
-               trial.mlups(0.15), "MLUPS", "the limit", bench.limit_mlups(trial.job())});
-  }
+  Trial trial = bench.trial(make(bench, cells, overrides));
+  add_beside_limit(bench, name_of(cells) + label, trial, target);
+  if (trial.placement().plan.sweep.leap == 1)
+    bench.add_tiles(trial, "the limit", bench.limit_mlups(trial.job()));
 }
 
 void variant(Bench& bench, JobMaker make, const std::string& name, const std::string& change) {
@@ -122,13 +113,14 @@ std::string carpet(const Problem& problem, int side) {
 }  // namespace
 
 void heat(Bench& bench) {
-  each_kernel(bench, heat_job, 0.8);
+  each_kernel(bench, heat_job, "", {}, 1.3);
+  each_kernel(bench, heat_job, ", a step at a time", {"memory.steps_per_pass=2"}, 0.8);
   variant(bench, heat_job, "FP64", "run.precision=fp64");
   variant(bench, heat_job, "a diffusivity for each cell", "heat.diffusivity=2+sin(y+z)");
 }
 
 void wave(Bench& bench) {
-  each_kernel(bench, wave_job, 0.65);
+  each_kernel(bench, wave_job, "", {}, 0.78);
   variant(bench, wave_job, "FP64", "run.precision=fp64");
 }
 
@@ -139,17 +131,15 @@ void heat_budget(Bench& bench) {
 void wave_budget(Bench& bench) { on_a_tenth(bench, wave_job, bench.scaled({512, 512, 8192}), 0.7); }
 
 void receivers(Bench& bench) {
-  const auto file =
-      std::filesystem::temp_directory_path() / fmt::format("spillway-{}.csv", ::getpid());
   for (const int side : {512, 1024}) {
     const Extent cells = bench.scaled({side, side, side});
     const double without = steady_mlups(bench, wave_job(bench, cells, {}));
     for (const int steps : {1, 4}) {
-      replace_file(file, carpet(wave_job(bench, cells, {}).solver->problem(), 100));
+      const ScratchFile file(".csv", carpet(wave_job(bench, cells, {}).solver->problem(), 100));
       Job job = wave_job(
           bench, cells,
-          {"receivers.file=" + file.string(), fmt::format("receivers.interval={}", 0.001 * steps)});
-      std::filesystem::remove(file);
+          {"receivers.file=" + file.path(), fmt::format("receivers.interval={}", 0.001 * steps)});
+
       bench.add(
           {fmt::format("{}, 10,000 every {} step{}", name_of(cells), steps, steps > 1 ? "s" : ""),
            steady_mlups(bench, std::move(job)), "MLUPS", "none", without, 0.95});

@@ -1,6 +1,6 @@
 // States that do not fit on the device, beside ones that do.
 #include "io/quantities.hpp"
-#include "sim/app/bench/bench.hpp"
+#include "sim/app/bench/benchmarks.hpp"
 
 namespace spillway::bench {
 namespace {
@@ -15,42 +15,43 @@ double resident_mlups(Bench& bench, Extent cells) {
   return mlups;
 }
 
-void beside_resident(Bench& bench, Extent cells, const WordList& overrides) {
+void beside_resident(Bench& bench, Extent cells, const WordList& overrides, double target) {
   const double resident = resident_mlups(bench, cells);
   Trial trial = bench.trial(bench.job(flow_deck(), cells, overrides));
   const double mlups = trial.mlups(2);
   const std::string state = format_bytes(trial.job().solver->problem().state_bytes());
-  bench.add(
-      {name_of(cells) + ", " + state, mlups, "MLUPS", "resident", resident, 0.9, trial.describe()});
+  bench.add({name_of(cells) + ", " + state, mlups, "MLUPS", "resident", resident, target,
+             trial.describe()});
   bench.add({"  predicted", trial.expected_mlups(), "MLUPS", "measured", mlups});
   bench.add({"  from the deck to the first step", trial.setup_seconds(), "s"});
 }
 
-// The CPU has no edge to its memory, so it is given the share that an H100 would have.
-WordList card_budget(Bench& bench) {
-  if (bench.device().is_gpu()) return {};
-  return {fmt::format("memory.device_budget={}", bench.scaled(find_card("h100").memory_bytes))};
+// For states of about a card's size: a flow that is quicker to set up than the vortex. The CPU has
+// no edge to its memory, so it is given the share that an H100 would have.
+WordList card_sized(Bench& bench) {
+  WordList overrides{"initial.velocity=['sin(y)*cos(z)/2', 'sin(z)/2', 'x/20']",
+                     "initial.pressure=0"};
+  if (!bench.device().is_gpu())
+    overrides.push_back(
+        fmt::format("memory.device_budget={}", bench.scaled(find_card("h100").memory_bytes)));
+  return overrides;
 }
 
 }  // namespace
 
 void budget(Bench& bench) {
   const Extent cells = bench.scaled({512, 512, 4096});
-  beside_resident(bench, cells, {budget_for(bench.job(flow_deck(), cells), 0.1)});
+  beside_resident(bench, cells, {budget_for(bench.job(flow_deck(), cells), 0.1)}, 0.9);
 }
 
 void large(Bench& bench) {
-  beside_resident(bench, bench.scaled({1024, 1024, 2400}), card_budget(bench));
+  beside_resident(bench, bench.scaled({1024, 1024, 2400}), card_sized(bench), 0.96);
 }
 
 void sizes(Bench& bench) {
   for (const int planes : {32, 256, 1024, 1900, 2100}) {
     const Extent cells = bench.scaled({1024, 1024, planes});
-    WordList overrides = card_budget(bench);
-    // A flow that is quicker to set up than the vortex.
-    overrides.insert(overrides.end(), {"initial.velocity=['sin(y)*cos(z)/2', 'sin(z)/2', 'x/20']",
-                                       "initial.pressure=0"});
-    Trial trial = bench.trial(bench.job(flow_deck(), cells, overrides));
+    Trial trial = bench.trial(bench.job(flow_deck(), cells, card_sized(bench)));
     bench.add({name_of(cells) + ", " + format_bytes(trial.job().solver->problem().state_bytes()),
                trial.mlups(), "MLUPS", "the limit", bench.limit_mlups(trial.job()), 0,
                trial.describe()});

@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "io/quantities.hpp"
-#include "sim/app/bench/bench.hpp"
+#include "sim/app/bench/benchmarks.hpp"
 #include "sim/device/host_memory.hpp"
 #include "sim/engine/calibration.hpp"
 #include "sim/engine/checkpoint.hpp"

@@ -1,59 +1,40 @@
 // The wind tunnel: bodies, inlet, outlet, eddy viscosity and forces.
-#include <unistd.h>
-
-#include <fstream>
 #include <numbers>
 
 #include "io/quantities.hpp"
-#include "sim/app/bench/bench.hpp"
+#include "sim/app/bench/benchmarks.hpp"
+#include "sim/app/bench/scratch_file.hpp"
 
 namespace spillway::bench {
 namespace {
 
-// A rounded box of the Ahmed body's size and place, as a binary STL that lasts as long as this
-// does.
-class CarFile {
- public:
-  explicit CarFile(int rings)
-      : path_(std::filesystem::temp_directory_path() /
-              fmt::format("spillway-car-{}.stl", ::getpid())) {
-    const auto point = [&](int ring, int turn) {
-      const auto boxy = [](double v) { return std::copysign(std::pow(std::abs(v), 0.3), v); };
-      const double along = std::numbers::pi * ring / rings,
-                   around = std::numbers::pi * (turn % (2 * rings)) / rings;
-      const double radius = ring % rings == 0 ? 0 : boxy(std::sin(along));
-      return std::array{float(0.522 - 0.522 * boxy(std::cos(along))),
-                        float(0.1945 * radius * boxy(std::cos(around))),
-                        float(0.194 + 0.144 * radius * boxy(std::sin(around)))};
-    };
-    std::ofstream file(path_, std::ios::binary);
-    const auto put = [&](const auto& value) {
-      file.write(reinterpret_cast<const char*>(&value), sizeof value);
-    };
-    put(std::array<char, 80>{});
-    put(std::uint32_t(4 * rings * rings));
-    for (int i = 0; i < 4 * rings * rings; ++i) {
-      const int half = i % 2, turn = i / 2 % (2 * rings), ring = i / (4 * rings);
-      put(std::array{std::array<float, 3>{}, point(ring, turn), point(ring + 1, turn + 1),
-                     point(ring + half, turn + 1 - half)});
-      put(std::uint16_t{});
-    }
+// A rounded box of the Ahmed body's size and place, as a binary STL.
+std::string car_mesh(int rings) {
+  const auto point = [&](int ring, int turn) {
+    const auto boxy = [](double v) { return std::copysign(std::pow(std::abs(v), 0.3), v); };
+    const double along = std::numbers::pi * ring / rings,
+                 around = std::numbers::pi * (turn % (2 * rings)) / rings;
+    const double radius = ring % rings == 0 ? 0 : boxy(std::sin(along));
+    return std::array{float(0.522 - 0.522 * boxy(std::cos(along))),
+                      float(0.1945 * radius * boxy(std::cos(around))),
+                      float(0.194 + 0.144 * radius * boxy(std::sin(around)))};
+  };
+  std::string file(80, 0);
+  const auto put = [&](const auto& value) {
+    file.append(reinterpret_cast<const char*>(&value), sizeof value);
+  };
+  put(std::uint32_t(4 * rings * rings));
+  for (int i = 0; i < 4 * rings * rings; ++i) {
+    const int half = i % 2, turn = i / 2 % (2 * rings), ring = i / (4 * rings);
+    put(std::array{std::array<float, 3>{}, point(ring, turn), point(ring + 1, turn + 1),
+                   point(ring + half, turn + 1 - half)});
+    put(std::uint16_t{});
   }
-  CarFile(const CarFile&) = delete;
-  CarFile& operator=(const CarFile&) = delete;
-  ~CarFile() {
-    std::error_code ignored;
-    std::filesystem::remove(path_, ignored);
-  }
-
-  [[nodiscard]] std::string path() const { return path_; }
-
- private:
-  std::filesystem::path path_;
-};
+  return file;
+}
 
 // `fineness` is the number of cells along each axis, over that of the 403-million-cell tunnel.
-Job tunnel_job(Bench& bench, const CarFile& car, double fineness, WordList overrides = {}) {
+Job tunnel_job(Bench& bench, const ScratchFile& car, double fineness, WordList overrides = {}) {
   static const std::string deck = R"toml(
     [run]
     solver = "lbm"
@@ -89,7 +70,7 @@ Job tunnel_job(Bench& bench, const CarFile& car, double fineness, WordList overr
 }  // namespace
 
 void tunnel(Bench& bench) {
-  const CarFile car(40);
+  const ScratchFile car(".stl", car_mesh(40));
   const double empty =
       bench.trial(bench.job(flow_deck(), bench.scaled({512, 512, 512}), {"run.precision=fixed16"}))
           .mlups();
@@ -100,11 +81,12 @@ void tunnel(Bench& bench) {
     bench.add({name_of(trial.job().solver->problem().grid.cells) +
                    (averaging ? ", averaging" : ", with forces"),
                trial.mlups(1), "MLUPS", "the empty box", empty, 0.8, trial.describe()});
+    if (!averaging) bench.add_tiles(trial, "the empty box", empty);
   }
 }
 
 void large_tunnel(Bench& bench) {
-  const CarFile car(40);
+  const ScratchFile car(".stl", car_mesh(40));
   double resident = 0;
   for (const double fineness : {1.0, 2.328125}) {
     Trial trial = bench.trial(tunnel_job(
@@ -119,7 +101,7 @@ void large_tunnel(Bench& bench) {
 
 void voxels(Bench& bench) {
   const int rings = bench.scaled({500, 1, 1}).x;
-  const CarFile car(rings);
+  const ScratchFile car(".stl", car_mesh(rings));
   const Stopwatch watch;
   // The body fills most of the box.
   const Job job = tunnel_job(bench, car, 1.36, {"body.car.scale=3.5"});

@@ -8,7 +8,7 @@
 #include "sim/engine/settings.hpp"
 #include "sim/solvers/euler/gas_deck.hpp"
 #include "sim/solvers/euler/initial_gas.hpp"
-#include "sim/solvers/stencil/stencil_solver.hpp"
+#include "sim/solvers/time_step.hpp"
 
 namespace spillway::euler {
 namespace {
@@ -174,8 +174,8 @@ class GasFlow final : public Solver {
     Pacing& pacing = problem_.pacing.emplace();
     pacing.least_rate = inflow_rate(setup_);
     const double limit = 1 / std::max(initial_.sampled_rate(), pacing.least_rate);
-    problem_.time_step = stencil::read_time_step(run, limit, "the gas at the start")
-                             .value_or(pacing.courant * limit);
+    problem_.time_step =
+        read_time_step(run, limit, "the gas at the start").value_or(pacing.courant * limit);
     pacing.is_fixed = static_cast<bool>(run["time_step"]);
     if (pacing.is_fixed) {
       setup_.highest_rate = 1 / problem_.time_step;

@@ -40,6 +40,15 @@ Index FixedFaces::end_cells() const {
   return std::ranges::count(faces_, 2, &Face::axis) * grid_.cells.area();
 }
 
+void FixedFaces::describe_to(Medium& medium) const {
+  for (const Face& face : faces_) {
+    FieldFormula value = face.value;
+    medium.has_even_faces = medium.has_even_faces && value.is_constant();
+    if (value.is_constant())
+      medium.face_heat[face.axis][face.side] = 2 * value({}) * medium.fourier[face.axis];
+  }
+}
+
 void FixedFaces::add_injections(int z, std::span<const double, 3> fourier,
                                 std::vector<stencil::Injection>& list) const {
   for (const Face& face : faces_) {

@@ -4,6 +4,7 @@
 // face at V makes that cell 2 V warmer, and the heat which follows is injected after the step.
 #pragma once
 
+#include "kernels/heat/stencil.hpp"
 #include "kernels/stencil/injection.hpp"
 #include "sim/solvers/boundary.hpp"
 #include "sim/solvers/field_formula.hpp"
@@ -21,6 +22,9 @@ class FixedFaces {
   // `fourier` is k dt / h^2 along each axis.
   void add_injections(int z, std::span<const double, 3> fourier,
                       std::vector<stencil::Injection>& list) const;
+
+  // Sets what the medium says of faces, from its Fourier numbers.
+  void describe_to(Medium& medium) const;
 
  private:
   struct Face {

@@ -4,6 +4,7 @@
 #include "sim/engine/settings.hpp"
 #include "sim/solvers/heat/fixed_faces.hpp"
 #include "sim/solvers/stencil/stencil_solver.hpp"
+#include "sim/solvers/time_step.hpp"
 
 namespace spillway::heat {
 namespace {
@@ -52,9 +53,8 @@ class Conduction final : public stencil::StencilSolver {
 
     limit_ = stability_limit(grid);
     const double time_step =
-        stencil::read_time_step(
-            deck["run"], limit_,
-            fmt::format("this grid and a diffusivity of {:.6g}", diffusivities_.most))
+        read_time_step(deck["run"], limit_,
+                       fmt::format("this grid and a diffusivity of {:.6g}", diffusivities_.most))
             .value_or(usual_cfl * limit_);
     medium_.has_resistance = diffusivities_.least < diffusivities_.most;
     medium_.has_heating = !source_.is_constant();
@@ -62,7 +62,9 @@ class Conduction final : public stencil::StencilSolver {
     for (int axis = 0; axis < 3; ++axis) {
       medium_.fourier[axis] = diffusivities_.most * time_step / std::pow(grid.spacing.at(axis), 2);
     }
+    fixed_.describe_to(medium_);
     define_problem(grid, scheme(), time_step);
+    if (can_leap(medium_, setup_)) problem_.leap = leap_steps, problem_.leap_gain = 2.1;
     problem_.side_bytes_per_plane = fixed_.cells_per_plane() * Index{sizeof(stencil::Injection)};
     problem_.side_bytes_extra = fixed_.end_cells() * Index{sizeof(stencil::Injection)};
     problem_.share_of_limit = medium_.has_resistance ? 0.66 : 0.84;

@@ -2,13 +2,13 @@
 
 #include "kernels/lbm/drivers.hpp"
 #include "kernels/lbm/observables.hpp"
-#include "sim/solvers/field_formula.hpp"
+#include "sim/solvers/lbm/mask.hpp"
 
 namespace spillway::lbm {
 
 void FlowSolver::define_problem(const Grid& grid) {
   constexpr std::array types{hdf5::Type::f32, hdf5::Type::f64, hdf5::Type::u32};
-  constexpr std::array shares_of_limit{0.86, 0.8, 0.7};
+  constexpr std::array shares_of_limit{0.87, 0.8, 0.8};
   const auto precision = static_cast<std::size_t>(lattice_.precision);
   const int words = with_storage(lattice_.precision, [](auto storage) { return storage.words; });
   Scheme scheme{.radius = 1,
@@ -23,6 +23,10 @@ void FlowSolver::define_problem(const Grid& grid) {
   if (is_averaged()) {
     scheme.rings.push_back({"averages", Holds::state, 2 * averaged_values, hdf5::Type::f32, true});
     scheme.levels[0].writes.push_back(lattice_.averaging.ring);
+  }
+  if (lattice_.is_boosted) {
+    scheme.rings.push_back({"earlier_density", Holds::state, 1, types.at(precision), true});
+    scheme.levels[0].writes.push_back(earlier_ring);
   }
   problem_ = {.grid = grid,
               .scheme = scheme,
@@ -75,38 +79,17 @@ void FlowSolver::write_equilibrium(const FlowRow& row, const Rings& rings, int y
       }
     }
   });
+  if (lattice_.is_boosted) {
+    const Index bytes = problem_.scheme.rings[earlier_ring].cell_bytes();
+    std::fill_n(rings[earlier_ring].plane(z) + start * bytes, n.x * bytes, std::byte{});
+  }
   for (int k = 0; k < 2 * averaged_values && is_averaged(); ++k) {
     std::fill_n(rings[lattice_.averaging.ring].plane<float>(z) + k * n.area() + start, n.x, 0.0F);
   }
 }
 
 void FlowSolver::write_constants(const Rings& rings, PlaneRange planes) const {
-  const Extent n = lattice_.cells;
-  const BitPlanes* wet = wet_cells();
-  for_rows(n.y, planes, [&] {
-    return [&](int y, int z) {
-      MaskByte* row = rings[mask_ring].plane<MaskByte>(z) + Index{y} * n.x;
-      const std::array rows{lattice_.source(1, y - 1), lattice_.source(1, y)};
-      // The solid cells of one column of a patch, as its east column.
-      const auto column = [&](int x) {
-        const Source sx = lattice_.source(0, x);
-        int bits = 0;
-        for (const int dy : {-1, 0}) {
-          const Source& sy = rows[dy + 1];
-          const bool solid =
-              sx.solid || sy.solid || (wet != nullptr && !wet->get(sx.index, sy.index, z));
-          bits |= solid ? patch_bit(1, dy) : 0;
-        }
-        return bits;
-      };
-      int west = column(-1), middle = column(0);
-      for (int x = 0; x < n.x; ++x) {
-        const int east = column(x + 1);
-        row[x] = static_cast<MaskByte>(west >> 2 | middle >> 1 | east);
-        west = std::exchange(middle, east);
-      }
-    };
-  });
+  write_mask(lattice_, wet_cells(), rings[mask_ring], planes);
 }
 
 void FlowSolver::tidy(const CellRun& cells) const {

@@ -1,12 +1,16 @@
 #include <nlohmann/json.hpp>
+#include <numbers>
 
+#include "kernels/lbm/drivers.hpp"
 #include "kernels/lbm/observables.hpp"
+#include "kernels/lbm/pores.hpp"
 #include "sim/geometry/connectivity.hpp"
 #include "sim/geometry/pore_image.hpp"
 #include "sim/solvers/field_formula.hpp"
+#include "sim/solvers/lbm/approach.hpp"
 #include "sim/solvers/lbm/flow_solver.hpp"
 #include "sim/solvers/lbm/lattice_setup.hpp"
-#include "sim/solvers/lbm/settling.hpp"
+#include "sim/solvers/lbm/pore_packing.hpp"
 #include "sim/solvers/lbm/solver.hpp"
 
 namespace spillway::lbm {
@@ -18,9 +22,14 @@ constexpr double square_metres_per_millidarcy = 9.869233e-16;
 
 const WordList axis_words{"x", "y", "z", "all"};
 
-constexpr Index sample_steps = 100, test_steps = 500;
-// Below this, FP32 rounding hides the remaining change.
-constexpr double least_tolerance = 1e-6;
+double read_tolerance(const Setting& setting) {
+  // Below this, FP32 rounding hides the remaining change.
+  constexpr double least = 1e-6;
+  const double tolerance = setting.positive(1e-3);
+  if (tolerance < least || tolerance >= 1)
+    throw setting.error("is a relative error; keep it from {} to below 1", least);
+  return tolerance;
+}
 
 // With `axis = "all"` this serves only to check and plan the deck; each axis then gets its own.
 class Permeability final : public FlowSolver {
@@ -29,12 +38,8 @@ class Permeability final : public FlowSolver {
       : all_axes_(table["axis"].choice(axis_words, 2) == 3),
         axis_(table["axis"].choice(axis_words, 2) % 3),
         periodic_(table["periodic"].flag(false)),
-        tolerance_(table["tolerance"].positive(1e-3)),
+        approach_(axis_, read_tolerance(table["tolerance"]), table["accelerate"].flag(true)),
         image_(table) {
-    if (tolerance_ < least_tolerance || tolerance_ >= 1) {
-      throw table["tolerance"].error("is a relative error; keep it from {} to below 1",
-                                     least_tolerance);
-    }
     const double voxel = table["voxel_size"].positive();
     const Cell corner = image_.corner();
     const Grid grid{image_.cells(),
@@ -60,8 +65,10 @@ class Permeability final : public FlowSolver {
     Point force{};
     force.at(axis_) = std::exp2(std::floor(std::log2(1e-4 / (widest * widest))));  // Exact in FP32.
     set_fluid(lattice_, exact_wall_tau, force, false);
+    lattice_.is_boosted = table["accelerate"].flag(true);
     define_problem(grid);
-    problem_.longest_pass = test_steps;
+    problem_.longest_pass = Approach::test_steps;
+    choose_layout(table["layout"]);
   }
 
   [[nodiscard]] std::vector<Fact> facts() const override {
@@ -71,7 +78,10 @@ class Permeability final : public FlowSolver {
                          all_axes_ ? "x, y and z in turn, each with the disk space below"
                                    : axis_words[axis_],
                          periodic_ ? "all faces periodic" : "sides sealed, ends as mirrors")},
-            {"fluid", fmt::format("water, under {:.4g} Pa/m", pressure_gradient())}};
+            {"fluid", fmt::format("water, under {:.4g} Pa/m", pressure_gradient())},
+            {"layout", problem_.packing != nullptr
+                           ? fmt::format("pores alone, at most {} in a plane", lattice_.pore_slots)
+                           : "every voxel"}};
   }
 
   std::vector<Fact> prepare(const Domain& domain) override {
@@ -79,6 +89,11 @@ class Permeability final : public FlowSolver {
     world.agree([&] {
       pores_ = BitPlanes(lattice_.cells, domain.stored());
       image_.read(domain.owned(), pores_);
+      for (int z = domain.owned().begin; z < domain.owned().end && lattice_.pore_slots > 0; ++z) {
+        if (pores_.count({z, z + 1}) > lattice_.pore_slots)
+          throw bad_input("{}: it changed while it was being read; run again",
+                          image_.file().string());
+      }
     });
     pore_count_ = world.sum(pores_.count(domain.owned()));
     world.agree([&] {
@@ -114,61 +129,49 @@ class Permeability final : public FlowSolver {
   }
 
   std::vector<std::unique_ptr<Observer>> observers(const Instruments& instruments) override {
+    kernels_ = static_cast<FlowKernels*>(instruments.kernels);
+    kernels_->set_boost(approach_.boost());
     std::vector<std::unique_ptr<Observer>> all;
-    all.push_back(observe_sums(instruments, Cadence(sample_steps), [this](Index step, auto sums) {
-      samples_.resize(step / sample_steps);
-      column_ = permeability(sums);
-      samples_.push_back(column_->at(axis_));
-    }));
+    all.push_back(
+        observe_sums(instruments, Cadence(Approach::sample_steps), [this](Index step, auto sums) {
+          const Point column = permeability(sums);
+          approach_.add(step, {column, diffusion_steps(column.at(axis_)),
+                               total_of<FlowSums>(sums).jump_squared});
+          kernels_->set_boost(approach_.boost());
+        }));
     return all;
   }
 
   [[nodiscard]] std::optional<Convergence> convergence(Index step) const override {
     if (connected_count_ == 0) return Convergence{.reached = true};
-    const Index tested = step / test_steps * test_steps;
-    const Settling now = settling(tested);
-    Index end = all_axes_ ? usual_steps(0) + usual_steps(1) + usual_steps(2) : usual_steps(axis_);
-    if (now.error < 1 && now.decay_per_sample > 0) {
-      end = tested +
-            std::llround(sample_steps * std::log(now.error / tolerance_) / now.decay_per_sample);
+    Convergence now = approach_.convergence(
+        step, all_axes_ ? usual_steps(0) + usual_steps(1) + usual_steps(2) : usual_steps(axis_));
+    now.status = "no estimate yet";
+    if (const auto latest = approach_.latest()) {
+      now.status = fmt::format("{:.5g} mD, error {:.1e}", *latest / square_metres_per_millidarcy,
+                               approach_.settling(step).error);
     }
-    // One low estimate can be a turning point of the history, so two in a row must agree.
-    return Convergence{
-        .reached = step == tested &&
-                   std::max(now.error, settling(tested - sample_steps).error) <= tolerance_,
-        .next_test = tested + test_steps,
-        .likely_end = std::max(end, tested + test_steps),
-        .status = samples_.empty()
-                      ? "no estimate yet"
-                      : fmt::format("{:.5g} mD, error {:.1e}",
-                                    samples_.back() / square_metres_per_millidarcy, now.error)};
+    return now;
   }
 
   [[nodiscard]] bool is_met_by(const Json& results) const override {
     const auto is_met = [&](const Json& run) {
-      return run.at("estimated_error").get<double>() <= tolerance_;
+      return run.at("estimated_error").get<double>() <= approach_.tolerance();
     };
     if (!all_axes_) return is_met(results);
     return is_met(results.at("x")) && is_met(results.at("y")) && is_met(results.at("z"));
   }
 
-  // The samples; then a NaN and the column, if there is one.
-  [[nodiscard]] std::vector<double> history() const override {
-    std::vector<double> all = samples_;
-    if (column_) all.insert(all.end(), {NAN, (*column_)[0], (*column_)[1], (*column_)[2]});
-    return all;
-  }
-
+  [[nodiscard]] std::vector<double> history() const override { return approach_.saved(); }
   void restore(std::span<const double> history) override {
-    const auto mark = std::ranges::find_if(history, [](double value) { return std::isnan(value); });
-    samples_.assign(history.begin(), mark);
-    if (history.end() - mark > 3) column_ = {mark[1], mark[2], mark[3]};
+    approach_.restore(history);
+    kernels_->set_boost(approach_.boost());
   }
 
   std::vector<Fact> report(Index step, Json& results) const override {
     const bool blocked = connected_count_ == 0;
-    const double value = blocked || samples_.empty() ? 0 : samples_.back();
-    const double error = blocked ? 0 : settling(step).error;
+    const double value = blocked ? 0 : approach_.latest().value_or(0);
+    const double error = blocked ? 0 : approach_.settling(step).error;
     results["porosity"] = share(pore_count_);
     results["connected_porosity"] = share(connected_count_);
     results["permeability_m2"] = value;
@@ -177,8 +180,8 @@ class Permeability final : public FlowSolver {
     results["converged"] = convergence(step).value_or(Convergence{}).reached;
     results["axis"] = std::string{"xyz"[axis_]};
     results["pressure_gradient"] = pressure_gradient();
-    if (periodic_ && (blocked || column_))
-      results["tensor_column_m2"] = blocked ? Point{} : *column_;
+    const std::optional<Point> column = blocked ? Point{} : approach_.column();
+    if (periodic_ && column) results["tensor_column_m2"] = *column;
     if (blocked) {
       const std::string note =
           fmt::format("no path of pores crosses the sample along {}", "xyz"[axis_]);
@@ -197,6 +200,34 @@ class Permeability final : public FlowSolver {
  private:
   [[nodiscard]] const BitPlanes* wet_cells() const override { return &pores_; }
   [[nodiscard]] Index wet_count() const override { return connected_count_; }
+
+  // Packed planes are slower for each pore, and take more room than dense ones if few cells are
+  // solid.
+  void choose_layout(const Setting& setting) {
+    enum class Layout : std::uint8_t { automatic, dense, packed };
+    const Layout layout = setting.choice_of({"auto", "dense", "packed"}, Layout::automatic);
+    if (layout == Layout::dense) return;
+    const Index area = lattice_.cells.area(),
+                most = layout == Layout::packed ? std::min(area, most_pore_slots) : area / 2;
+    const Index pores = image_.fullest_plane(most);
+    if (pores > most) return;
+    pack_rings(pores, lattice_, problem_.scheme);
+    problem_.packing = &packing_;
+    problem_.bytes_per_update *=
+        static_cast<double>(lattice_.pore_slots) / static_cast<double>(area);
+    problem_.share_of_limit = 0.45;
+  }
+
+  // The time that pressure takes to diffuse along a uniform sample of this permeability.
+  [[nodiscard]] double diffusion_steps(double square_metres) const {
+    const Extent n = lattice_.cells;
+    const double length = periodic_ ? std::max({n.x, n.y, n.z}) / 2.0 : n[axis_];
+    const double cells_squared = square_metres / (units_.spacing * units_.spacing);
+    const double diffusivity =
+        cells_squared / (3 * lattice_viscosity(exact_wall_tau) * share(connected_count_));
+    return diffusivity > 0 ? length * length / (std::numbers::pi * std::numbers::pi * diffusivity)
+                           : 0;
+  }
 
   [[nodiscard]] double share(Index count) const {
     return static_cast<double>(count) / static_cast<double>(lattice_.cells.volume());
@@ -218,26 +249,23 @@ class Permeability final : public FlowSolver {
     return column;
   }
 
-  // Pressure diffuses along the sample, which takes a time that goes as its length squared.
+  // Pressure diffuses along the sample, which takes a time that goes as its length squared
+  // unless it is boosted.
   [[nodiscard]] Index usual_steps(int axis) const {
     const Index length = lattice_.cells[axis];
-    return std::max(length * length / 2, 4 * test_steps);
-  }
-
-  [[nodiscard]] Settling settling(Index step) const {
-    const Index count = std::clamp<Index>(step / sample_steps + 1, 0, std::ssize(samples_));
-    return estimate_settling(std::span(samples_).first(count));
+    return std::max(length * (lattice_.is_boosted ? 35 : length / 2), 4 * Approach::test_steps);
   }
 
   bool all_axes_;
   int axis_;
   bool periodic_;
-  double tolerance_;
+  Approach approach_;
   PoreImage image_;
   BitPlanes pores_;  // The connected ones.
+  PorePacking packing_{lattice_, pores_};
+
+  FlowKernels* kernels_ = nullptr;
   Index pore_count_ = -1, connected_count_ = -1;
-  std::vector<double> samples_;  // The permeability at every `sample_steps`-th step.
-  std::optional<Point> column_;  // The last of those, with the flow across the axis too.
 };
 
 }  // namespace
@@ -248,7 +276,7 @@ std::unique_ptr<Solver> make_permeability(const Deck& deck) {
   }
   const Setting table = deck["permeability"];
   table.allow({"image", "shape", "fastest", "dtype", "byte_order", "crop", "pore", "voxel_size",
-               "axis", "tolerance", "periodic"});
+               "axis", "tolerance", "periodic", "accelerate", "layout"});
   return std::make_unique<Permeability>(deck, table);
 }
 

@@ -18,7 +18,7 @@ double spread(std::span<const double> samples) {
 
 }  // namespace
 
-Settling estimate_settling(std::span<const double> samples) {
+Settling estimate_settling(std::span<const double> samples, bool swings) {
   // In a short history the earlier window reaches into the start, whose quick fall hides a slow
   // mode.
   constexpr std::size_t shortest_window = 4;
@@ -31,7 +31,8 @@ Settling estimate_settling(std::span<const double> samples) {
   const auto recent = last_two.last(window + 1);
   const bool turned = later > std::abs(recent.back() - recent.front());
   const double left = safety * later * ratio / (1 - ratio);
-  const double error = (turned ? std::max(left, later) : left) / std::abs(samples.back());
+  const double error =
+      std::max({left, turned ? later : 0, swings ? earlier / 2 : 0}) / std::abs(samples.back());
   return {std::min(error, 1.0), -std::log(std::max(ratio, 1e-9)) / static_cast<double>(window)};
 }
 

@@ -14,6 +14,9 @@ struct Settling {
 // change says nothing by itself. This compares the spread over the last fifth of the samples with
 // that over the fifth before, takes the ratio as the slowest mode's decay, and sums the rest of
 // that series. Spreads rather than differences keep an oscillation from passing for rest.
-Settling estimate_settling(std::span<const double> samples);
+//
+// A history that `swings` can be flat at a turning point for a whole fifth, so its error is at
+// least half of the spread before that.
+Settling estimate_settling(std::span<const double> samples, bool swings);
 
 }  // namespace spillway::lbm

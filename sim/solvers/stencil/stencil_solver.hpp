@@ -8,10 +8,6 @@
 
 namespace spillway::stencil {
 
-// From run.time_step or run.cfl, which is the share of the stability limit; empty if neither is
-// given. `cause` says what sets the limit.
-std::optional<double> read_time_step(const Setting& run, double limit, const std::string& cause);
-
 // "1500 to 4700", or one number.
 std::string describe(const ValueRange& range);
 

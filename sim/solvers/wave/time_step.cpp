@@ -1,6 +1,6 @@
 #include "sim/solvers/wave/time_step.hpp"
 
-#include "sim/solvers/stencil/stencil_solver.hpp"
+#include "sim/solvers/time_step.hpp"
 
 namespace spillway::wave {
 namespace {
@@ -30,8 +30,8 @@ double stability_limit(const PaddedGrid& padded, double highest_speed) {
 }
 
 double choose_time_step(const Deck& deck, double limit, double highest_speed) {
-  const auto given = stencil::read_time_step(
-      deck["run"], limit, fmt::format("this grid and a speed of {:.6g}", highest_speed));
+  const auto given = read_time_step(deck["run"], limit,
+                                    fmt::format("this grid and a speed of {:.6g}", highest_speed));
   if (deck["run"]["time_step"]) return *given;
   const double longest = given.value_or(usual_cfl * limit);
   if (const Setting interval = deck["receivers"]["interval"]) {

@@ -1,0 +1,33 @@
+// Every benchmark. catalogue.cpp names and describes them.
+#pragma once
+
+#include "sim/app/bench/bench.hpp"
+
+namespace spillway::bench {
+
+void flow(Bench& bench);
+void walls(Bench& bench);
+void precisions(Bench& bench);
+void tunnel(Bench& bench);
+void large_tunnel(Bench& bench);
+void voxels(Bench& bench);
+void cpu(Bench& bench);
+void launches(Bench& bench);
+void budget(Bench& bench);
+void large(Bench& bench);
+void sizes(Bench& bench);
+void sweep(Bench& bench);
+void transfers(Bench& bench);
+void checkpoint(Bench& bench);
+void rock(Bench& bench);
+void settling(Bench& bench);
+void heat(Bench& bench);
+void heat_budget(Bench& bench);
+void wave(Bench& bench);
+void wave_budget(Bench& bench);
+void receivers(Bench& bench);
+void gas(Bench& bench);
+void gas_variants(Bench& bench);
+void gas_budget(Bench& bench);
+
+}  // namespace spillway::bench

@@ -1,0 +1,33 @@
+// Chooses how strongly, and how often, creeping flow is boosted. See kernels/lbm/boost.hpp.
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "kernels/lbm/boost.hpp"
+
+namespace spillway::lbm {
+
+class Booster {
+ public:
+  static constexpr std::size_t saved_values = 4;
+
+  Booster() = default;
+  explicit Booster(std::span<const double, saved_values> saved);
+  [[nodiscard]] std::array<double, saved_values> saved() const;
+
+  [[nodiscard]] Boost boost() const;
+
+  // Call at every 500th step, which is one of the boosts. `slowest` is the time, in steps, in which
+  // pressure would diffuse along the sample. `jumps` sums the squares of what that boost added.
+  // `flux` has a sample for every 100th step so far.
+  void review(double slowest, double jumps, std::span<const double> flux);
+
+ private:
+  std::size_t caution_ = 0;  // How often the boost has been found to feed sound waves.
+  double gain_ = 0;
+  double least_change_ = 0;  // Since then; 0 if there is none yet.
+  std::size_t samples_then_ = 0;
+};
+
+}  // namespace spillway::lbm
