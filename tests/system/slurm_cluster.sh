@@ -55,6 +55,8 @@ MailProg=/bin/true
 NodeName=$host NodeAddr=127.0.0.1 CPUs=16 RealMemory=1000000
 PartitionName=all Nodes=ALL Default=YES State=UP
 CONF
+# Later versions want control groups unless told otherwise, and a container may have none.
+(($(slurmd -V | grep -oE '[0-9]+' | head -n 1) < 24)) || echo CgroupPlugin=disabled >"$home/cgroup.conf"
 (umask 077 && head -c 1024 /dev/urandom >"$home/munge.key")
 munged --socket="$home/munge.sock" --key-file="$home/munge.key" --pid-file="$home/munge.pid" \
   --log-file="$home/munge.log" --seed-file="$home/munge.seed"

@@ -9,7 +9,6 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-import segyio
 from harness import Result, contents, environment
 from post_harness import cooling, post, ramp, refusal, shot
 
@@ -63,6 +62,7 @@ def test_a_table_may_be_half_written_resumed_and_long(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("interval", [0.004, 0.0012345])
 def test_traces_equal_segyio(cpu, interval):
+    segyio = pytest.importorskip("segyio")
     folder = cpu.run(shot(cpu.folder), receivers__interval=interval).folder
     gather = Run(folder).gather
     assert gather.interval == pytest.approx(interval, rel=1e-12)
