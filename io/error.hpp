@@ -1,7 +1,7 @@
 // The one error path. Code throws; `main` prints the message and exits with the code.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdint>
 #include <stdexcept>

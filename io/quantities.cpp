@@ -1,6 +1,6 @@
 #include "io/quantities.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <charconv>

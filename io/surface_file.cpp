@@ -1,6 +1,6 @@
 #include "io/surface_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 #include <span>

@@ -16,6 +16,7 @@ from .table import Table
 
 MOST_CHARTS = 12
 MOST_POINTS = 4000
+LONGEST_LABEL = 30
 MILLIDARCY = 9.869233e-16
 
 
@@ -85,7 +86,12 @@ def _draw_chart(panel: Axes, chart: Chart) -> None:
         # Labels are set afterwards, since `legend` drops one that starts with an underscore.
         legend = panel.legend(lines, ["label"] * len(lines))
         for text, curve in zip(legend.get_texts(), chart.curves, strict=True):
-            text.set_text(curve.label)
+            text.set_text(_ending(curve.label))
+
+
+def _ending(label: str) -> str:
+    """Labels may be paths, which differ at their ends. A long one would squeeze its chart flat."""
+    return label if len(label) <= LONGEST_LABEL else "…" + label[1 - LONGEST_LABEL :]
 
 
 def _frame(panel: Axes, chart: Chart) -> None:

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/device/cuda.hpp"
 #include "sim/device/gpus.hpp"

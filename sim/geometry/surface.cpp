@@ -122,7 +122,12 @@ Surface::Surface(const Stl& mesh, const Grid& grid) {
     triangles_.push_back(
         {{vertices[a], vertices[b], apex}, shell_of(open[i].second), open[i].second, true});
   }
-  for (const auto& [root, hole] : holes) holes_.push_back(hole);
+  for (auto& [root, hole] : holes) {
+    for (int a = 0; a < 3; ++a) {
+      if (std::abs(hole.centre[a]) < 1e-9 * grid.spacing[a]) hole.centre[a] = 0;  // Only rounding.
+    }
+    holes_.push_back(hole);
+  }
   std::ranges::stable_sort(holes_, std::greater(), &Hole::edges);
 }
 

@@ -2,7 +2,7 @@
 // if an argument breaks the documented contract or the design. Kernels, streams and events stay
 // real.
 #include <cuda_runtime_api.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

@@ -89,6 +89,13 @@ def test_a_sheet_or_a_thin_plate_blocks_the_flow(cpu, x, thickness):
     assert result.table("forces")["body.force_x"][-1] == pytest.approx(1e-3 * 15 * 6, rel=0.07)
 
 
+def test_a_hole_is_located_without_rounding_noise(cpu):
+    mesh = meshes.sheet([-50, -100, 0], [50, -100, 0], [50, 100, 0], [-50, 100, 0])
+    wing = meshes.body(cpu.folder, mesh, scale=0.001, rotate_degrees=[0, 30, 0])
+    result = cpu.run(still([wing], origin=[-0.15] * 3, spacing=0.02))
+    assert "4 open edges, 4 around (0, 0, 0)" in result.err
+
+
 def test_every_form_of_a_file_gives_the_same_cells(cpu):
     shape = meshes.octahedron(4.5)
     text, binary = meshes.ascii_stl(one=shape), meshes.binary_stl(shape)

@@ -19,6 +19,7 @@ def compare(capsys, *words, code=0):
     return {name: [float(n.replace(",", "")) for n in rest] for name, *rest in numbers}, text
 
 
+@pytest.mark.filterwarnings("error:constrained_layout")
 def test_two_runs_differ_by_what_numpy_finds(cpu, capsys, monkeypatch):
     monkeypatch.setattr(grid, "TILE_CELLS", 20)
     ours, theirs = cpu.run(cooling()), cpu.run(cooling(), heat__diffusivity=1.1, run__end_time=0.5)

@@ -1,7 +1,7 @@
 // An input that a benchmark makes for itself, and that lasts as long as this does.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "io/file.hpp"
