@@ -18,6 +18,7 @@ class StopWatcher {
   // The deadline is the earlier of `wall_seconds` on `since_launch` and the Slurm job's end.
   StopWatcher(const Stopwatch& since_launch, std::optional<double> wall_seconds);
 
+  [[nodiscard]] double seconds_since_launch() const { return since_launch_.seconds(); }
   [[nodiscard]] bool has_deadline() const { return deadline_.has_value(); }
 
   // Why the run must stop now, if it must, given the time that going on and then stopping would
