@@ -10,6 +10,7 @@ from .comparison import Comparison, Difference
 from .errors import InputError, listing
 from .gather import Gather
 from .grid import Box, Region, tiles
+from .progress import with_progress
 from .run import Run, flattened
 from .snapshot import Snapshot
 from .table import Table
@@ -109,6 +110,6 @@ def _add_fields(comparison: Comparison, ours: Snapshot, theirs: Snapshot, box: B
     comparison.notes.append(f"Fields were compared at t = {times}.")
     for name in (name for name in ours.fields if name in theirs.fields):
         difference = Difference(f"field {name}")
-        for tile in tiles(box):
+        for tile in with_progress(list(tiles(box)), name):
             difference.add(ours.read(name, tile), theirs.read(name, tile))
         comparison.differences.append(difference)

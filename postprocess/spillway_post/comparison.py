@@ -77,9 +77,9 @@ class Comparison:
 
     def __str__(self) -> str:
         width = max(len(each.name) for each in [Difference("quantity"), *self.differences])
-        header = f"{'quantity':{width}} {'values':>13} {'largest':>10} {'rms':>10} {'relative':>10}"
+        header = f"{'quantity':{width}} {'values':>15} {'largest':>10} {'rms':>10} {'relative':>10}"
         rows = (
-            f"{d.name:{width}} {d.count:13,} {d.largest:10.3g} {d.rms:10.3g} {d.relative:10.3g}"
+            f"{d.name:{width}} {d.count:15,} {d.largest:10.3g} {d.rms:10.3g} {d.relative:10.3g}"
             for d in self.differences
         )
         return "\n".join([header, *rows, *self.notes])

@@ -10,6 +10,7 @@ import numpy as np
 
 from .errors import InputError, listing
 from .grid import Box, Grid, slices, tiles, volume
+from .progress import with_progress
 from .snapshot import FORMAT_VERSION, POINT_DATA, Field, Snapshot
 
 
@@ -44,7 +45,7 @@ def write_extract(snapshot: Snapshot, box: Box, fields: Sequence[Field], path: P
                 compression_opts=1,
             )
             array.attrs["units"] = np.bytes_(field.units.encode())
-            for tile in tiles(tuple(map(range, grid.cells))):
+            for tile in with_progress(list(tiles(tuple(map(range, grid.cells)))), field.name):
                 source = tuple(span[at.start : at.stop] for span, at in zip(box, tile, strict=True))
                 values = snapshot.read(field.name, source)
                 target = [
@@ -60,7 +61,7 @@ def write_extracts(
     """A file for each snapshot, and the index that gives ParaView their times."""
     folder.mkdir()
     files = []
-    for snapshot in snapshots:
+    for snapshot in with_progress(snapshots, "snapshots"):
         name = f"{snapshot.step:09}.hdf"
         write_extract(snapshot, box, fields, folder / name)
         files.append({"name": name, "time": snapshot.time})

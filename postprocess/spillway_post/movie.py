@@ -13,6 +13,7 @@ from PIL import Image
 from .errors import InputError
 from .images import Limits, colour_limits, draw_planes, show_instead
 from .plane import Cut
+from .progress import with_progress
 from .series import Series
 
 MOVIES = (".gif", ".mp4")
@@ -49,7 +50,7 @@ def _frames(
     canvas = FigureCanvasAgg(figure)
     canvas.draw()
     figure.set_layout_engine("none")  # Or the frame would shift as the title changes.
-    for snapshot in snapshots:
+    for snapshot in with_progress(snapshots, "frames"):
         show_instead(figure, cut.of(snapshot))
         canvas.draw()
         yield Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")

@@ -1,11 +1,13 @@
 """`spillway-post compare`, and the reference tables that it reads."""
 
+import sys
+
 import numpy as np
 import pytest
 from harness import ROOT, shared
 from post_harness import cooling, pixels, post, ramp, refusal, shot
 
-from spillway_post import InputError, grid
+from spillway_post import InputError, grid, progress
 from spillway_post.comparison import Comparison, Difference
 from spillway_post.reference import read_reference
 
@@ -34,6 +36,16 @@ def test_two_runs_differ_by_what_numpy_finds(cpu, capsys, monkeypatch):
     assert len(np.unique(pixels(picture))) > 100
     _, text = compare(capsys, ours.folder, theirs.folder, "--tolerance", 0.01, code=1)
     assert "field temperature" in text.splitlines()[-1]
+
+
+def test_progress_is_shown_on_a_terminal_alone(cpu, capsys, monkeypatch):
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    folder = cpu.run(cooling()).folder
+    post("compare", folder, folder)
+    assert capsys.readouterr().err == ""
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    post("compare", folder, folder)
+    assert "temperature:   0%" in capsys.readouterr().err
 
 
 def test_the_same_bits_and_other_grids_are_told(cpu, capsys):
