@@ -3,6 +3,7 @@
 
 #include "kernels/lbm/lattice.hpp"
 #include "sim/engine/packing.hpp"
+#include "sim/engine/scheme.hpp"
 #include "sim/geometry/bit_planes.hpp"
 
 namespace spillway::lbm {

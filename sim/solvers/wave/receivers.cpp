@@ -2,6 +2,7 @@
 
 #include "io/number_table.hpp"
 #include "io/segy_gather.hpp"
+#include "kernels/wave/sampling.hpp"
 #include "sim/solvers/wave/trace_observer.hpp"
 
 namespace spillway::wave {
