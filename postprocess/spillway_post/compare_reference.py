@@ -30,7 +30,7 @@ def abscissa_of(reference: Table) -> str:
 
 def compare_histories(run: Run, reference: Table, columns: Mapping[str, str]) -> Comparison:
     over = abscissa_of(reference)
-    tables = {name: table for table in run.tables.values() for name in table.quantities}
+    tables = run.quantities
     comparison = Comparison(notes=[note for table in run.tables.values() for note in table.notes])
     for name, their_name in _pairs(tables, reference, columns).items():
         ours = history(tables[name], name, run.name, over=over)

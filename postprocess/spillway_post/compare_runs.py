@@ -56,10 +56,7 @@ def compare_runs(
 def _add_tables(
     comparison: Comparison, ours: Run, theirs: Run, columns: Mapping[str, str] | None
 ) -> None:
-    mine, other = (
-        {name: table for table in run.tables.values() for name in table.quantities}
-        for run in (ours, theirs)
-    )
+    mine, other = ours.quantities, theirs.quantities
     for name, their_name in (columns or {name: name for name in mine if name in other}).items():
         for run, known, wanted in (ours, mine, name), (theirs, other, their_name):
             if wanted not in known:

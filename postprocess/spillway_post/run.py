@@ -58,6 +58,11 @@ class Run:
         return {table.path.stem: table for table in tables if table}
 
     @property
+    def quantities(self) -> dict[str, Table]:
+        """The table that holds each column, by its name."""
+        return {name: table for table in self.tables.values() for name in table.quantities}
+
+    @property
     def gather(self) -> Gather | None:
         path = self.path / "traces.sgy"
         return Gather(path) if path.exists() else None

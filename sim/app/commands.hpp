@@ -33,6 +33,7 @@ struct BenchArguments {
   bool json = false;
 };
 
+WordList benchmark_names();
 std::string bench_help();
 void bench_command(const World& world, const BenchArguments& arguments);
 

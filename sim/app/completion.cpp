@@ -1,23 +1,12 @@
 #include "sim/app/completion.hpp"
 
 #include <algorithm>
-#include <sstream>
 
 #include "sim/app/commands.hpp"
 #include "sim/app/examples.hpp"
 
 namespace spillway {
 namespace {
-
-// Under its heading, the help has a line for each: a mark, the name and a description.
-WordList benchmark_names() {
-  std::istringstream help(bench_help());
-  WordList names;
-  for (std::string line; std::getline(help, line);) {
-    if (line.starts_with(' ')) std::istringstream(line.substr(3)) >> names.emplace_back();
-  }
-  return names;
-}
 
 WordList candidates(const CommandSyntax& commands, const WordList& typed) {
   const std::string command = typed.size() > 1 ? typed.front() : "";

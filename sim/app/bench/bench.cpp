@@ -33,6 +33,14 @@ Trial::Trial(const World& world, Machine& machine, Job job, double patience)
   setup_seconds_ = watch.seconds();
 }
 
+void Trial::advance_to(Index step) {
+  const Index steps = step - simulation_->step();
+  while (simulation_->step() < step) {
+    if (simulation_->advance(step, steps))
+      throw AgreedError(Exit::diverged, "a benchmark diverged");
+  }
+}
+
 double Trial::mlups(double seconds) {
   seconds *= patience_;
   const World& world = simulation_->domain().world();
@@ -43,10 +51,7 @@ double Trial::mlups(double seconds) {
     const Index steps = passes * plan.sweep.depth, last = simulation_->step() + steps;
     world.barrier();
     const Stopwatch watch;
-    while (simulation_->step() < last) {
-      if (simulation_->advance(last, steps))
-        throw AgreedError(Exit::diverged, "a benchmark diverged");
-    }
+    advance_to(last);
     return world.max(watch.seconds()) / static_cast<double>(steps);
   };
   // A pass that takes seconds is its own warm-up.
@@ -120,7 +125,8 @@ void Bench::add_tiles(Trial& trial, const std::string& against, double reference
   if (tiles.size() == 1 || world_->size() > 1) return;
   for (int tile = 0; tile < std::ssize(tiles); ++tile) {
     kernels.use_tile(tile);
-    add({"  with tile " + tiles[tile], trial.mlups(0.2), "MLUPS", against, reference});
+    add({tiles[tile] == "none" ? "  with one thread per cell" : "  with tiles of " + tiles[tile],
+         trial.mlups(0.2), "MLUPS", against, reference});
   }
 }
 

@@ -24,6 +24,9 @@ class Trial {
   // Million cell updates per second over at least `seconds`, after a warm-up. The monitor is on.
   double mlups(double seconds = 0.5);
 
+  // Throws if the run diverges.
+  void advance_to(Index step);
+
   [[nodiscard]] const Job& job() const { return job_; }
   [[nodiscard]] Simulation& simulation() { return *simulation_; }
   [[nodiscard]] const Placement& placement() const { return placement_; }

@@ -55,6 +55,12 @@ constexpr std::array benchmarks{
 
 }  // namespace
 
+WordList benchmark_names() {
+  WordList names;
+  for (const Benchmark& benchmark : benchmarks) names.emplace_back(benchmark.name);
+  return names;
+}
+
 std::string bench_help() {
   std::string text = "Benchmarks; those marked * run if none is named:\n";
   for (const Benchmark& b : benchmarks)
@@ -63,9 +69,9 @@ std::string bench_help() {
 }
 
 void bench_command(const World& world, const BenchArguments& arguments) {
-  WordList known, chosen = arguments.names;
+  const WordList known = benchmark_names();
+  WordList chosen = arguments.names;
   for (const Benchmark& benchmark : benchmarks) {
-    known.emplace_back(benchmark.name);
     if (arguments.names.empty() && benchmark.by_default) chosen.emplace_back(benchmark.name);
   }
   for (const std::string& name : chosen) {

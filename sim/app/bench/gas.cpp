@@ -24,14 +24,7 @@ constexpr const char* gas_deck = R"toml(
 constexpr double cholla_mlups = 757;
 
 // Past the short intervals with which every run begins.
-void reach_full_intervals(Trial& trial) {
-  constexpr Index steps = Pacing::longest_interval - 1;
-  while (trial.simulation().step() < steps) {
-    if (trial.simulation().advance(steps, steps)) {
-      throw AgreedError(Exit::diverged, "a benchmark diverged");
-    }
-  }
-}
+void reach_full_intervals(Trial& trial) { trial.advance_to(Pacing::longest_interval - 1); }
 
 }  // namespace
 
@@ -47,12 +40,7 @@ void gas(Bench& bench) {
              .value = static_cast<double>(cells.volume()) / (mlups * 1e6) / time_step,
              .unit = "s",
              .note = format_count(std::llround(1 / time_step)) + " steps"});
-  Kernels& kernels = *trial.placement().kernels;
-  const WordList tiles = kernels.tiles();
-  for (int tile = 0; tile < std::ssize(tiles) && bench.world().size() == 1; ++tile) {
-    kernels.use_tile(tile);
-    bench.add({"  with tiles of " + tiles[tile], trial.mlups(0.15), "MLUPS", "the limit", limit});
-  }
+  bench.add_tiles(trial, "the limit", limit);
 }
 
 void gas_variants(Bench& bench) {

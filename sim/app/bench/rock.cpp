@@ -72,10 +72,7 @@ void settling(Bench& bench) {
     Simulation& simulation = trial.simulation();
     for (Convergence now; !now.reached;) {
       now = trial.job().solver->convergence(simulation.step()).value_or(now);
-      while (!now.reached && simulation.step() < now.next_test) {
-        if (simulation.advance(now.next_test, now.next_test - simulation.step()))
-          throw AgreedError(Exit::diverged, "a benchmark diverged");
-      }
+      if (!now.reached) trial.advance_to(now.next_test);
     }
     const auto steps = static_cast<double>(simulation.step());
     bench.add({name_of({side, side, side}) + (accelerate ? ", boosted" : ", from rest"), steps,
