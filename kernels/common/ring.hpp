@@ -34,4 +34,22 @@ struct RingView {
 };
 static_assert(std::is_trivially_copyable_v<RingView>);
 
+// One lap of a ring, from the plane `lowest` up. It wraps at most once, which spares a division.
+template <class T>
+class RingLap {
+ public:
+  SPILLWAY_HD RingLap(const RingView& ring, int lowest)
+      : ring_(ring), shift_(ring.slot_of(lowest) - lowest) {}
+
+  SPILLWAY_HD T* operator[](int z) const {
+    const auto slot = static_cast<unsigned>(z + shift_), wrapped = slot - ring_.slots;
+    const auto bytes = static_cast<std::uint64_t>(ring_.plane_bytes);
+    return reinterpret_cast<T*>(ring_.data + (wrapped < slot ? wrapped : slot) * bytes);
+  }
+
+ private:
+  RingView ring_;
+  int shift_;
+};
+
 }  // namespace spillway

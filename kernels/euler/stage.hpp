@@ -25,23 +25,6 @@ struct Setup {
   double highest_rate = INFINITY;  // A cell whose signals are faster is a fault.
 };
 
-// The planes of a ring that one task touches. They wrap at most once, which spares a division.
-template <class Scalar>
-class Planes {
- public:
-  Planes(const RingView& ring, int lowest) : ring_(ring) {
-    ring_.origin = lowest - ring.slot_of(lowest);
-  }
-
-  SPILLWAY_HD Scalar* operator[](int z) const {
-    const int slot = z - ring_.origin;
-    return ring_.slot<Scalar>(slot < ring_.slots ? slot : slot - ring_.slots);
-  }
-
- private:
-  RingView ring_;
-};
-
 template <class ScalarType, Reconstruction Method, std::size_t Fields>
 struct Stage {
   using Scalar = ScalarType;
@@ -49,7 +32,7 @@ struct Stage {
 
   Gas<Scalar> gas;
   Bounds bounds;
-  Planes<Scalar> from, start, to;
+  RingLap<Scalar> from, start, to;
   bool is_first, is_last, has_gravity;
   Scalar weight, time_step, highest_rate;
   std::array<Scalar, 3> step_per_length;

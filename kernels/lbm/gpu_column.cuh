@@ -7,30 +7,6 @@
 
 namespace spillway::lbm {
 
-// Finds planes of a ring without a division. Outside `planes`, it gives the nearest of them.
-class RingWindow {
- public:
-  __device__ RingWindow(const RingView& ring, PlaneRange planes)
-      : ring_(ring), planes_(planes), shift_(ring.slot_of(planes.begin) - planes.begin) {}
-
-  template <class Word>
-  [[nodiscard]] __device__ Word* plane(int z) const {
-    return inside<Word>(max(planes_.begin, min(z, planes_.end - 1)));
-  }
-
-  template <class Word>
-  [[nodiscard]] __device__ Word* inside(int z) const {
-    const auto slot = static_cast<unsigned>(z + shift_);
-    const auto bytes = static_cast<std::uint64_t>(ring_.plane_bytes);
-    return reinterpret_cast<Word*>(ring_.data + min(slot, slot - ring_.slots) * bytes);
-  }
-
- private:
-  const RingView& ring_;
-  PlaneRange planes_;
-  int shift_;
-};
-
 // Reads a plane ahead of its use. The mask runs one plane further ahead, since it decides whether
 // cells are read at all.
 template <class Storage, int Lanes, bool Solids>
@@ -82,8 +58,9 @@ class ColumnReader {
         walls_(x.solid || y.solid ? solid_patch : (north.solid ? patch_of(0, solid_patch) : 0)),
         negated_(x.solid || y.solid ? 0 : reflection(x, y)),
         top_(step.lattice.faces[2][0] == Face::periodic ? ~0U : step.lattice.cells.z - 1),
-        state_(step.in, planes),
-        mask_(step.mask, planes) {}
+        planes_(planes),
+        state_(step.in, planes.begin),
+        mask_(step.mask, planes.begin) {}
 
   __device__ static unsigned reflection(Source x, Source y) {
     return ((x.negated ^ y.negated) & (reversed - 1)) | (x.negated != 0 ? reversed : 0);
@@ -94,6 +71,9 @@ class ColumnReader {
     return {lattice.source(2, planes.begin - 1).index, lattice.source(2, planes.end).index + 1};
   }
 
+  [[nodiscard]] __device__ int nearest(int z) const {
+    return max(planes_.begin, min(z, planes_.end - 1));
+  }
   [[nodiscard]] __device__ bool is_beyond(int z) const { return static_cast<unsigned>(z) > top_; }
   [[nodiscard]] __device__ bool solid_ahead(int lane) const {
     return (block(lane) & block_bit({0, 0, 1})) != 0;
@@ -112,7 +92,7 @@ class ColumnReader {
   }
 
   __device__ void read_mask(int z) {
-    const MaskBytes* mask = mask_.plane<MaskBytes>(z) + pack_;
+    const MaskBytes* mask = mask_[nearest(z)] + pack_;
     own_bytes_ = mask[0];
     north_bytes_ = mask[to_north_];
   }
@@ -129,12 +109,11 @@ class ColumnReader {
       }
       read_mask(z + 1);
     }
-    const Words* from = state_.plane<Words>(z) + pack_;
+    const Words* from = state_[nearest(z)] + pack_;
     // Pairs leave too few warps to hide the wait for memory, so the threads share out the fields of
     // the next plane and ask for them early. In FP32 that only crowds the rims out of the cache.
     if constexpr (Lanes == 2) {
-      const Words* later =
-          state_.plane<Words>(z + 1) + pack_ + threadIdx.x % Storage::words * packs_;
+      const Words* later = state_[nearest(z + 1)] + pack_ + threadIdx.x % Storage::words * packs_;
       asm volatile("prefetch.global.L2 [%0];" ::"l"(later));
     }
     if (!wanted) return;
@@ -156,7 +135,9 @@ class ColumnReader {
   int walls_;  // The part of each patch that lies in a face.
   unsigned negated_;
   unsigned top_;  // The last plane inside the box; all are, along a periodic z.
-  RingWindow state_, mask_;
+  PlaneRange planes_;
+  RingLap<const Words> state_;
+  RingLap<const MaskBytes> mask_;
   MaskBytes own_bytes_{}, north_bytes_{};
   int blocks_[Lanes] = {};
   Words ahead_[Storage::words] = {};

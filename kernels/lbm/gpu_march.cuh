@@ -21,11 +21,11 @@ struct MarchLaunch {
 // Collides a thread's cells in plane z, and stores them. What a solid cell gets does not matter.
 template <class Tile, bool Solids, class Column>
 __device__ __forceinline__ void finish_plane(
-    const MarchLaunch& launch, const Column& column, const RingWindow& out, int3 at,
-    const std::array<Moments<typename Tile::Real>, Tile::lanes>& streamed) {
+    const MarchLaunch& launch, const Column& column, const RingLap<typename Tile::Words>& out,
+    int3 at, const std::array<Moments<typename Tile::Real>, Tile::lanes>& streamed) {
   using Storage = typename Tile::Storage;
   using Real = typename Tile::Real;
-  using Words = Pack<typename Storage::Word, Tile::lanes>;
+  using Words = typename Tile::Words;
   const Lattice& lattice = launch.step.lattice;
   const Fluid<Real>& fluid = lattice.fluid<Real>();
   const auto is_wet = [&](int lane) { return (column.block(lane) & block_bit({0, 0, -1})) == 0; };
@@ -44,7 +44,7 @@ __device__ __forceinline__ void finish_plane(
     const Moments<Real> m = collide(streamed[lane], fluid, tau, keep);
     failed[lane] = !Storage::encode(m, words[lane], lattice.quanta) && is_wet(lane);
   }
-  Words* to = out.inside<Words>(at.z) + column.pack();
+  Words* to = out[at.z] + column.pack();
 #pragma unroll
   for (int k = 0; k < Storage::words; ++k, to += launch.packs) {
     Words pack;
@@ -74,7 +74,7 @@ __device__ __forceinline__ void march_planes(const MarchLaunch& launch, int2 cor
   ColumnReader<typename Tile::Storage, lanes, Solids> column(
       launch.step, launch.packs, min(x, cells.x), min(y, min(corner.y + Tile::height, cells.y)),
       planes);
-  const RingWindow out(launch.step.out, planes);
+  const RingLap<typename Tile::Words> out(launch.step.out, planes.begin);
   Exchange<Tile> exchange(shared, place);
   std::array<Moments<Real>, lanes> partial{};
   std::array<Layer<Real>, lanes> rising{};

@@ -5,12 +5,19 @@
 
 namespace spillway::lbm {
 
+// Values that move in one instruction.
+template <class Value, int Count>
+struct alignas(Count * sizeof(Value)) Pack {
+  Value at[Count];
+};
+
 // A thread takes `Lanes` columns side by side along x. With two, it spends half as many
 // instructions on addresses and transfers; but rows must then have an even length.
 template <class Stored, int Width, int Height, int Lanes, int BlocksPerProcessor>
 struct Tile {
   using Storage = Stored;
   using Real = typename Storage::Real;
+  using Words = Pack<typename Storage::Word, Lanes>;
   static constexpr int width = Width, height = Height, lanes = Lanes;
 
   static constexpr int blocks_per_processor = BlocksPerProcessor;
@@ -28,12 +35,6 @@ struct Tile {
     const int rim = t - across * rows;
     return {rim % 2 * (across + 1), rim / 2};
   }
-};
-
-// Values that move in one instruction.
-template <class Value, int Count>
-struct alignas(Count * sizeof(Value)) Pack {
-  Value at[Count];
 };
 
 }  // namespace spillway::lbm

@@ -95,10 +95,29 @@ SPILLWAY_HD FlowSums sums_of(const CellFlow<Real>& c, const Real* earlier, Index
   return {c.rho, {u[0], u[1], u[2]}, squared, squared, jump * jump};
 }
 
+// What the sums read, in either layout.
+struct SummedRings {
+  using Record = FlowSums;
+
+  Lattice lattice;
+  RingView state, mask, earlier;
+
+  SummedRings(const Lattice& box, const SumTask& task)
+      : lattice(box),
+        state(task.rings[current_ring]),
+        mask(task.rings[mask_ring]),
+        earlier(task.rings[earlier_ring]) {}
+
+  template <class Real>
+  [[nodiscard]] SPILLWAY_HD const Real* earlier_plane(int z) const {
+    return lattice.is_boosted ? earlier.plane<Real>(z) : nullptr;
+  }
+};
+
 // The cells, as plane_sums.hpp takes them.
 template <class Storage>
-struct FlowCells {
-  using Record = FlowSums;
+struct FlowCells : SummedRings {
+  using SummedRings::SummedRings;
   using Real = typename Storage::Real;
 
   struct Plane {
@@ -110,18 +129,8 @@ struct FlowCells {
     }
   };
 
-  Lattice lattice;
-  RingView state, mask, earlier;
-
-  FlowCells(const Lattice& box, const SumTask& task)
-      : lattice(box),
-        state(task.rings[current_ring]),
-        mask(task.rings[mask_ring]),
-        earlier(task.rings[earlier_ring]) {}
-
   [[nodiscard]] SPILLWAY_HD Plane plane(int z) const {
-    return {{lattice, state, mask, z, lattice.cells.area()},
-            lattice.is_boosted ? earlier.plane<Real>(z) : nullptr};
+    return {{lattice, state, mask, z, lattice.cells.area()}, earlier_plane<Real>(z)};
   }
 };
 

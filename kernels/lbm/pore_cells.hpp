@@ -28,8 +28,8 @@ SPILLWAY_HD void boost_pore(const Step& step, const RingView& earlier, float gai
 
 // The cells, as plane_sums.hpp takes them.
 template <class Real>
-struct PoreCells {
-  using Record = FlowSums;
+struct PoreCells : SummedRings {
+  using SummedRings::SummedRings;
 
   struct Plane {
     const Lattice* lattice;
@@ -43,20 +43,8 @@ struct PoreCells {
     }
   };
 
-  Lattice lattice;
-  RingView state, index, earlier;
-
-  PoreCells(const Lattice& box, const SumTask& task)
-      : lattice(box),
-        state(task.rings[current_ring]),
-        index(task.rings[mask_ring]),
-        earlier(task.rings[earlier_ring]) {}
-
   [[nodiscard]] SPILLWAY_HD Plane plane(int z) const {
-    return {&lattice,
-            {lattice, index, z},
-            state.plane<Real>(z),
-            lattice.is_boosted ? earlier.plane<Real>(z) : nullptr};
+    return {&lattice, {lattice, mask, z}, state.plane<Real>(z), earlier_plane<Real>(z)};
   }
 };
 
