@@ -107,6 +107,8 @@ void measure_copies(Device& device, Index bytes, Rates& rates) {
   };
   const auto up = [&] { device.copy(Lane::upload, card.data(), host.data(), bytes); };
   rates.link_alone = rates.link_both = rates.host_copy = rate(up);
+  rates.device_copy =
+      2 * rate([&] { device.copy(Lane::compute, card.data(), card.data() + bytes, bytes); });
   if (!device.is_gpu()) return;
   rates.link_both = rate([&] {
     up();

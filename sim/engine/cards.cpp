@@ -42,6 +42,7 @@ Rates card_rates(const Card& card, const Problem& problem, int ranks) {
           .link_alone = card.link_alone,
           .link_both = card.link_both,
           .host_copy = 40e9,
+          .device_copy = card.copy_rate,
           .network = assumed_network_rate,
           .peer = ranks <= card.per_node ? card.peer : 0,
           .exchange_seconds = assumed_exchange_seconds,

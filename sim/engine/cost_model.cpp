@@ -14,8 +14,7 @@ CostModel::CostModel(const Problem& problem, int ranks, const Rates& rates)
       kept_plane_bytes_(problem.kept_plane_bytes()) {}
 
 // Rank 0 owns as many planes as any. It is given the ghosts of a rank in the middle.
-PlaneRange CostModel::stored(int depth) const {
-  const int ghosts = problem_->scheme.ghosts_for(depth);
+PlaneRange CostModel::stored(int ghosts) const {
   PlaneRange planes = partition_.stored(0, ghosts);
   if (!partition_.periodic && partition_.ranks > 2) {
     planes.begin = std::max(-ghosts, planes.end - partition_.planes);
@@ -23,12 +22,20 @@ PlaneRange CostModel::stored(int depth) const {
   return planes;
 }
 
+Index CostModel::seam_bytes(const Sweep& sweep) const {
+  const Scheme& scheme = problem_->scheme;
+  Index plane_bytes = 0;
+  for (const int ring : scheme.levels.front().writes)
+    plane_bytes += scheme.rings[ring].plane_bytes(problem_->grid.cells.area());
+  return sweep.seam_slots(scheme) * plane_bytes;
+}
+
 Footprint CostModel::footprint(const Sweep& sweep) const {
   const Scheme& scheme = problem_->scheme;
   const Index area = problem_->grid.cells.area();
-  const int planes = stored_planes(sweep.depth);
+  const int planes = stored_planes(sweep);
   const Index home = planes * kept_plane_bytes_;
-  Footprint need;
+  Footprint need{.device = seam_bytes(sweep)};
   for (const RingSpec& ring : scheme.rings) {
     const Index plane_bytes = ring.plane_bytes(area);
     Index bytes = sweep.slots(scheme, ring.holds, planes) * plane_bytes;
@@ -80,9 +87,16 @@ double CostModel::compute_seconds(const Wavefront& front, const Sweep& sweep, in
   return total;
 }
 
+// Each level makes two copies, and one more launch where its ghosts end.
+double CostModel::seam_seconds(const Sweep& sweep) const {
+  return 4 * static_cast<double>(seam_bytes(sweep)) / rates_.device_copy +
+         3 * problem_->scheme.levels_in(sweep.depth) * rates_.level_seconds;
+}
+
 // Only the low ghosts hold a pass up; the high ones travel while it runs.
 double CostModel::exchange_seconds(const Sweep& sweep) const {
   if (partition_.ranks == 1 && !partition_.periodic) return 0;
+  if (sweep.joined) return seam_seconds(sweep);
   const auto bytes =
       static_cast<double>(problem_->scheme.ghosts_for(sweep.depth) * state_plane_bytes_);
   const int sides = rates_.overlaps ? 1 : 2;
@@ -101,7 +115,8 @@ double CostModel::exchange_seconds(const Sweep& sweep) const {
 
 // Follows the slabs through the three lanes.
 double CostModel::seconds_per_step(const Sweep& sweep) const {
-  const Wavefront front(problem_->scheme, sweep, sweep.depth, owned_, stored(sweep.depth));
+  const Wavefront front(problem_->scheme, sweep, sweep.depth, owned_,
+                        stored(problem_->scheme.ghosts_for(sweep.depth)));
   const bool moves = sweep.mode != Mode::resident;
   std::vector<double> released(front.slabs());
   double fetched = 0, computed = 0, serial = 0;
@@ -114,7 +129,9 @@ double CostModel::seconds_per_step(const Sweep& sweep) const {
     const auto down = static_cast<double>(front.finished(slab).size() * state_plane_bytes_);
     const double fetch = moves ? up / link(downloading) : 0;
     const double release = moves ? down / link(uploading) : 0;
-    const double compute = compute_seconds(front, sweep, slab);
+    // Transfers that run beside the kernels take their share of the card's own bandwidth.
+    const double crowding = moves && rates_.overlaps ? (up + down) / rates_.device_copy : 0;
+    const double compute = compute_seconds(front, sweep, slab) + crowding;
 
     const int freeing = slab - sweep.lead - 2;
     fetched = std::max(fetched, freeing >= 0 ? released[freeing] : 0) + fetch;

@@ -1,6 +1,8 @@
 // The memory and the time that a sweep takes.
 #pragma once
 
+#include <cmath>
+
 #include "sim/engine/problem.hpp"
 #include "sim/engine/wavefront.hpp"
 
@@ -14,8 +16,9 @@ struct Rates {
   double link_alone = 1;  // One way, with the other way idle.
   double link_both = 1;   // Each way, with both busy.
   double host_copy = 1;
-  double network = 1;  // Ghosts between ranks, host to host.
-  double peer = 0;     // Ghosts GPU to GPU; 0 if they go through the host.
+  double device_copy = INFINITY;  // Counting what is read and what is written.
+  double network = 1;             // Ghosts between ranks, host to host.
+  double peer = 0;                // Ghosts GPU to GPU; 0 if they go through the host.
 
   double exchange_seconds = 0;  // The latency of an exchange between ranks.
   bool overlaps = true;         // Whether copies run beside kernels.
@@ -46,10 +49,14 @@ class CostModel {
   // The time to fetch a slab over the time to compute it.
   [[nodiscard]] double transfer_ratio(const Sweep& sweep) const;
 
-  [[nodiscard]] int stored_planes(int depth) const { return stored(depth).size(); }
+  [[nodiscard]] int stored_planes(const Sweep& sweep) const {
+    return stored(sweep.ghosts(problem_->scheme)).size();
+  }
 
  private:
-  [[nodiscard]] PlaneRange stored(int depth) const;
+  [[nodiscard]] PlaneRange stored(int ghosts) const;
+  [[nodiscard]] Index seam_bytes(const Sweep& sweep) const;
+  [[nodiscard]] double seam_seconds(const Sweep& sweep) const;
   [[nodiscard]] double level_seconds(const Sweep& sweep, int planes) const;
   [[nodiscard]] double compute_seconds(const Wavefront& front, const Sweep& sweep, int slab) const;
   [[nodiscard]] double exchange_seconds(const Sweep& sweep) const;

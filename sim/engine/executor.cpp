@@ -105,10 +105,11 @@ void Executor::perform(const Pass& pass, const Operation& operation, Lane lane) 
 }
 
 void Executor::dispatch(const Pass& pass, const Operation& operation, Lane lane) {
-  const PlaneRange planes = operation.planes;
+  const PlaneRange planes = operation.planes.shifted(operation.shift);
   const int ghosts = pass.schedule->ghosts;
   const PlaneRange all = on_.domain->owned().widened(ghosts).within(on_.domain->stored());
-  const Rings rings = on_.state->rings(operation.steps_done);
+  Rings rings = on_.state->rings(operation.steps_done);
+  for (RingView& ring : rings) ring.origin += operation.shift;
   const Index step = pass.first_step + operation.steps_done;
   if (on_.pager != nullptr) on_.pager->touch(kernel_accesses(*on_.scheme, operation, all));
 
@@ -120,9 +121,7 @@ void Executor::dispatch(const Pass& pass, const Operation& operation, Lane lane)
     case Action::fetch:
       if (on_.pager != nullptr) return on_.pager->fetch(planes, all);
       for (const int ring : on_.scheme->kept_rings()) {
-        RingView from = on_.state->home(ring);
-        from.origin -= operation.shift;
-        copy_planes(lane, rings.at(ring), from, planes);
+        copy_planes(lane, rings.at(ring), on_.state->home(ring), planes);
       }
       return;
     case Action::level:
@@ -151,6 +150,19 @@ void Executor::dispatch(const Pass& pass, const Operation& operation, Lane lane)
         copy_planes(lane, on_.state->home(ring), rings.at(ring), planes);
       }
       return;
+    case Action::save_seam:
+    case Action::load_seam:
+      return copy_seam(lane, rings, operation);
+  }
+}
+
+void Executor::copy_seam(Lane lane, const Rings& rings, const Operation& operation) const {
+  const std::vector<int>& written = on_.scheme->levels[operation.stage].writes;
+  for (std::size_t i = 0; i < written.size(); ++i) {
+    RingView from = rings.at(written[i]), to = on_.state->seams().at(i);
+    to.origin = operation.planes.begin - operation.seam_slot;
+    if (operation.action == Action::load_seam) std::swap(from, to);
+    copy_planes(lane, to, from, operation.planes);
   }
 }
 

@@ -67,6 +67,7 @@ class Executor {
   void perform(const Pass& pass, const Operation& operation, Lane lane);
   void dispatch(const Pass& pass, const Operation& operation, Lane lane);
   void copy_planes(Lane lane, const RingView& to, const RingView& from, PlaneRange planes) const;
+  void copy_seam(Lane lane, const Rings& rings, const Operation& operation) const;
   void join_lanes();
   Event& event(std::size_t index);
 

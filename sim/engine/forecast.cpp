@@ -38,6 +38,7 @@ std::string describe_sweep(const Placement& placement) {
   std::string text =
       fmt::format("{}: slabs of {} planes, {} steps per pass",
                   mode_names()[static_cast<int>(sweep.mode)], sweep.slab, sweep.depth);
+  if (sweep.joined) text += ", ends joined";
   if (sweep.mode == Mode::unified)
     text += fmt::format(", prefetch {} planes ahead", sweep.lead * sweep.slab);
   if (!placement.tile.empty()) text += ", tiles of " + placement.tile;

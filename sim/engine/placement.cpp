@@ -54,7 +54,8 @@ Budgets read_budgets(const Settings& settings, const World& world, const Machine
 Rates slowest(Rates rates, const World& world) {
   for (double* seconds : {&rates.level_seconds, &rates.plane_seconds})
     *seconds = world.max(*seconds);
-  for (double* rate : {&rates.link_alone, &rates.link_both, &rates.host_copy, &rates.leap_gain}) {
+  for (double* rate : {&rates.link_alone, &rates.link_both, &rates.host_copy, &rates.device_copy,
+                       &rates.leap_gain}) {
     *rate = -world.max(-*rate);
   }
   rates.leap = static_cast<int>(world.min(Index{rates.leap}));
@@ -102,6 +103,8 @@ Placement place(const Job& job, const World& world, Machine& machine, int ranks)
   Placement placed{.ranks = ranks};
   world.agree([&] { placed.kernels = job.solver->kernels(device.launcher()); });
   placed.budgets = read_budgets(job.settings, world, machine);
+  Wishes wishes = job.settings.wishes;
+  wishes.joined = std::getenv("SPILLWAY_JOINED") != nullptr;
   const auto plan_with = [&](Rates rates) {
     const bool uses_ipc = device.is_gpu() && job.settings.tuning.try_ipc;
     rates.peer = uses_ipc ? card_rates(find_card("h100"), problem, ranks).peer : 0;
@@ -109,7 +112,7 @@ Placement place(const Job& job, const World& world, Machine& machine, int ranks)
     if (uses_ipc && rates.peer == 0) rates.peer = rates.network / 2;
     placed.rates = rates;
     world.agree([&] {
-      placed.plan = make_plan(problem, job.settings.wishes, placed.budgets, ranks, rates);
+      placed.plan = make_plan(problem, wishes, placed.budgets, ranks, rates);
       if (placed.plan.sweep.mode == Mode::unified) {
         require_managed(device.name(), device.can_oversubscribe(), placed.plan.footprint.managed);
       }
@@ -163,8 +166,7 @@ Placement place(const Job& job, const Card& card, int ranks) {
 
 Domain domain_of(const Job& job, const World& world, const Plan& plan) {
   const Problem& problem = job.solver->problem();
-  return {world, problem.grid.cells.z, problem.periodic[2],
-          problem.scheme.ghosts_for(plan.sweep.depth)};
+  return {world, problem.grid.cells.z, problem.periodic[2], plan.sweep.ghosts(problem.scheme)};
 }
 
 }  // namespace spillway

@@ -40,10 +40,14 @@ class Search {
 
   [[nodiscard]] std::vector<Candidate> candidates(Mode mode) const {
     std::vector<Candidate> all;
-    for (const int leap : std::set{1, leap_}) {
-      for (const int depth : depths({.mode = mode, .leap = leap})) {
-        for (const int slab : slabs({.mode = mode, .depth = depth, .leap = leap})) {
-          const Sweep sweep = with_lead({.mode = mode, .slab = slab, .depth = depth, .leap = leap});
+    for (Sweep kind : kinds(mode)) {
+      for (const int depth : depths(kind)) {
+        kind.depth = depth;
+        // A seam must not reach round to itself.
+        if (kind.joined && 2 * problem_.scheme.ghosts_for(depth) > problem_.grid.cells.z) break;
+        for (const int slab : slabs(kind)) {
+          kind.slab = slab;
+          const Sweep sweep = with_lead(kind);
           all.push_back({sweep, model_.footprint(sweep), model_.seconds_per_step(sweep)});
         }
       }
@@ -84,6 +88,15 @@ class Search {
     return need.host + (budgets_.device_is_host ? need.device - need.managed_window : 0);
   }
 
+  [[nodiscard]] std::vector<Sweep> kinds(Mode mode) const {
+    std::vector<Sweep> all{{.mode = mode}};
+    if (mode == Mode::streamed && ranks_ == 1 && problem_.periodic[2])
+      all.push_back({.mode = mode, .joined = true});
+    if (wishes_.joined) return {all.back()};
+    if (leap_ > 1) all.push_back({.mode = mode, .leap = leap_});
+    return all;
+  }
+
   [[nodiscard]] std::vector<int> depths(const Sweep& kind) const {
     const Mode mode = kind.mode;
     if (wishes_.depth) return {*wishes_.depth};
@@ -106,7 +119,7 @@ class Search {
 
   // A geometric series, and the largest slab that fits.
   [[nodiscard]] std::set<int> slabs(Sweep sweep) const {
-    const int planes = model_.stored_planes(sweep.depth);
+    const int planes = model_.stored_planes(sweep);
     if (wishes_.slab) return {std::min(*wishes_.slab, planes)};
     const int most = sweep.mode == Mode::resident ? thickest_resident_slab(planes) : planes;
     int fitting = 1;

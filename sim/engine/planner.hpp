@@ -12,6 +12,7 @@ struct Wishes {
   std::optional<Mode> mode;
   std::optional<int> slab, depth;
   Index steps = never;  // A pass need not be longer than the run.
+  bool joined = false;  // For tests: join the ends even where that is slower.
 };
 
 // For each rank.

@@ -21,15 +21,17 @@ class Builder {
         owned_(partition.owned(rank)),
         stored_(partition.stored(rank, schedule_.ghosts)),
         front_(scheme, sweep, steps_, owned_, stored_),
-        has_halo_(steps_ > 0 && !owned_.empty() && (partition.periodic || partition.ranks > 1)),
+        has_halo_(steps_ > 0 && !owned_.empty() && !front_.is_joined() &&
+                  (partition.periodic || partition.ranks > 1)),
         fetches_own_ghosts_(sweep.mode == Mode::streamed && partition.ranks == 1 &&
                             schedule_.ghosts <= owned_.size()) {
-    const int allocated = partition.stored(rank, scheme.ghosts_for(sweep.depth)).size();
+    const int allocated = partition.stored(rank, sweep.ghosts(scheme)).size();
     for (const RingSpec& ring : scheme.rings) {
       board_.add_array(sweep.slots(scheme, ring.holds, allocated));
     }
     // A streamed state has a second array for each ring: its home on the host.
     for (std::size_t i = 0; i < scheme.rings.size(); ++i) board_.add_array(allocated);
+    board_.add_array(sweep.seam_slots(scheme));
   }
 
   Schedule build() && {
@@ -70,8 +72,9 @@ class Builder {
   void compute(int slab) {
     int done = 0, delay = 0, before = 1;
     const auto observe = [&] {
+      const PlaneRange planes = front_.computed(slab, scheme_.levels_in(done), delay);
       add_kernel({.action = Action::observe,
-                  .planes = front_.computed(slab, scheme_.levels_in(done), delay).within(owned_),
+                  .planes = front_.is_joined() ? planes : planes.within(owned_),
                   .steps_done = done});
     };
     observe();
@@ -84,6 +87,7 @@ class Builder {
              .steps_done = done,
              .stage = stage,
              .steps = stride});
+        if (front_.is_joined()) join(slab, done, stage);
       }
       done += stride;
       observe();
@@ -91,6 +95,25 @@ class Builder {
     if (copies_back()) {
       add_kernel(
           {.action = Action::copy_back, .planes = front_.finished(slab), .steps_done = steps_});
+    }
+  }
+
+  void join(int slab, int done, int stage) {
+    const int level = scheme_.levels_in(done) + stage + 1;
+    for (const bool loads : {false, true}) {
+      const PlaneRange seam = front_.seam(level).shifted(loads ? owned_.size() : 0);
+      const PlaneRange planes = front_.reached(slab, level, seam);
+      if (planes.empty()) continue;
+      const int slot = (level - 1) * scheme_.seam_planes() + planes.begin - seam.begin;
+      std::vector<Access> accesses{{seams(), {slot, slot + planes.size()}, !loads}};
+      for (const int ring : scheme_.levels[stage].writes)
+        accesses.push_back({ring_after(scheme_, ring, done), planes, loads});
+      append({.action = loads ? Action::load_seam : Action::save_seam,
+              .planes = planes,
+              .steps_done = done,
+              .stage = stage,
+              .seam_slot = slot},
+             accesses);
     }
   }
 
@@ -142,13 +165,21 @@ class Builder {
     append(std::move(operation), accesses);
   }
 
+  // A joined pass computes its low ghosts in place of the last planes, so it must name them as
+  // those.
   void add_kernel(Operation operation) {
-    const std::vector<Access> accesses = kernel_accesses(scheme_, operation, stored_);
-    add(std::move(operation), accesses);
+    if (front_.is_joined()) {
+      Operation ghosts = operation;
+      ghosts.planes = operation.planes.within({stored_.begin, owned_.begin});
+      ghosts.shift = owned_.size();
+      add(ghosts, kernel_accesses(scheme_, ghosts, stored_));
+      operation.planes = operation.planes.within(owned_);
+    }
+    add(operation, kernel_accesses(scheme_, operation, stored_));
   }
 
-  void add(Operation operation, const std::vector<Access>& accesses) {
-    if (!operation.planes.empty()) append(std::move(operation), accesses);
+  void add(const Operation& operation, const std::vector<Access>& accesses) {
+    if (!operation.planes.empty()) append(operation, accesses);
   }
 
   void append(Operation operation, const std::vector<Access>& accesses) {
@@ -164,6 +195,8 @@ class Builder {
   [[nodiscard]] int home(int ring) const {
     return sweep_.mode == Mode::streamed ? ring + static_cast<int>(scheme_.rings.size()) : ring;
   }
+
+  [[nodiscard]] int seams() const { return 2 * static_cast<int>(scheme_.rings.size()); }
 
   const Scheme& scheme_;
   Sweep sweep_;

@@ -16,6 +16,8 @@ enum class Action : std::uint8_t {
   copy_back,  // From the scratch ring to the state ring, at the end of an odd pass.
   observe,
   release,
+  save_seam,  // See `Sweep::joined`.
+  load_seam,
 };
 
 struct Operation {
@@ -24,7 +26,8 @@ struct Operation {
   int steps_done = 0;  // The steps of the pass that the planes have behind them.
   int stage = 0;       // Of a level.
   int steps = 1;       // That a level takes.
-  int shift = 0;       // A fetch reads the planes this far above its own.
+  int shift = 0;       // The planes are ghosts, and stand for those this far above them.
+  int seam_slot = 0;   // Where the first of them is saved.
   Side side = Side::low;
   std::vector<int> after;
 };

@@ -38,7 +38,7 @@ struct RingSpec {
 struct LevelSpec {
   std::vector<int> reads_around;  // Within the radius.
   std::vector<int> reads_own;     // At the cell itself.
-  std::vector<int> writes;
+  std::vector<int> writes;        // Alike in number and sizes for all levels of a scheme.
 };
 
 struct Scheme {
@@ -56,6 +56,9 @@ struct Scheme {
 
   [[nodiscard]] int levels_in(int steps) const { return steps * static_cast<int>(levels.size()); }
   [[nodiscard]] int ghosts_for(int steps) const { return levels_in(steps) * radius; }
+
+  // How many of the first planes that a level writes are read by later ones across a periodic end.
+  [[nodiscard]] int seam_planes() const { return std::max(2, levels_in(1)) * radius; }
 
   [[nodiscard]] std::vector<int> rings_holding(Holds holds) const {
     std::vector<int> found;

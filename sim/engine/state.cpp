@@ -8,6 +8,36 @@ namespace {
 
 constexpr Index ring_alignment = 64;
 
+// Room in a host buffer for a batch of planes of every kept ring.
+class Batch {
+ public:
+  template <class PlaneBytes>
+  Batch(const Scheme& scheme, int stored, const PlaneBytes& plane_bytes) {
+    Index all = 0;
+    for (const int ring : scheme.kept_rings()) all += plane_bytes_.at(ring) = plane_bytes(ring);
+    planes_ = static_cast<int>(std::clamp<Index>(staging_bytes / all, 1, stored));
+    bytes_ = planes_ * all + max_rings * ring_alignment;
+  }
+
+  [[nodiscard]] int planes() const { return planes_; }
+  [[nodiscard]] Index bytes() const { return bytes_; }
+
+  [[nodiscard]] Rings from(int z, const std::vector<int>& rings, const Buffer& buffer) const {
+    Rings views;
+    std::byte* free = buffer.data();
+    for (const int ring : rings) {
+      views.at(ring) = {free, plane_bytes_.at(ring), planes_, z};
+      free += round_up(planes_ * plane_bytes_.at(ring), ring_alignment);
+    }
+    return views;
+  }
+
+ private:
+  std::array<Index, max_rings> plane_bytes_{};
+  int planes_ = 0;
+  Index bytes_ = 0;
+};
+
 }  // namespace
 
 State::State(Device& device, const Problem& problem, const Domain& domain, const Plan& plan,
@@ -36,6 +66,11 @@ State::State(Device& device, const Problem& problem, const Domain& domain, const
       std::byte* data = buffers_.emplace_back(managed_->allocate(planes * plane_bytes)).data();
       homes_.at(i) = rings_.at(i) = {data, plane_bytes, std::max(planes, 1), stored_.begin};
     }
+  }
+  for (const int ring : scheme_->levels.front().writes) {
+    if (!plan.sweep.joined) break;
+    seams_.push_back(
+        allocate(Space::scratch, rings_.at(ring).plane_bytes, plan.sweep.seam_slots(*scheme_)));
   }
   device_bytes_ += plan.footprint.managed_window;
   device.synchronize();
@@ -83,19 +118,15 @@ void State::show(const std::vector<int>& rings, const Rings& on_host, PlaneRange
                  bool writing, const Visitor& visit) {
   const Packing* packing = problem_->packing;
   if (packing == nullptr) return visit(on_host, planes);
-  const Index area = problem_->grid.cells.area(), plane_bytes = area * scheme_->kept_cell_bytes();
-  const auto most =
-      static_cast<int>(std::clamp<Index>(staging_bytes / plane_bytes, 1, stored_.size()));
-  if (dense_.size() == 0)
-    dense_ = allocate_pages(most * plane_bytes + max_rings * ring_alignment, -1);
+  const Batch room(*scheme_, stored_.size(), [&](int ring) {
+    return problem_->grid.cells.area() * scheme_->rings[ring].cell_bytes();
+  });
+  if (dense_.size() == 0) dense_ = allocate_pages(room.bytes(), -1);
 
-  for (int z = planes.begin; z < planes.end; z += most) {
-    const PlaneRange batch = planes.within({z, z + most});
-    Rings dense;
-    std::byte* free = dense_.data();
+  for (int z = planes.begin; z < planes.end; z += room.planes()) {
+    const PlaneRange batch = planes.within({z, z + room.planes()});
+    const Rings dense = room.from(z, rings, dense_);
     for (const int ring : rings) {
-      dense.at(ring) = {free, area * scheme_->rings[ring].cell_bytes(), most, z};
-      free += round_up(most * dense.at(ring).plane_bytes, ring_alignment);
       if (!writing) packing->unpack(ring, on_host.at(ring), dense.at(ring), batch);
     }
     visit(dense, batch);
@@ -109,27 +140,18 @@ void State::visit_batches(const std::vector<int>& rings, PlaneRange planes, bool
                           const Visitor& visit) {
   if (rings.empty() || planes.empty()) return;
 
-  Index plane_bytes = 0;
-  for (const int ring : scheme_->kept_rings()) plane_bytes += homes_.at(ring).plane_bytes;
-  const auto most =
-      static_cast<int>(std::clamp<Index>(staging_bytes / plane_bytes, 1, stored_.size()));
-  if (!host_reaches_homes_ && staging_.size() == 0) {
-    staging_ = device_->allocate(Space::host, most * plane_bytes + max_rings * ring_alignment);
-  }
+  const Batch room(*scheme_, stored_.size(), [&](int ring) { return homes_.at(ring).plane_bytes; });
+  if (!host_reaches_homes_ && staging_.size() == 0)
+    staging_ = device_->allocate(Space::host, room.bytes());
 
-  for (int z = planes.begin; z < planes.end; z += most) {
-    const PlaneRange batch = planes.within({z, z + most});
+  for (int z = planes.begin; z < planes.end; z += room.planes()) {
+    const PlaneRange batch = planes.within({z, z + room.planes()});
     if (progress_ && z > planes.begin) progress_(z);
     if (host_reaches_homes_) {
       show(rings, homes_, batch, writing, visit);
       continue;
     }
-    Rings staged;
-    std::byte* free = staging_.data();
-    for (const int ring : rings) {
-      staged.at(ring) = {free, homes_.at(ring).plane_bytes, most, z};
-      free += round_up(most * homes_.at(ring).plane_bytes, ring_alignment);
-    }
+    const Rings staged = room.from(z, rings, staging_);
     const auto move = [&](const Rings& to, const Rings& from) {
       for (const int ring : rings) {
         device_->copy(Lane::compute, to.at(ring).plane(z), from.at(ring).plane(z),

@@ -23,6 +23,9 @@ class State {
   [[nodiscard]] const RingView& home(int ring) const { return homes_.at(ring); }
   [[nodiscard]] std::vector<RingView> homes(Holds holds) const;
 
+  // For a joined sweep: one for each ring that a level writes.
+  [[nodiscard]] const std::vector<RingView>& seams() const { return seams_; }
+
   // In place, two state rings that swap have traded places after an odd pass.
   void end_pass(int steps);
 
@@ -55,6 +58,7 @@ class State {
   std::vector<Buffer> buffers_;
   Buffer staging_, dense_;
   Rings rings_, homes_;
+  std::vector<RingView> seams_;
   Index device_bytes_ = 0;
   std::function<void(int)> progress_;
 };

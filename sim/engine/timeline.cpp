@@ -5,8 +5,8 @@
 namespace spillway {
 
 const char* name_of(Action action) {
-  constexpr std::array names{"start halo", "finish halo", "fetch",  "level",
-                             "copy back",  "observe",     "release"};
+  constexpr std::array names{"start halo", "finish halo", "fetch",     "level",    "copy back",
+                             "observe",    "release",     "save seam", "load seam"};
   return names.at(static_cast<std::size_t>(action));
 }
 

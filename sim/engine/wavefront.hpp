@@ -15,6 +15,21 @@ struct Sweep {
   int lead = 1;   // Slabs that are fetched ahead of the one being computed.
   int leap = 1;   // The steps that a level takes, where no observer needs those in between.
 
+  // For a lone rank that streams a periodic grid without leaps. Each level then goes round the grid
+  // just once, from its lowest ghost. It saves its first planes, the seam, and loads them again
+  // where it would otherwise repeat them.
+  bool joined = false;
+
+  // Those that the state's home must have room for. Only passes shorter than a seam need any of a
+  // joined sweep's.
+  [[nodiscard]] int ghosts(const Scheme& scheme) const {
+    return joined ? scheme.seam_planes() : scheme.ghosts_for(depth);
+  }
+
+  [[nodiscard]] int seam_slots(const Scheme& scheme) const {
+    return joined ? scheme.levels_in(depth) * scheme.seam_planes() : 0;
+  }
+
   // A leap reads further back than a step, so the level after a run of them must trail by more. A
   // pass has room for this many runs.
   [[nodiscard]] int runs_of_leaps(int steps) const {
@@ -39,7 +54,8 @@ struct Sweep {
     if (holds != Holds::scratch && mode == Mode::resident) return stored;
     // One slab is computed while one leaves and `lead` arrive.
     const Index slabs = holds == Holds::scratch ? 1 : lead + 2;
-    return static_cast<int>(std::min<Index>(stored, slabs * slab + trail(scheme, depth)));
+    const Index window = slabs * slab + trail(scheme, depth);
+    return static_cast<int>(joined ? window : std::min<Index>(stored, window));
   }
 };
 
@@ -54,7 +70,10 @@ class Wavefront {
         radius_(scheme.radius),
         slab_(sweep.slab),
         levels_(scheme.levels_in(steps)),
-        lag_(sweep.trail(scheme, steps) - radius_) {
+        lag_(sweep.trail(scheme, steps) - radius_),
+        seam_(sweep.joined && scheme.ghosts_for(steps) >= scheme.seam_planes()
+                  ? scheme.seam_planes()
+                  : 0) {
     // In place, the last slab runs every level to the end. A window drains slab by slab instead,
     // so that its last download is short.
     const int end =
@@ -65,13 +84,28 @@ class Wavefront {
   [[nodiscard]] int slabs() const { return slabs_; }
   [[nodiscard]] int levels() const { return levels_; }
 
-  [[nodiscard]] PlaneRange fetched(int slab) const { return trailing(slab, 0, stored_); }
+  [[nodiscard]] bool is_joined() const { return seam_ > 0; }
+
+  // Beyond its last plane, a joined pass needs only the constants that the last level reads.
+  [[nodiscard]] PlaneRange fetched(int slab) const {
+    return trailing(slab, 0, {stored_.begin, is_joined() ? owned_.end + radius_ : stored_.end});
+  }
 
   // Each level leaves the outermost ghosts behind. Level 0 is the fetched state, and the level
   // after the last is the copy that ends an odd pass. `delay` adds to the radii by which it trails.
   [[nodiscard]] PlaneRange computed(int slab, int level, int delay = 0) const {
-    const int ghosts = std::max(levels_ - level, 0) * radius_;
-    return trailing(slab, (level + delay) * radius_, owned_.widened(ghosts).within(stored_));
+    PlaneRange limits = valid(level);
+    if (is_joined()) limits.end = limits.begin + owned_.size();
+    return trailing(slab, (level + delay) * radius_, limits);
+  }
+
+  // A level's seam, which is saved; and the same planes one lap later, where it is loaded.
+  [[nodiscard]] PlaneRange seam(int level) const {
+    const PlaneRange all = valid(level);
+    return {all.begin, all.begin + std::min(seam_, all.size() - owned_.size())};
+  }
+  [[nodiscard]] PlaneRange reached(int slab, int level, PlaneRange planes) const {
+    return trailing(slab, level * radius_, planes);
   }
 
   // Owned planes that reach the end of the pass.
@@ -83,13 +117,17 @@ class Wavefront {
   }
 
  private:
+  [[nodiscard]] PlaneRange valid(int level) const {
+    return owned_.widened(std::max(levels_ - level, 0) * radius_).within(stored_);
+  }
+
   [[nodiscard]] PlaneRange trailing(int slab, int lag, PlaneRange limits) const {
     const int begin = stored_.begin + slab * slab_ - lag;
     return PlaneRange{begin, slab + 1 == slabs_ ? limits.end : begin + slab_}.within(limits);
   }
 
   PlaneRange owned_, stored_;
-  int radius_, slab_, levels_, lag_;
+  int radius_, slab_, levels_, lag_, seam_;
   int slabs_ = 0;
 };
 

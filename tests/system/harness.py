@@ -58,6 +58,10 @@ def has_gpu():
     return "GPU 0" in listing.stdout
 
 
+def sweep(mode, slab, depth):
+    return {"memory__mode": mode, "memory__slab_planes": slab, "memory__steps_per_pass": depth}
+
+
 def toml_value(value):
     if isinstance(value, dict):
         return "{" + ", ".join(f"{k} = {toml_value(v)}" for k, v in value.items()) + "}"

@@ -8,13 +8,9 @@ import h5py
 import numpy as np
 import pytest
 from gas_cases import FACES, INFLOW, SCHEMES, TORO, light_gas, line, profile, storm, tube
-from harness import contents
+from harness import contents, sweep
 
 SWEEPS = [("resident", 5, 3), ("streamed", 1, 1), ("streamed", 4, 16), ("unified", 6, 4)]
-
-
-def sweep(mode, slab, depth):
-    return {"memory__mode": mode, "memory__slab_planes": slab, "memory__steps_per_pass": depth}
 
 
 def sod(**options):

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from cases import porous, rock, stirred
+from harness import sweep
 
 SWEEPS = [
     ("resident", 1, 1),
@@ -12,10 +13,6 @@ SWEEPS = [
     ("streamed", 3, 40),
     ("unified", 6, 4),
 ]
-
-
-def sweep(mode, slab, depth):
-    return {"memory__mode": mode, "memory__slab_planes": slab, "memory__steps_per_pass": depth}
 
 
 def case(folder, name):

@@ -2,14 +2,11 @@
 
 import numpy as np
 import pytest
+from harness import sweep
 from stencil_cases import HEAT_FACES, WAVE_FACES, heat, receiver_table, wave
 
 SWEEPS = [("resident", 5, 3), ("streamed", 1, 1), ("streamed", 4, 7), ("unified", 6, 4)]
 CASES = [("heat", faces) for faces in HEAT_FACES] + [("wave", faces) for faces in WAVE_FACES]
-
-
-def sweep(mode, slab, depth):
-    return {"memory__mode": mode, "memory__slab_planes": slab, "memory__steps_per_pass": depth}
 
 
 def case(folder, solver, faces, **options):

@@ -47,6 +47,17 @@ TEST_CASE("A state that does not fit is streamed, in passes that hide the link")
   CHECK_FALSE(plan.better_budget);
 }
 
+TEST_CASE("A lone rank joins the ends of a periodic grid, if its budget has room for the seams") {
+  Problem problem = flow_problem({1024, 1024, 2400});
+  const Plan plan = plan_on_h100(problem, {78 * GiB});
+  CHECK(plan.sweep.joined);
+  CHECK(plan.footprint.host < problem.state_bytes() * 101 / 100);
+  CHECK_FALSE(plan_on_h100(problem, {6 * GiB}).sweep.joined);
+  CHECK_FALSE(plan_on_h100(problem, {40 * GiB}, {}, 2).sweep.joined);
+  problem.periodic[2] = false;
+  CHECK_FALSE(plan_on_h100(problem, {78 * GiB}).sweep.joined);
+}
+
 TEST_CASE("A budget that is too small is told what would be enough") {
   const Problem problem = flow_problem({512, 512, 4096});
   const Plan poor = plan_on_h100(problem, {problem.state_bytes() / 50});

@@ -69,8 +69,10 @@ std::vector<int> random_legal_order(const Schedule& schedule, std::mt19937& rand
   return order;
 }
 
-// Everything that a pass may not rely on: the window, the scratch rings and the state's ghosts.
+// Everything that a pass may not rely on: the window, the scratch rings, the seams and the ghosts.
 void poison(Simulation& simulation, const Scheme& scheme, Mode mode) {
+  for (const RingView& seam : simulation.state().seams())
+    std::memset(seam.data, 0xEE, seam.slots * seam.plane_bytes);
   for (int ring = 0; ring < std::ssize(scheme.rings); ++ring) {
     const RingView view = simulation.state().rings().at(ring);
     const Holds holds = scheme.rings[ring].holds;
@@ -97,8 +99,11 @@ bool matches_whole_grid(unsigned seed, const std::function<void(Schedule&)>& tam
                         .scheme = schemes[seed % schemes.size()],
                         .sum_bytes = sizeof(Word)};
   const bool leaps = seed % (2 * schemes.size()) == 0;
-  const Sweep sweep{static_cast<Mode>(between(0, 2)), between(1, 9), between(1, leaps ? 24 : 6),
-                    between(1, 3), leaps ? 3 : 1};
+  Sweep sweep{static_cast<Mode>(between(0, 2)), between(1, 9), between(1, leaps ? 24 : 6),
+              between(1, 3), leaps ? 3 : 1};
+  sweep.joined = sweep.mode == Mode::streamed && problem.periodic[2] && !leaps &&
+                 2 * problem.scheme.ghosts_for(sweep.depth) <= problem.grid.cells.z &&
+                 between(0, 3) > 0;
   const int every = leaps ? between(1, 12) : 1;
 
   const World world;
@@ -106,7 +111,7 @@ bool matches_whole_grid(unsigned seed, const std::function<void(Schedule&)>& tam
   ToySolver solver(problem);
   const auto kernels = solver.kernels(nullptr);
   const Domain domain(world, problem.grid.cells.z, problem.periodic[2],
-                      problem.scheme.ghosts_for(sweep.depth));
+                      sweep.ghosts(problem.scheme));
   Simulation simulation(solver, domain, *device, *kernels, {sweep, {.managed_window = never}}, {});
   simulation.start_afresh();
   std::vector<std::vector<Word>> observed;
@@ -142,15 +147,16 @@ bool matches_whole_grid(unsigned seed, const std::function<void(Schedule&)>& tam
 }
 
 TEST_CASE("Any legal order of a schedule gives the whole grid's result") {
-  for (unsigned seed = 0; seed < 1500; ++seed) {
+  for (unsigned seed = 0; seed < 2500; ++seed) {
     CAPTURE(seed);
     REQUIRE(matches_whole_grid(seed));
   }
 }
 
 TEST_CASE("The random orders find a missing dependency") {
-  for (const Action forgetful : {Action::fetch, Action::level, Action::copy_back, Action::observe,
-                                 Action::release, Action::start_halo}) {
+  for (const Action forgetful :
+       {Action::fetch, Action::level, Action::copy_back, Action::observe, Action::release,
+        Action::start_halo, Action::save_seam, Action::load_seam}) {
     const auto forget = [&](Schedule& schedule) {
       for (Operation& operation : schedule.operations) {
         std::erase_if(operation.after,
@@ -180,6 +186,23 @@ TEST_CASE("A streamed pass repeats no work, and lets its three lanes run at once
   CHECK(planes[Action::fetch] == 200);
   CHECK(planes[Action::level] == 6 * 200);
   CHECK(planes[Action::release] == 200);
+}
+
+TEST_CASE("A joined pass computes and observes each plane of a periodic grid once a step") {
+  const Sweep sweep{.mode = Mode::streamed, .slab = 8, .depth = 20, .joined = true};
+  const Schedule schedule =
+      make_schedule(toy_schemes()[0], sweep, {50, true, 1}, 0, Strides(20, 1));
+  std::map<Action, std::map<int, int>> visits;
+  for (const Operation& operation : schedule.operations) {
+    for (int z = operation.planes.begin; z < operation.planes.end; ++z)
+      ++visits[operation.action][z + operation.shift];
+  }
+  CHECK(!visits.contains(Action::start_halo));
+  REQUIRE(visits[Action::level].size() == 50);
+  for (int z = 0; z < 50; ++z) {
+    CHECK(visits[Action::level][z] == 20);
+    CHECK(visits[Action::observe][z] == 21);
+  }
 }
 
 TEST_CASE("Leaps stop at each step that is observed") {

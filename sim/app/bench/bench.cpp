@@ -63,9 +63,10 @@ double Trial::expected_mlups() const { return forecast(job_, placement_).mlups; 
 
 std::string Trial::describe() const {
   const Sweep& sweep = placement_.plan.sweep;
-  return fmt::format("{}, slab {}, depth {}, tile {}, {} on the device",
+  return fmt::format("{}, slab {}, depth {}{}, tile {}, {} on the device",
                      mode_names()[static_cast<int>(sweep.mode)], sweep.slab, sweep.depth,
-                     placement_.tile, format_bytes(simulation_->device_bytes()));
+                     sweep.joined ? ", joined" : "", placement_.tile,
+                     format_bytes(simulation_->device_bytes()));
 }
 
 Bench::Bench(const World& world, const BenchArguments& arguments)
