@@ -16,7 +16,8 @@ struct LoadTask {
   Index count;
   PlaneRange planes;
   int parts;
-  Load* loads;  // [plane][part], and zero so far.
+  Load* loads;    // [plane][part], and zero so far.
+  Load* scratch;  // As many on the device, which are zero before and after.
 };
 
 class FlowKernels : public Kernels {

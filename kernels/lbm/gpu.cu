@@ -1,6 +1,7 @@
 #include "kernels/common/march_kernels.hpp"
 #include "kernels/common/plane_sums.cuh"
 #include "kernels/lbm/drivers.hpp"
+#include "kernels/lbm/gpu_loads.cuh"
 #include "kernels/lbm/gpu_march.cuh"
 #include "kernels/lbm/gpu_planes.cuh"
 #include "kernels/lbm/observables.hpp"
@@ -10,7 +11,6 @@ namespace {
 
 constexpr int longest_march = 64;
 constexpr int march_start_cost = 3;
-constexpr int load_threads = 1024;
 
 struct BoundaryLaunch {
   Step step;
@@ -51,35 +51,6 @@ __global__ void boost_cells(const __grid_constant__ CellLaunch launch) {
     boost_cell<Real>(launch.step, launch.ring, launch.gain, z, cell);
 }
 
-// A block for each plane and part.
-__global__ void __launch_bounds__(load_threads)
-    sum_plane_loads(const __grid_constant__ LoadTask task) {
-  __shared__ unsigned long long total[Load::size];
-  await_previous_kernel();
-  const int z = task.planes.begin + static_cast<int>(blockIdx.x) / task.parts;
-  const int part = static_cast<int>(blockIdx.x) % task.parts;
-  Index first = 0;
-  for (Index stride = Index{1} << (63 - __clzll(task.count)); stride > 0; stride /= 2) {
-    if (first + stride <= task.count && task.cells[first + stride - 1].z < z) first += stride;
-  }
-  Load mine;
-  for (Index i = first + threadIdx.x; i < task.count && task.cells[i].z == z; i += load_threads) {
-    if (task.cells[i].part == part) mine.merge(task.cells[i].load);
-  }
-  if (threadIdx.x < Load::size) total[threadIdx.x] = 0;
-  __syncthreads();
-#pragma unroll
-  for (int k = 0; k < Load::size; ++k) {
-    Index value = mine.values[k];
-    for (int half = 16; half > 0; half /= 2) value += __shfl_down_sync(~0U, value, half);
-    if (threadIdx.x % 32 == 0 && value != 0)
-      atomicAdd(&total[k], static_cast<unsigned long long>(value));
-  }
-  __syncthreads();
-  if (threadIdx.x < Load::size)
-    task.loads[blockIdx.x].values[threadIdx.x] = static_cast<Index>(total[threadIdx.x]);
-}
-
 template <class Storage>
 class GpuKernels final : public FlowKernels {
  public:
@@ -88,7 +59,7 @@ class GpuKernels final : public FlowKernels {
         boundary_(launcher, update_boundary<Storage>, 64),
         samples_(launcher, add_samples<Storage>, sample_threads),
         boosts_(launcher, boost_cells<typename Storage::Real>, sample_threads),
-        loads_(launcher, sum_plane_loads, load_threads),
+        loads_(launcher),
         sums_(launcher) {
     // The last tile of each list fits the 64 KiB of shared memory that sm_75 has.
     if constexpr (sizeof(typename Storage::Real) == 8) {
@@ -128,9 +99,7 @@ class GpuKernels final : public FlowKernels {
     sums_(FlowCells<Storage>(lattice_, task), lattice_.cells.area(), task);
   }
 
-  void sum_loads(const LoadTask& task) override {
-    if (task.count > 0) loads_.launch_blocks(Index{task.parts} * task.planes.size(), task);
-  }
+  void sum_loads(const LoadTask& task) override { loads_(task); }
 
   [[nodiscard]] std::vector<std::string> tiles() const override { return bulk_.names(); }
 
@@ -151,7 +120,7 @@ class GpuKernels final : public FlowKernels {
   int chosen_ = 0;
   GpuKernel<BoundaryLaunch> boundary_;
   GpuKernel<CellLaunch> samples_, boosts_;
-  GpuKernel<LoadTask> loads_;
+  GpuLoadSums loads_;
   GpuPlaneSums<FlowCells<Storage>> sums_;
 };
 

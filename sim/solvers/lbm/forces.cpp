@@ -10,7 +10,13 @@ namespace {
 class LoadObserver final : public Observer {
  public:
   LoadObserver(const Instruments& instruments, int parts, LoadHistory& history)
-      : Observer(Cadence(1)), with_(instruments), parts_(parts), history_(&history) {}
+      : Observer(Cadence(1)),
+        with_(instruments),
+        parts_(parts),
+        history_(&history),
+        scratch_(with_.device->allocate(Space::scratch, record_bytes())) {
+    with_.device->fill(Lane::compute, scratch_.data(), 0, scratch_.size());
+  }
 
   [[nodiscard]] Index record_bytes() const override {
     return Index{with_.problem->grid.cells.z} * parts_ * Index{sizeof(Load)};
@@ -20,7 +26,8 @@ class LoadObserver final : public Observer {
     const SideItems items = with_.side(planes);
     dynamic_cast<FlowKernels&>(*with_.kernels)
         .sum_loads({reinterpret_cast<const BoundaryCell*>(items.data), items.count, planes, parts_,
-                    reinterpret_cast<Load*>(record) + Index{planes.begin} * parts_});
+                    reinterpret_cast<Load*>(record) + Index{planes.begin} * parts_,
+                    reinterpret_cast<Load*>(scratch_.data())});
   }
 
   void deliver(Index step, std::span<const std::byte> record) override {
@@ -39,6 +46,7 @@ class LoadObserver final : public Observer {
   Instruments with_;
   int parts_;
   LoadHistory* history_;
+  Buffer scratch_;
 };
 
 }  // namespace
