@@ -18,10 +18,10 @@ struct Fluid {
 // before the force acts and put back about the velocity after it, which makes the force second
 // order. The stored momentum leads the true one by half the force.
 //
-// `tau` and `keep` are the fluid's own, except in a sponge.
+// `tau` and `keep` are the fluid's own, except in a sponge, and `has_eddies` is `fluid.eddy > 0`.
 template <class Real>
 SPILLWAY_HD Moments<Real> collide(const Moments<Real>& m, const Fluid<ScalarOf<Real>>& fluid,
-                                  Real tau, Real keep) {
+                                  Real tau, Real keep, bool has_eddies) {
   const Real one = 1, third = ScalarOf<Real>{1} / 3;
   const Real inverse = reciprocal(one + m.rho);
   const Real ux = m.x * inverse, uy = m.y * inverse, uz = m.z * inverse;
@@ -31,7 +31,7 @@ SPILLWAY_HD Moments<Real> collide(const Moments<Real>& m, const Fluid<ScalarOf<R
   const Real trace = xx + yy + zz;
   xx = fused(-third, trace, xx), yy = fused(-third, trace, yy), zz = fused(-third, trace, zz);
   const Real xy = fused(-m.x, uy, m.xy), xz = fused(-m.x, uz, m.xz), yz = fused(-m.y, uz, m.yz);
-  if (fluid.eddy > 0) {
+  if (has_eddies) {
     // The eddy viscosity goes with the strain, and so with stress over tau; that makes tau the root
     // of a quadratic.
     const Real shear = fused(xy, xy, fused(xz, xz, yz * yz));
@@ -51,6 +51,12 @@ SPILLWAY_HD Moments<Real> collide(const Moments<Real>& m, const Fluid<ScalarOf<R
           fused(jx, vy, keep * xy),
           fused(jx, vz, keep * xz),
           fused(jy, vz, keep * yz)};
+}
+
+template <class Real>
+SPILLWAY_HD Moments<Real> collide(const Moments<Real>& m, const Fluid<ScalarOf<Real>>& fluid,
+                                  Real tau, Real keep) {
+  return collide(m, fluid, tau, keep, fluid.eddy > 0);
 }
 
 // False once the density has vanished, doubled or stopped being a number.

@@ -11,6 +11,7 @@ namespace {
 
 constexpr int longest_march = 64;
 constexpr int march_start_cost = 3;
+constexpr int widest_in_step = 768;  // Cells along x; see `Tile`.
 
 struct BoundaryLaunch {
   Step step;
@@ -67,10 +68,13 @@ class GpuKernels final : public FlowKernels {
       offer<Tile<Storage, 32, 5, 1, 2>>(launcher);
     } else if constexpr (std::is_same_v<Storage, Fixed16>) {
       offer<Tile<Storage, 64, 16, 2, 1>>(launcher);
-      offer<Tile<Storage, 64, 13, 2, 1>>(launcher);
       offer<Tile<Storage, 32, 13, 1, 2>>(launcher);
     } else {
-      offer<Tile<Storage, 128, 5, 1, 1>>(launcher);
+      if (lattice.cells.x > widest_in_step) {
+        offer<Tile<Storage, 128, 5, 1, 1, true>>(launcher);
+      } else {
+        offer<Tile<Storage, 128, 5, 1, 1>>(launcher);
+      }
       offer<Tile<Storage, 64, 13, 1, 1>>(launcher);
       offer<Tile<Storage, 32, 13, 1, 2>>(launcher);
     }

@@ -33,16 +33,24 @@ __device__ __forceinline__ void finish_plane(
 
   typename Storage::Word words[Tile::lanes][Storage::words];
   bool failed[Tile::lanes];
+  const auto collide_lanes = [&](bool has_eddies) {
 #pragma unroll
-  for (int lane = 0; lane < Tile::lanes; ++lane) {
-    Real tau = fluid.tau, keep = fluid.keep;
-    if (Solids && lattice.sponge.present) {
-      damp<Real>(
-          lattice.damping(0, at.x + lane) + (lattice.damping(1, at.y) + lattice.damping(2, at.z)),
-          tau, keep);
+    for (int lane = 0; lane < Tile::lanes; ++lane) {
+      Real tau = fluid.tau, keep = fluid.keep;
+      if (Solids && lattice.sponge.present) {
+        damp<Real>(
+            lattice.damping(0, at.x + lane) + (lattice.damping(1, at.y) + lattice.damping(2, at.z)),
+            tau, keep);
+      }
+      const Moments<Real> m = collide(streamed[lane], fluid, tau, keep, has_eddies);
+      failed[lane] = !Storage::encode(m, words[lane], lattice.quanta) && is_wet(lane);
     }
-    const Moments<Real> m = collide(streamed[lane], fluid, tau, keep);
-    failed[lane] = !Storage::encode(m, words[lane], lattice.quanta) && is_wet(lane);
+  };
+  // With one branch for both lanes, their long chains of roots can be interleaved.
+  if constexpr (Tile::lanes == 2 && !Solids) {
+    fluid.eddy > 0 ? collide_lanes(true) : collide_lanes(false);
+  } else {
+    collide_lanes(fluid.eddy > 0);
   }
   Words* to = out[at.z] + column.pack();
 #pragma unroll
@@ -50,7 +58,7 @@ __device__ __forceinline__ void finish_plane(
     Words pack;
 #pragma unroll
     for (int lane = 0; lane < Tile::lanes; ++lane) pack.at[lane] = words[lane][k];
-    *to = pack;
+    Tile::store(to, pack);
   }
   if (failed[0] || failed[Tile::lanes - 1])
     launch.step.fault.report(lattice.cells, at.z,
@@ -67,28 +75,38 @@ __device__ __forceinline__ void march_planes(const MarchLaunch& launch, int2 cor
   const Extent cells = launch.step.lattice.cells;
   const int2 place = Tile::place(static_cast<int>(threadIdx.x));
   const int x = corner.x + (place.x - 1) * lanes, y = corner.y + place.y - 1;
-  const bool owner = place.x >= 1 && place.x <= Tile::across && place.y >= 1 &&
-                     place.y <= Tile::height && x < cells.x && y < cells.y;
 
   // A thread with no column of its own repeats one that is read anyway.
   ColumnReader<typename Tile::Storage, lanes, Solids> column(
       launch.step, launch.packs, min(x, cells.x), min(y, min(corner.y + Tile::height, cells.y)),
       planes);
-  const RingLap<typename Tile::Words> out(launch.step.out, planes.begin);
   Exchange<Tile> exchange(shared, place);
-  std::array<Moments<Real>, lanes> partial{};
-  std::array<Layer<Real>, lanes> rising{};
-  constexpr int unroll = lanes == 2 && !Solids ? 2 : 1;
-#pragma unroll unroll
-  for (int z = planes.begin - 1; z <= planes.end; ++z, exchange.swap_buffers()) {
+  const auto send = [&](int z) {
     std::array<Populations<Real>, lanes> own;
     const auto moments = column.take(z);
 #pragma unroll
     for (int lane = 0; lane < lanes; ++lane) own[lane] = rebuild(moments[lane]);
     exchange.send(own);
-    __syncthreads();
-    if (!owner) continue;
+    asm volatile("bar.sync 0;" ::: "memory");  // Whole warps may come here from different loops.
+    return own;
+  };
+  // Skipping the rest of a shared loop costs every thread a copy of its sums at each plane. Pairs
+  // are bound by instructions, so their rim has a loop of its own; for single cells that is slower.
+  // The vote tells the compiler that no warp is split.
+  const bool only_sends = Tile::is_rim(place) || y >= cells.y;
+  if (lanes == 2 && __any_sync(~0U, only_sends)) {
+#pragma unroll 1
+    for (int z = planes.begin - 1; z <= planes.end; ++z, exchange.swap_buffers()) send(z);
+    return;
+  }
 
+  const RingLap<typename Tile::Words> out(launch.step.out, planes.begin);
+  std::array<Moments<Real>, lanes> partial{};
+  std::array<Layer<Real>, lanes> rising{};
+#pragma unroll 1
+  for (int z = planes.begin - 1; z <= planes.end; ++z, exchange.swap_buffers()) {
+    const auto own = send(z);
+    if (lanes == 1 && (only_sends || x >= cells.x)) continue;
     const auto arrived = exchange.receive(own);
     std::array<Moments<Real>, lanes> streamed;
     bool meets_wall = false;
@@ -111,7 +129,8 @@ __device__ __forceinline__ void march_planes(const MarchLaunch& launch, int2 cor
         });
       }
     }
-    if (z > planes.begin) finish_plane<Tile, Solids>(launch, column, out, {x, y, z - 1}, streamed);
+    if (z > planes.begin && (lanes == 1 || x < cells.x))
+      finish_plane<Tile, Solids>(launch, column, out, {x, y, z - 1}, streamed);
   }
 }
 

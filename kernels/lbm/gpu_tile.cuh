@@ -13,7 +13,10 @@ struct alignas(Count * sizeof(Value)) Pack {
 
 // A thread takes `Lanes` columns side by side along x. With two, it spends half as many
 // instructions on addresses and transfers; but rows must then have an even length.
-template <class Stored, int Width, int Height, int Lanes, int BlocksPerProcessor>
+//
+// On a `Wide` plane a tile's neighbours start long after it. Its results then leave the cache
+// first, so that its rim stays there for them.
+template <class Stored, int Width, int Height, int Lanes, int BlocksPerProcessor, bool Wide = false>
 struct Tile {
   using Storage = Stored;
   using Real = typename Storage::Real;
@@ -34,6 +37,21 @@ struct Tile {
     if (t >= pitch * rows) return {t - pitch * rows, rows};
     const int rim = t - across * rows;
     return {rim % 2 * (across + 1), rim / 2};
+  }
+
+  // The same for all threads of a warp.
+  __device__ static bool is_rim(int2 place) {
+    static_assert(across % 32 == 0);
+    return place.x < 1 || place.x > across || place.y < 1 || place.y > Height;
+  }
+
+  __device__ static void store(Words* to, Words words) {
+    if constexpr (Wide) {
+      static_assert(Lanes == 1);
+      __stcs(to->at, words.at[0]);
+    } else {
+      *to = words;
+    }
   }
 };
 

@@ -79,7 +79,7 @@ def test_the_gpu_gives_the_bits_of_the_cpu(cpu, gpu, name):
     assert gpu.run(deck, code=code).bits == cpu.run(deck, code=code).bits
 
 
-@pytest.mark.parametrize("cells", [(1, 1, 1), (1, 40, 2), (2, 3, 5), (129, 29, 1), (300, 70, 131)])
+@pytest.mark.parametrize("cells", [(1, 1, 1), (1, 40, 2), (2, 3, 5), (129, 29, 1), (800, 27, 131)])
 @pytest.mark.parametrize("walls", ["periodic", "box"])
 def test_the_gpu_gives_the_bits_of_the_cpu_on_any_shape(cpu, gpu, cells, walls):
     deck = stirred(cells, walls, steps=11)

@@ -73,7 +73,7 @@ void tunnel(Bench& bench) {
   const ScratchFile car(".stl", car_mesh(40));
   const double empty =
       bench.trial(bench.job(flow_deck(), bench.scaled({512, 512, 512}), {"run.precision=fixed16"}))
-          .mlups();
+          .mlups(1);
   bench.add({"an empty box in fixed16", empty, "MLUPS"});
   for (const bool averaging : {false, true}) {
     Trial trial = bench.trial(
