@@ -123,8 +123,8 @@ Calibration calibrate(Device& device, Kernels& kernels, const Problem& problem, 
   const Scheme& scheme = problem.scheme;
   const Index area = problem.grid.cells.area();
   const Index plane_bytes = problem.kept_plane_bytes() + problem.plane_bytes(Holds::scratch);
-  const Index wanted =
-      std::max<Index>(gpu ? 16 : 4, (gpu ? gpu_trial_cells : cpu_trial_cells) / area);
+  const Index wanted = std::max<Index>(gpu ? 16 * scheme.radius : 4,
+                                       (gpu ? gpu_trial_cells : cpu_trial_cells) / area);
   const Index affordable = budget / plane_bytes - Index{2} * scheme.radius;
   const auto thick = static_cast<int>(std::clamp<Index>(std::min(wanted, affordable), 1, planes));
   const int thin = divide_up(thick, 4);

@@ -116,15 +116,13 @@ WordList plan_warnings(const Job& job, const Placement& placement) {
         format_bytes(placement.budgets.device), 100 * plan.share_of_resident(),
         format_bytes(*plan.better_budget + *plan.better_budget / 100)));
   }
-  const Settings& settings = job.settings;
-  for (const Cadence& pause : {settings.snapshots, settings.checkpoints}) {
-    if (plan.sweep.mode != Mode::resident && pause.is_on() && pause.period() < plan.sweep.depth) {
-      warnings.push_back(
-          fmt::format("output of the whole state every {:.0f} steps cuts the passes of "
-                      "{} steps short, so the run will be slower than expected",
-                      std::ceil(pause.period()), plan.sweep.depth));
-      break;
-    }
+  const Index pause = job.settings.steps_between_pauses();
+  if (plan.sweep.mode != Mode::resident && pause <= plan.sweep.depth &&
+      (job.settings.wishes.depth ? pause < plan.sweep.depth : !plan.hides_transfers())) {
+    warnings.push_back(
+        fmt::format("output of the whole state every {} steps cuts the passes short, which slows "
+                    "the run; write snapshots and checkpoints less often",
+                    pause));
   }
   const int planes = job.solver->problem().grid.cells.z;
   if (placement.ranks > planes) {

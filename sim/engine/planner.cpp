@@ -12,8 +12,6 @@ namespace {
 
 // Plans this close to the fastest count as equal, and the one that needs least wins.
 constexpr double as_fast = 1.005;
-// Transfers count as hidden at this share of the resident speed.
-constexpr double hidden_share = 0.9;
 // Prefetches start this much earlier than the measured rates call for.
 constexpr double lead_margin = 1.2;
 constexpr int max_lead = 4;
@@ -190,10 +188,10 @@ Plan make_plan(const Problem& problem, const Wishes& wishes, const Budgets& budg
   const Search unbound(problem, {.steps = wishes.steps}, budgets, ranks, rates);
   std::vector<Candidate> others = unbound.candidates(Mode::resident);
   plan.resident_seconds_per_step = std::ranges::min(others, {}, &Candidate::seconds).seconds;
-  if (plan.share_of_resident() >= hidden_share || wishes.slab || wishes.depth) return plan;
+  if (plan.hides_transfers() || wishes.slab || wishes.depth) return plan;
   std::ranges::copy(unbound.candidates(mode), std::back_inserter(others));
   for (const Candidate& other : others) {
-    if (other.seconds * hidden_share <= plan.resident_seconds_per_step &&
+    if (other.seconds * Plan::hidden_share <= plan.resident_seconds_per_step &&
         other.need.device > budgets.device) {
       plan.better_budget = std::min(other.need.device, plan.better_budget.value_or(never));
     }

@@ -11,7 +11,7 @@ const WordList& mode_names();
 struct Wishes {
   std::optional<Mode> mode;
   std::optional<int> slab, depth;
-  Index steps = never;  // A pass need not be longer than the run.
+  Index steps = never;  // No pass is longer: those of the run, or between two pauses.
   bool joined = false;  // For tests: join the ends even where that is slower.
 };
 
@@ -22,6 +22,7 @@ struct Budgets {
 };
 
 struct Plan {
+  static constexpr double hidden_share = 0.9;
   Sweep sweep;
   Footprint footprint;
   double seconds_per_step = 0;
@@ -32,6 +33,7 @@ struct Plan {
   [[nodiscard]] double share_of_resident() const {
     return resident_seconds_per_step / seconds_per_step;
   }
+  [[nodiscard]] bool hides_transfers() const { return share_of_resident() >= hidden_share; }
 };
 
 // Throws a bad-input error, with the bytes, if nothing fits.

@@ -42,7 +42,7 @@ void read_memory(const Setting& memory, const Problem& problem, Settings& settin
   if (const Setting s = memory["steps_per_pass"]) {
     settings.wishes.depth = std::min(s.integer(1, max_depth), problem.longest_pass);
   }
-  settings.wishes.steps = settings.last_step;
+
   settings.tuning.prefetch =
       memory["prefetch"].choice_of({"progressive", "whole", "none"}, Prefetch::progressive);
   settings.tuning.try_ipc = memory["halo"].choice({"host", "auto", "ipc"}, 1) != 0;
@@ -76,6 +76,7 @@ Settings read_settings(const Deck& deck, const Solver& solver) {
   read_run(deck["run"], solver, settings);
   read_memory(deck["memory"], problem, settings);
   read_outputs(deck, solver, settings);
+  settings.wishes.steps = std::min(settings.last_step, settings.steps_between_pauses());
   return settings;
 }
 

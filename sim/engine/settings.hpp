@@ -38,6 +38,15 @@ struct Settings {
   int keep_checkpoints = 2;
   std::vector<Probe> probes;
   std::vector<ViewSettings> views;
+
+  // Output of the whole state ends a pass.
+  [[nodiscard]] Index steps_between_pauses() const {
+    Index steps = never;
+    for (const Cadence& pause : {snapshots, checkpoints}) {
+      if (pause.is_on()) steps = std::min(steps, first_step_at(pause.period(), 1));
+    }
+    return steps;
+  }
 };
 
 // Refuses unknown keys in the shared tables, and tables that are neither shared nor the solver's.

@@ -42,6 +42,20 @@ def test_plan_for_a_named_card_needs_no_gpu_and_writes_nothing(cpu):
     assert contents(cpu.folder) == before
 
 
+def test_a_plan_allows_for_the_snapshots_that_end_its_passes(cpu):
+    deck = cpu.deck(stirred((1024, 1024, 2400), "periodic", steps=10**6))
+
+    def plan(every):
+        done = cpu.call("plan", deck, "--gpu", "h100", "--json", output__snapshot_every=every)
+        return json.loads(done.stdout), done.stdout + done.stderr
+
+    (seldom, quiet), (often, warned) = plan(80), plan(10)
+    assert (seldom["steps_per_pass"] <= 80, often["steps_per_pass"]) == (True, 10)
+    assert often["expected_mlups"] < seldom["expected_mlups"] / 3
+    assert "cuts the passes short" in warned
+    assert "cuts the passes" not in quiet
+
+
 def test_prefetch_policies_at_ten_times_oversubscription(cpu):
     deck = tall_box(steps=9)
     expected = cpu.run(deck).bits
