@@ -1,6 +1,8 @@
 // The shape of a block of the bulk kernel.
 #pragma once
 
+#include <bit>
+
 #include "kernels/lbm/d3q19.hpp"
 
 namespace spillway::lbm {
@@ -47,8 +49,8 @@ struct Tile {
 
   __device__ static void store(Words* to, Words words) {
     if constexpr (Wide) {
-      static_assert(Lanes == 1);
-      __stcs(to->at, words.at[0]);
+      asm volatile("st.global.cs.b32 [%0], %1;" ::"l"(to), "r"(std::bit_cast<unsigned>(words))
+                   : "memory");
     } else {
       *to = words;
     }

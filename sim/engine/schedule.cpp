@@ -165,8 +165,7 @@ class Builder {
     append(std::move(operation), accesses);
   }
 
-  // A joined pass computes its low ghosts in place of the last planes, so it must name them as
-  // those.
+  // A joined pass takes its last planes first, in the place of its low ghosts.
   void add_kernel(Operation operation) {
     if (front_.is_joined()) {
       Operation ghosts = operation;

@@ -67,10 +67,9 @@ State::State(Device& device, const Problem& problem, const Domain& domain, const
       homes_.at(i) = rings_.at(i) = {data, plane_bytes, std::max(planes, 1), stored_.begin};
     }
   }
-  for (const int ring : scheme_->levels.front().writes) {
-    if (!plan.sweep.joined) break;
-    seams_.push_back(
-        allocate(Space::scratch, rings_.at(ring).plane_bytes, plan.sweep.seam_slots(*scheme_)));
+  if (const int slots = plan.sweep.seam_slots(*scheme_); slots > 0) {
+    for (const int ring : scheme_->levels.front().writes)
+      seams_.push_back(allocate(Space::scratch, rings_.at(ring).plane_bytes, slots));
   }
   device_bytes_ += plan.footprint.managed_window;
   device.synchronize();

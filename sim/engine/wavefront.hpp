@@ -20,8 +20,7 @@ struct Sweep {
   // where it would otherwise repeat them.
   bool joined = false;
 
-  // Those that the state's home must have room for. Only passes shorter than a seam need any of a
-  // joined sweep's.
+  // On each side of the state's home. If joined, only passes shorter than a seam use them.
   [[nodiscard]] int ghosts(const Scheme& scheme) const {
     return joined ? scheme.seam_planes() : scheme.ghosts_for(depth);
   }
@@ -99,11 +98,13 @@ class Wavefront {
     return trailing(slab, (level + delay) * radius_, limits);
   }
 
-  // A level's seam, which is saved; and the same planes one lap later, where it is loaded.
+  // The planes that a level of a joined pass saves. It loads them again one lap later.
   [[nodiscard]] PlaneRange seam(int level) const {
     const PlaneRange all = valid(level);
     return {all.begin, all.begin + std::min(seam_, all.size() - owned_.size())};
   }
+
+  // Those of `planes` that a level comes to in this slab.
   [[nodiscard]] PlaneRange reached(int slab, int level, PlaneRange planes) const {
     return trailing(slab, level * radius_, planes);
   }
