@@ -31,6 +31,8 @@ void File::check(bool succeeded) const {
                 full ? "; free some space and run again with --resume" : "");
 }
 
+void File::enter() const { check(::fchdir(descriptor_) == 0); }
+
 void File::write(std::string_view bytes) const {
   while (!bytes.empty()) {
     const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());

@@ -22,6 +22,9 @@ class File {
   void truncate(Index size) const;
   void sync() const;
 
+  // Makes a folder the working directory, even one that has lost its name.
+  void enter() const;
+
   // Sets disk space aside, where the file system can, so that later writes cannot run out of it.
   void reserve(Index bytes) const;
 

@@ -31,10 +31,10 @@ Writer::Writer(const std::filesystem::path& file, const Team& team) : path_(temp
   check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
   if (team.size() > 1) check(H5Pset_fapl_mpio(access, MPI_COMM_WORLD, MPI_INFO_NULL));
   // MPI-IO takes what stands before a colon for the name of a file system, so give it none.
-  const auto here = std::filesystem::current_path();
+  const File here(".", O_PATH | O_DIRECTORY);
   std::filesystem::current_path(std::filesystem::absolute(path_).parent_path());
   const hid_t id = H5Fcreate(path_.filename().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access);
-  std::filesystem::current_path(here);
+  here.enter();
   file_ = Handle(check(id));
   raw_.emplace(path_, O_WRONLY);
 }

@@ -114,3 +114,11 @@ def test_trace_shows_the_three_lanes(either):
     assert expected <= {(e["name"], lanes[e["tid"]]) for e in spans}
     assert sum(e["args"]["planes"] for e in spans if e["name"] == "level") == 37 * 23
     assert all(e["ts"] >= 0 and e["dur"] >= 0 for e in spans)
+
+
+def test_a_run_outlives_the_folder_that_it_was_started_in(cpu):
+    deck = stirred()
+    deck["output"] |= {"snapshot_every": 20, "checkpoint_every": 20}
+    leave = ["sh", "-c", 'mkdir gone && cd gone && rmdir ../gone && exec "$@"', "sh"]
+    result = cpu.run(deck, prefix=leave)
+    assert np.array_equal(result.snapshot()["pressure"], cpu.run(deck).snapshot()["pressure"])
