@@ -9,12 +9,17 @@ namespace {
 
 // Enough cells to fill the device for far longer than a launch takes.
 constexpr Index gpu_trial_cells = Index{1} << 25, cpu_trial_cells = Index{1} << 20;
+// Short trials are noisy, so a tile must beat those that its driver lists before it by this much.
+constexpr double clearly_faster = 1.02;
 
-// One step on a uniform state.
+// One step on a uniform state, in the middle of the grid: floors and sponges are not typical.
 class Trial {
  public:
   Trial(Device& device, Kernels& kernels, const Problem& problem, int planes)
-      : device_(device), kernels_(kernels), scheme_(problem.scheme) {
+      : device_(device),
+        kernels_(kernels),
+        scheme_(problem.scheme),
+        first_((problem.grid.cells.z - planes) / 2) {
     const int slots = planes + 2 * scheme_.radius;
     for (std::size_t i = 0; i < scheme_.rings.size(); ++i) {
       const RingSpec& ring = scheme_.rings[i];
@@ -32,7 +37,7 @@ class Trial {
   }
 
   double seconds_per_level(int planes, double seconds, int leap = 1) {
-    task_.planes = {0, planes};
+    task_.planes = {first_, first_ + planes};
     task_.steps = leap;
     const auto step = [&] {
       for (task_.stage = 0; task_.stage < scheme_.levels_in(1); ++task_.stage)
@@ -65,6 +70,7 @@ class Trial {
   Device& device_;
   Kernels& kernels_;
   const Scheme& scheme_;
+  int first_;
   std::vector<Buffer> buffers_;
   LevelTask task_;
 };
@@ -140,7 +146,7 @@ Calibration calibrate(Device& device, Kernels& kernels, const Problem& problem, 
     for (int tile = 0; tile < std::ssize(kernels.tiles()); ++tile) {
       kernels.use_tile(tile);
       const double time = trial.seconds_per_level(thick, seconds);
-      if (time < best) best = time, result.tile = tile;
+      if (time * clearly_faster < best) best = time, result.tile = tile;
     }
     kernels.use_tile(result.tile);
     const double slope =

@@ -16,6 +16,8 @@ void FlowSolver::define_problem(const Grid& grid) {
                           {"next", Holds::scratch, words, types.at(precision)}},
                 .levels = {{.reads_around = {current_ring}, .writes = {next_ring}}},
                 .swap = {{current_ring, next_ring}}};
+  if (lattice_.precision == Precision::fixed16)
+    scheme.rings[current_ring].trial_bytes.assign(words, Fixed16::zero >> 24);
   if (lattice_.has_mask) {
     scheme.rings.push_back({"mask", Holds::constant, 1, hdf5::Type::u8});
     scheme.levels[0].reads_around.push_back(mask_ring);
