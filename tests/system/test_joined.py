@@ -1,6 +1,7 @@
 """A streamed pass that joins the ends of a periodic grid gives the bits of a resident one."""
 
 import meshes
+import numpy as np
 import pytest
 from cases import porous, rock, stirred, tunnel
 from gas_cases import storm
@@ -50,3 +51,16 @@ def test_a_joined_run_takes_the_memory_that_was_planned(cpu):
     options = {"env": {"SPILLWAY_JOINED": "1"}, **sweep("streamed", 3, 10)}
     planned = cpu.plan(stirred(walls="periodic"), **options)["device_bytes"]
     assert cpu.run(stirred(walls="periodic"), **options).summary["device_bytes"] == planned
+
+
+def test_views_and_restarts_of_a_joined_run(cpu):
+    deck = body_across_the_ends(cpu.folder)
+    deck["output"]["checkpoint_every"] = 17
+    options = {"env": {"SPILLWAY_JOINED": "1"}, "output": "parts", **sweep("streamed", 4, 8)}
+    cpu.run(deck, run__steps=18, **options)
+    resumed, whole = cpu.run(deck, "--resume", **options), cpu.run(deck)
+    assert "resuming" in resumed.out
+    assert resumed.summary["state_checksum"] == whole.summary["state_checksum"]
+    for frame in (1, -2):
+        for field, values in whole.snapshot("views/v", frame).items():
+            assert np.array_equal(values, resumed.snapshot("views/v", frame)[field], equal_nan=True)
