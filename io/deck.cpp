@@ -97,4 +97,10 @@ std::string Deck::text() const {
 
 const DeckValues& Deck::values() const { return data_->values; }
 
+const WordList& Deck::warnings() const { return data_->warnings; }
+
+void Setting::add_warning(const std::string& text) const {
+  deck_->warnings.push_back(fmt::format("{}: {}", place(), text));
+}
+
 }  // namespace spillway

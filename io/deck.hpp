@@ -82,12 +82,19 @@ class Setting {
     return bad_input("{}: {}", place(), fmt::format(format, std::forward<Args>(args)...));
   }
 
+  // Adds a warning about this key to the deck's. The plan and the run show them.
+  template <class... Args>
+  void warn(fmt::format_string<Args...> format, Args&&... args) const {
+    add_warning(fmt::format(format, std::forward<Args>(args)...));
+  }
+
  private:
   friend class Deck;
   Setting(DeckData* deck, const void* node, std::string key, int line);
 
   void require(std::string_view what) const;
   void record(const std::string& value) const;
+  void add_warning(const std::string& text) const;
 
   DeckData* deck_;
   const void* node_;  // A TOML node; opaque so that only the deck's own files compile the parser.
@@ -118,6 +125,9 @@ class Deck {
 
   // Every value read so far, by key, with formulas evaluated and defaults filled in.
   [[nodiscard]] const DeckValues& values() const;
+
+  // What `Setting::warn` has been told so far.
+  [[nodiscard]] const WordList& warnings() const;
 
  private:
   void read_parameters();

@@ -17,6 +17,7 @@ struct DeckData {
   Parameters parameters;
   DeckValues values;
   std::set<std::string> used;
+  WordList warnings;
 };
 
 struct DeepNesting {

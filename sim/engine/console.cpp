@@ -41,10 +41,18 @@ void Console::say(const std::string& line) {
 }
 
 void Console::say(const std::vector<Fact>& facts) {
-  for (const Fact& fact : facts) say(fmt::format("{:<14}{}", fact.label, fact.text));
+  for (const Fact& fact : facts) {
+    if (fact.is_warning()) {
+      warn(fact.text);
+    } else {
+      say(fmt::format("{:<14}{}", fact.label, fact.text));
+    }
+  }
 }
 
 void Console::warn(const std::string& message) {
+  if (std::ranges::count(warnings_, message) > 0) return;
+  warnings_.push_back(message);
   clear_bar();
   if (speaks_) put(stderr, "warning: " + message + "\n");
 }

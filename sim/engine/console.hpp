@@ -24,6 +24,7 @@ class Console {
   void say(const std::string& line);
   void say(const std::vector<Fact>& facts);
   void warn(const std::string& message);
+  [[nodiscard]] const WordList& warnings() const { return warnings_; }
 
   // A bar that redraws itself on a terminal; in a log, a plain line now and then.
   void show(const Progress& progress);
@@ -36,6 +37,7 @@ class Console {
 
   bool speaks_, on_terminal_;
   bool bar_shown_ = false;
+  WordList warnings_;
   Stopwatch age_;
   double next_draw_;
 };

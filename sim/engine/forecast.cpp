@@ -107,7 +107,8 @@ std::vector<Fact> plan_facts(const Job& job, const Placement& placement,
 }
 
 WordList plan_warnings(const Job& job, const Placement& placement) {
-  WordList warnings = job.solver->warnings();
+  WordList warnings = job.deck.warnings();
+  std::ranges::copy(job.solver->warnings(), std::back_inserter(warnings));
   const Plan& plan = placement.plan;
   if (plan.better_budget) {
     warnings.push_back(fmt::format(

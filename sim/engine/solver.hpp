@@ -13,9 +13,12 @@ namespace spillway {
 
 using Json = nlohmann::ordered_json;
 
-// A line of the plan.
+// A line of the plan or of the results. One that is labelled "warning" also goes into the summary.
 struct Fact {
   std::string label, text;
+
+  static Fact warning(std::string text) { return {"warning", std::move(text)}; }
+  [[nodiscard]] bool is_warning() const { return label == "warning"; }
 };
 
 // A list of items for each plane, which a level gets with its planes.

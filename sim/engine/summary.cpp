@@ -96,6 +96,7 @@ void write_summary(const Job& job, const Machine& machine, const Placement& plac
                       format_count(pages->faults), format_bytes(pages->peak_bytes))}});
   }
   if (sound) console.say(job.solver->report(outcome.step, summary["results"]));
+  summary["warnings"] = console.warnings();
   world.on_root([&] {
     if (sound) job.solver->write_files(job.settings.directory, outcome.step);
     replace_file(OutputNames{job.settings.directory}.summary(),
