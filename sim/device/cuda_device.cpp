@@ -1,6 +1,7 @@
 #include <nvtx3/nvToolsExt.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <fstream>
 #include <utility>
 
@@ -10,6 +11,7 @@
 #include "sim/device/cuda.hpp"
 #include "sim/device/gpus.hpp"
 #include "sim/device/host_memory.hpp"
+#include "sim/device/pinned_pieces.hpp"
 
 namespace spillway {
 namespace cuda {
@@ -29,6 +31,45 @@ int numa_node_of(const cudaDeviceProp& gpu) {
       node;
   return node;
 }
+
+// Tests set SPILLWAY_PINNED_PIECE, to have small blocks cut as huge ones are.
+Index pinned_piece_bytes() {
+  const char* text = std::getenv("SPILLWAY_PINNED_PIECE");
+  const Index bytes = parse_bytes(text != nullptr ? text : "").value_or(PinnedPieces::usual_bytes);
+  return round_up(std::max<Index>(bytes, 1), 64 * KiB);
+}
+
+class PinnedBlock {
+ public:
+  PinnedBlock(Buffer pages, std::shared_ptr<PinnedPieces> pieces)
+      : pages_(std::move(pages)), pieces_(std::move(pieces)) {}
+  PinnedBlock(const PinnedBlock&) = delete;
+  PinnedBlock& operator=(const PinnedBlock&) = delete;
+
+  ~PinnedBlock() {
+    cudaDeviceSynchronize();
+    for (std::byte* piece : registered_) cudaHostUnregister(piece);
+    pieces_->remove(pages_.bytes());
+  }
+
+  std::byte* pin() {
+    for (const std::span<std::byte> piece : pieces_->add(pages_.bytes())) {
+      const cudaError_t status =
+          cudaHostRegister(piece.data(), piece.size(), cudaHostRegisterMapped);
+      if (!succeeded(status)) {
+        throw failure("cannot pin {} of host memory: {}; check the job's memory and `ulimit -l`",
+                      format_bytes(pages_.size()), cudaGetErrorString(status));
+      }
+      registered_.push_back(piece.data());
+    }
+    return pages_.data();
+  }
+
+ private:
+  Buffer pages_;
+  std::shared_ptr<PinnedPieces> pieces_;
+  std::vector<std::byte*> registered_;
+};
 
 class CudaLauncher final : public Launcher {
  public:
@@ -101,6 +142,17 @@ class CudaDevice final : public Device {
     return std::max<Index>(0, static_cast<Index>(free) - headroom);
   }
 
+  // Cards made for graphics have two FP64 units in each multiprocessor.
+  [[nodiscard]] double fp64_rate() const override {
+    const auto attribute = [&](cudaDeviceAttr which) {
+      int value = 0;
+      check(cudaDeviceGetAttribute(&value, which, ordinal_), "reading its attributes");
+      return value;
+    };
+    if (attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio) < 16) return INFINITY;
+    return 2e3 * properties_.multiProcessorCount * attribute(cudaDevAttrClockRate);
+  }
+
   Buffer allocate(Space space, Index bytes) override {
     if (bytes == 0) return {};
     if (space == Space::host) return allocate_pinned(bytes);
@@ -115,7 +167,13 @@ class CudaDevice final : public Device {
   }
 
   void copy(Lane lane, void* to, const void* from, Index bytes) override {
-    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, streams_[lane]), "copying");
+    for (Index done = 0; done < bytes;) {
+      auto* target = static_cast<std::byte*>(to) + done;
+      const auto* source = static_cast<const std::byte*>(from) + done;
+      const Index count = pinned_->before_cut(target, pinned_->before_cut(source, bytes - done));
+      check(cudaMemcpyAsync(target, source, count, cudaMemcpyDefault, streams_[lane]), "copying");
+      done += count;
+    }
   }
   void copy_by_kernel(void* to, const void* from, Index bytes) override {
     copy_.launch_threads(divide_up(bytes, copy_bytes_per_thread),
@@ -167,16 +225,9 @@ class CudaDevice final : public Device {
  private:
   // Registering huge pages is some eight times faster than cudaMallocHost.
   Buffer allocate_pinned(Index bytes) {
-    auto pages = std::make_shared<Buffer>(allocate_pages(bytes, numa_node_of(properties_)));
-    if (const auto status = cudaHostRegister(pages->data(), bytes, cudaHostRegisterMapped);
-        !succeeded(status)) {
-      throw failure("cannot pin {} of host memory: {}; check `ulimit -l` and the job's memory",
-                    format_bytes(bytes), cudaGetErrorString(status));
-    }
-    return {pages->data(), bytes, [pages](std::byte* data) {
-              cudaDeviceSynchronize();
-              cudaHostUnregister(data);
-            }};
+    auto block =
+        std::make_shared<PinnedBlock>(allocate_pages(bytes, numa_node_of(properties_)), pinned_);
+    return {block->pin(), bytes, [block](std::byte*) mutable { block.reset(); }};
   }
 
   int ordinal_;
@@ -186,6 +237,7 @@ class CudaDevice final : public Device {
   GpuKernel<Gather> gather_;
   GpuKernel<Copy> copy_;
   std::unique_ptr<Sharing> sharing_;
+  std::shared_ptr<PinnedPieces> pinned_ = std::make_shared<PinnedPieces>(pinned_piece_bytes());
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -58,6 +59,8 @@ class Device {
   [[nodiscard]] virtual std::string identity() const = 0;
   // What a run may still allocate, after headroom. Load the run's kernels first.
   [[nodiscard]] virtual Index spare_bytes() const = 0;
+  // FP64 instructions per second, on a device with so few FP64 units that they may bound a kernel.
+  [[nodiscard]] virtual double fp64_rate() const { return INFINITY; }
 
   virtual Buffer allocate(Space space, Index bytes) = 0;
 

@@ -27,7 +27,8 @@ class ManagedMemory {
   // prefetch reads it over the link, and no page moves unless it is told to.
   virtual Buffer allocate(Index bytes) = 0;
 
-  // From now on a prefetch duplicates these pages, and nothing needs writing back.
+  // From now on a prefetch or a kernel's read duplicates these pages on the device, and nothing
+  // needs writing back.
   virtual void mark_read_only(Range range) = 0;
 
   virtual void prefetch(Range range) = 0;  // On the upload lane.

@@ -36,16 +36,18 @@ void ResidencyModel::mark_read_only(Range range) {
   for_blocks(range, [](Block& block, Index) { block.read_only = true; });
 }
 
+void ResidencyModel::bring(Block& block) {
+  if (block.on_device) return;
+  block.on_device = true;
+  block.use = by_last_use_.insert(by_last_use_.end(), &block);
+  resident_bytes_ += block.bytes;
+  totals_.bytes_to_device += block.bytes;
+  while (resident_bytes_ > capacity_) remove(*by_last_use_.front());
+  totals_.peak_bytes = std::max(totals_.peak_bytes, resident_bytes_);
+}
+
 void ResidencyModel::prefetch(Range range) {
-  for_blocks(range, [&](Block& block, Index) {
-    if (block.on_device) return;
-    block.on_device = true;
-    block.use = by_last_use_.insert(by_last_use_.end(), &block);
-    resident_bytes_ += block.bytes;
-    totals_.bytes_to_device += block.bytes;
-    while (resident_bytes_ > capacity_) remove(*by_last_use_.front());
-    totals_.peak_bytes = std::max(totals_.peak_bytes, resident_bytes_);
-  });
+  for_blocks(range, [&](Block& block, Index) { bring(block); });
 }
 
 void ResidencyModel::evict(Range range) {
@@ -64,8 +66,12 @@ void ResidencyModel::touch(Range range, bool writes) {
   for_blocks(range, [&](Block& block, Index bytes) {
     if (block.on_device) {
       by_last_use_.splice(by_last_use_.end(), by_last_use_, block.use);
+      return;
+    }
+    ++totals_.faults;
+    if (block.read_only) {
+      bring(block);
     } else {
-      ++totals_.faults;
       (writes ? totals_.bytes_to_host : totals_.bytes_to_device) += bytes;
     }
   });

@@ -31,6 +31,7 @@ class ResidencyModel final : public ManagedMemory {
 
   // Calls `act(block, bytes of the range in it)`.
   void for_blocks(Range range, const std::function<void(Block&, Index)>& act);
+  void bring(Block& block);
   void remove(Block& block);
 
   Index capacity_;

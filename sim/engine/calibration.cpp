@@ -2,6 +2,7 @@
 
 #include "io/quantities.hpp"
 #include "io/stopwatch.hpp"
+#include "sim/comm/halo.hpp"
 #include "sim/device/host_memory.hpp"
 
 namespace spillway {
@@ -123,6 +124,28 @@ void measure_copies(Device& device, Index bytes, Rates& rates) {
   rates.host_copy = rate([&] { copy_in_parallel(host.data(), host.data() + bytes, bytes); });
 }
 
+void measure_halos(const World& world, Device& device, Index bytes, bool try_ipc, Rates& rates) {
+  // Each rank owns one plane, which the next rank takes as its ghost.
+  const Domain domain(world, world.size(), true, 1);
+  const auto rate = [&](Halo& halo, Space space) {
+    Buffer planes;
+    world.agree([&] { planes = device.allocate(space, 3 * bytes); });
+    const RingView array{planes.data(), bytes, 3, domain.stored().begin};
+    double least = INFINITY;
+    for (int trial = 0; trial < 3; ++trial) {
+      world.barrier();
+      const Stopwatch watch;
+      halo.start(Side::low, 1, {&array, 1}, Lane::download);
+      halo.finish(Side::low, 1, {&array, 1}, Lane::upload);
+      device.synchronize();
+      least = std::min(least, world.max(watch.seconds()));
+    }
+    return static_cast<double>(bytes) / std::max(least - rates.exchange_seconds, least / 4);
+  };
+  rates.network = rate(*make_host_halo(domain), Space::host);
+  rates.peer = rate(*make_staged_halo(domain, device, bytes, try_ipc), Space::device);
+}
+
 Calibration calibrate(Device& device, Kernels& kernels, const Problem& problem, int planes,
                       Index budget) {
   const bool gpu = device.is_gpu();
@@ -163,6 +186,7 @@ Calibration calibrate(Device& device, Kernels& kernels, const Problem& problem, 
   const Index copy_bytes =
       std::min({gpu ? 128 * MiB : 32 * MiB, budget / 2, problem.state_bytes()});
   measure_copies(device, std::max(copy_bytes, KiB), rates);
+  rates.fp64_rate = device.fp64_rate();
   rates.network = assumed_network_rate;
   rates.exchange_seconds = assumed_exchange_seconds;
   rates.overlaps = gpu;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/common/kernels.hpp"
+#include "sim/comm/world.hpp"
 #include "sim/device/device.hpp"
 #include "sim/engine/cost_model.hpp"
 
@@ -25,5 +26,9 @@ double copy_bandwidth(Device& device);
 
 // Sets the link rates and `host_copy`, from copies of `bytes`.
 void measure_copies(Device& device, Index bytes, Rates& rates);
+
+// Sets `network` and `peer`, from exchanges of `bytes` along the paths that a run's ghost planes
+// will take. The slowest pair of ranks counts. Collective.
+void measure_halos(const World& world, Device& device, Index bytes, bool try_ipc, Rates& rates);
 
 }  // namespace spillway

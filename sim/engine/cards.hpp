@@ -10,6 +10,7 @@ struct Card {
   const char* name;
   Index memory_bytes;
   double copy_rate;              // Bytes read plus bytes written, per second.
+  double fp64_rate;              // Instructions per second; half of the maker's FLOP/s.
   double link_alone, link_both;  // As in Rates.
   double peer;
   int per_node;

@@ -60,7 +60,7 @@ Footprint CostModel::footprint(const Sweep& sweep) const {
     need.host += std::min(home, std::max(staging_bytes, kept_plane_bytes_));
     if (partition_.ranks > 1) {
       const int ghosts = scheme.ghosts_for(sweep.depth);
-      if (rates_.peer > 0) need.device += 2 * halo_buffer_bytes(ghosts, state_plane_bytes_);
+      if (rates_.has_outboxes) need.device += 2 * halo_buffer_bytes(ghosts, state_plane_bytes_);
       need.host += 4 * Index{ghosts} * state_plane_bytes_;
     }
   }
@@ -118,6 +118,8 @@ double CostModel::seconds_per_step(const Sweep& sweep) const {
   const Wavefront front(problem_->scheme, sweep, sweep.depth, owned_,
                         stored(problem_->scheme.ghosts_for(sweep.depth)));
   const bool moves = sweep.mode != Mode::resident;
+  const bool by_step = sweep.mode == Mode::unified && rates_.reads_over_link && rates_.overlaps;
+  const int crossings = by_step ? sweep.depth : 1;
   std::vector<double> released(front.slabs());
   double fetched = 0, computed = 0, serial = 0;
   for (int slab = 0; slab < front.slabs(); ++slab) {
@@ -127,8 +129,8 @@ double CostModel::seconds_per_step(const Sweep& sweep) const {
     const bool uploading = slab + 2 < front.slabs() && !front.fetched(slab + 2).empty();
     const auto up = static_cast<double>(front.fetched(slab).size() * kept_plane_bytes_);
     const auto down = static_cast<double>(front.finished(slab).size() * state_plane_bytes_);
-    const double fetch = moves ? up / link(downloading) : 0;
-    const double release = moves ? down / link(uploading) : 0;
+    const double fetch = moves ? crossings * up / link(downloading) : 0;
+    const double release = moves ? crossings * down / link(uploading) : 0;
     // Transfers that run beside the kernels take their share of the card's own bandwidth.
     const double crowding = moves && rates_.overlaps ? (up + down) / rates_.device_copy : 0;
     const double compute = compute_seconds(front, sweep, slab) + crowding;

@@ -17,17 +17,28 @@ struct Rates {
   double link_both = 1;   // Each way, with both busy.
   double host_copy = 1;
   double device_copy = INFINITY;  // Counting what is read and what is written.
+  double fp64_rate = INFINITY;    // In instructions.
   double network = 1;             // Ghosts between ranks, host to host.
-  double peer = 0;                // Ghosts GPU to GPU; 0 if they go through the host.
+  // Ghosts from one device to another. If it is 0, they take the link, the network and the link.
+  double peer = 0;
 
-  double exchange_seconds = 0;  // The latency of an exchange between ranks.
-  bool overlaps = true;         // Whether copies run beside kernels.
-  int leap = 1;                 // The steps that the kernels can take at once,
-  double leap_gain = 1;         // and how much faster that is.
+  bool has_outboxes = false;     // Whether each rank offers its ghosts in a buffer on its GPU.
+  bool reads_over_link = false;  // Whether kernels reach managed pages that nothing has prefetched.
+  double exchange_seconds = 0;   // The latency of an exchange between ranks.
+  bool overlaps = true;          // Whether copies run beside kernels.
+  int leap = 1;                  // The steps that the kernels can take at once,
+  double leap_gain = 1;          // and how much faster that is.
 };
 
-// Nothing is measured between ranks. These stand for 100 Gbit/s, and for MPI's copy within a node.
+// For ranks that are only planned for. These stand for 100 Gbit/s, and for MPI's copy in a node.
 constexpr double assumed_network_rate = 10e9, assumed_exchange_seconds = 100e-6;
+
+// How many times longer the arithmetic of an update takes than its memory traffic.
+inline double fp64_slowdown(const Problem& problem, const Rates& rates) {
+  const double memory_seconds =
+      problem.bytes_per_update / problem.share_of_limit / rates.device_copy;
+  return problem.fp64_instructions / rates.fp64_rate / memory_seconds;
+}
 
 // Bytes on the rank that needs most.
 struct Footprint {

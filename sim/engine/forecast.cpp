@@ -97,8 +97,11 @@ std::vector<Fact> plan_facts(const Job& job, const Placement& placement,
   if (plan.sweep.mode != Mode::resident) {
     speed += fmt::format(" ({:.0f} % of resident)", 100 * plan.share_of_resident());
   }
+  // Managed pages are taken to move as fast as pinned copies do, which is the best they can.
+  const bool is_bound = plan.footprint.managed > 0;
   facts.push_back(
-      {"expect", fmt::format("{}, {} of stepping", speed, format_duration(ahead.seconds))});
+      {"expect", fmt::format("{}{}, {}{} of stepping", is_bound ? "at most " : "", speed,
+                             is_bound ? "at least " : "", format_duration(ahead.seconds))});
   facts.push_back(
       {"ask for", fmt::format("--mem={}G{}, and {} of disk", divide_up(ahead.host_bytes, GiB),
                               placement.ranks > 1 ? " for each rank on a node" : "",
@@ -124,6 +127,20 @@ WordList plan_warnings(const Job& job, const Placement& placement) {
         fmt::format("output of the whole state every {} steps cuts the passes short, which slows "
                     "the run; write snapshots and checkpoints less often",
                     pause));
+  }
+  if (plan.footprint.managed > 0 && job.settings.tuning.prefetch == Prefetch::whole &&
+      job.settings.device_budget && !placement.budgets.device_is_host) {
+    warnings.emplace_back(
+        "memory.device_budget does not hold with memory.prefetch = \"whole\", which fills the card "
+        "until the driver evicts; use \"progressive\" to keep to the budget");
+  }
+  if (const double slowdown = fp64_slowdown(job.solver->problem(), placement.rates);
+      slowdown > 1.25) {
+    warnings.push_back(
+        fmt::format("this card has few FP64 units, which makes the run about {:.1f} times slower "
+                    "than its memory "
+                    "allows; set run.precision = \"fp32\" if that is accurate enough",
+                    slowdown));
   }
   const int planes = job.solver->problem().grid.cells.z;
   if (placement.ranks > planes) {

@@ -22,6 +22,8 @@ ManagedMemory::Range Pager::blocks(int ring, PlaneRange planes, Round begin, Rou
 }
 
 void Pager::fetch(PlaneRange planes, PlaneRange pass) {
+  // Even a read would copy a page that is marked read-only, and nothing would drop the copy.
+  if (policy_ == Prefetch::none) return;
   // Set-up has written the constants by now, and nothing will write them again.
   if (!std::exchange(advised_, true)) {
     for (const RingView& home : state_->homes(Holds::constant)) {
@@ -29,7 +31,7 @@ void Pager::fetch(PlaneRange planes, PlaneRange pass) {
     }
   }
   const bool first = planes.begin == pass.begin;
-  if (policy_ == Prefetch::none || (policy_ == Prefetch::whole && !first)) return;
+  if (policy_ == Prefetch::whole && !first) return;
   // This fetch waits for the release before last in any case, so the host loses nothing by waiting.
   drop_duplicates(1);
   for (const int ring : scheme_->kept_rings()) {

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "io/quantities.hpp"
 #include "sim/device/gpus.hpp"
 #include "sim/device/host_limits.hpp"
 #include "sim/engine/calibration.hpp"
@@ -106,10 +107,8 @@ Placement place(const Job& job, const World& world, Machine& machine, int ranks)
   Wishes wishes = job.settings.wishes;
   wishes.joined = std::getenv("SPILLWAY_JOINED") != nullptr;
   const auto plan_with = [&](Rates rates) {
-    const bool uses_ipc = device.is_gpu() && job.settings.tuning.try_ipc;
-    rates.peer = uses_ipc ? card_rates(find_card("h100"), problem, ranks).peer : 0;
-    // An outbox is allocated before the probe knows whether a neighbour is on this node.
-    if (uses_ipc && rates.peer == 0) rates.peer = rates.network / 2;
+    rates.has_outboxes = device.is_gpu() && job.settings.tuning.try_ipc;
+    rates.reads_over_link = job.settings.tuning.prefetch == Prefetch::none;
     placed.rates = rates;
     world.agree([&] {
       placed.plan = make_plan(problem, wishes, placed.budgets, ranks, rates);
@@ -148,6 +147,11 @@ Placement place(const Job& job, const World& world, Machine& machine, int ranks)
       std::clamp(measured.tile, 0, static_cast<int>(placed.kernels->tiles().size()) - 1);
   placed.kernels->use_tile(measured.tile);
   placed.tile = placed.kernels->tiles().at(measured.tile);
+  if (ranks > 1 && ranks == world.size()) {
+    const Index bytes = std::min({64 * MiB, 16 * problem.plane_bytes(Holds::state),
+                                  placed.budgets.device / 8, placed.budgets.host / 8});
+    measure_halos(world, device, std::max(bytes, KiB), job.settings.tuning.try_ipc, measured.rates);
+  }
   plan_with(slowest(measured.rates, world));
   return placed;
 }
@@ -158,7 +162,8 @@ Placement place(const Job& job, const Card& card, int ranks) {
                    .budgets = {std::min(card.memory_bytes, settings.device_budget.value_or(never)),
                                settings.host_budget.value_or(never)},
                    .rates = card_rates(card, job.solver->problem(), ranks)};
-  if (!settings.tuning.try_ipc) placed.rates.peer = 0;
+  if (!settings.tuning.try_ipc) placed.rates.peer = 0, placed.rates.has_outboxes = false;
+  placed.rates.reads_over_link = settings.tuning.prefetch == Prefetch::none;
   placed.plan =
       make_plan(job.solver->problem(), settings.wishes, placed.budgets, ranks, placed.rates);
   return placed;

@@ -39,6 +39,8 @@ struct Problem {
   // The least memory traffic of one cell's step, and the share of the copy bandwidth that the
   // kernels reach on an H100. They give the speed on a card that is only named.
   double bytes_per_update = 1, share_of_limit = 1;
+  // Of one cell's step. They bound its speed on a card that has few FP64 units.
+  double fp64_instructions = 0;
 
   // Likewise for kernels that take several steps at once: how many, and how much faster that is.
   int leap = 1;

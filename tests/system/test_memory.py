@@ -81,6 +81,40 @@ def test_prefetch_policies_at_ten_times_oversubscription(cpu):
         assert pages[policy]["bytes_to_device"] > 2 * pages["progressive"]["bytes_to_device"]
 
 
+def test_the_plan_says_what_unified_mode_cannot_promise(cpu):
+    deck = cpu.deck(stirred((512, 512, 4096), "periodic", steps=1000))
+    memory = {"mode": "unified", "device_budget": "8 GB"}
+    plans = {
+        policy: cpu.plan(deck, "--gpu", "h100", memory=memory | {"prefetch": policy})
+        for policy in ("progressive", "whole", "none")
+    }
+    assert not plans["progressive"]["warnings"]
+    assert "does not hold" in plans["whole"]["warnings"][0]
+    # Each update moves 40 B each way over a link of 27 GB/s.
+    assert plans["none"]["expected_mlups"] == pytest.approx(27e3 / 40, rel=0.1)
+    assert "at least" in cpu.call("plan", deck, "--gpu", "h100", memory=memory).stdout
+
+
+def test_a_card_with_few_fp64_units_is_planned_as_such(cpu):
+    deck = ROOT / "inputs/sedov.toml"
+
+    def plan(card, precision):
+        return cpu.plan(deck, "--gpu", card, run__precision=precision, grid__cells=[256] * 3)
+
+    # NVIDIA gives 1.4 TFLOP/s, and a cell's step has 1,000 FP64 instructions.
+    assert plan("l40s", "fp64")["expected_mlups"] == pytest.approx(700, rel=0.1)
+    assert "FP64" in "".join(plan("l40s", "fp64")["warnings"])
+    assert not plan("l40s", "fp32")["warnings"] + plan("a100", "fp64")["warnings"]
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_host_memory_pinned_in_pieces_gives_the_same_bits(gpu, ranks):
+    deck = stirred((40, 33, 90), steps=12)
+    pieces = {"SPILLWAY_PINNED_PIECE": "64 KiB"}
+    for memory in {"mode": "streamed"}, {"halo": "host"}:
+        assert gpu.run(deck, memory=memory, ranks=ranks, env=pieces).bits == gpu.run(deck).bits
+
+
 def test_progressive_prefetch_has_no_fault_with_ghosts(cpu):
     memory = {"mode": "unified", "device_budget": "20 MB"}
     pages = cpu.run(stirred((64, 64, 500), steps=7), memory=memory, ranks=2).summary["residency"]

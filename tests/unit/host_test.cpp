@@ -5,6 +5,7 @@
 
 #include "io/quantities.hpp"
 #include "sim/device/host_limits.hpp"
+#include "sim/device/pinned_pieces.hpp"
 #include "sim/device/residency_model.hpp"
 #include "tests/catch.hpp"
 #include "tests/unit/errors.hpp"
@@ -59,6 +60,21 @@ TEST_CASE("The residency model counts moves and faults") {
   model.touch(mask.bytes(), false);
   CHECK(totals().faults == 2);
   CHECK(totals().peak_bytes == 2 * block);
+  model.touch(mask.bytes(), false);  // The last read made a duplicate.
+  CHECK(totals().faults == 2);
+}
+
+TEST_CASE("A large block is pinned in pieces, and no copy spans two") {
+  std::array<std::byte, 25> block{};
+  PinnedPieces pinned(10);
+  const auto pieces = pinned.add(block);
+  REQUIRE(pieces.size() == 3);
+  CHECK((pieces[2].data() == &block[20] && pieces[2].size() == 5));
+  CHECK(pinned.before_cut(&block[3], 20) == 7);
+  CHECK(pinned.before_cut(&block[10], 10) == 10);
+  CHECK(pinned.before_cut(&block[20], 5) == 5);
+  pinned.remove(block);
+  CHECK(pinned.before_cut(&block[3], 20) == 20);
 }
 
 }  // namespace

@@ -42,7 +42,6 @@ TEST_CASE("A state that does not fit is streamed, in passes that hide the link")
   CHECK(plan.sweep.mode == Mode::streamed);
   // 40 B at 27 GB/s take as long as 47 updates at 31.5 billion a second.
   CHECK(plan.sweep.depth >= 47);
-  CHECK(plan.share_of_resident() > 0.9);
   CHECK(plan.footprint.host < problem.state_bytes() * 11 / 10);
   CHECK_FALSE(plan.better_budget);
 }
@@ -58,28 +57,60 @@ TEST_CASE("A lone rank joins the ends of a periodic grid, if its budget has room
   CHECK_FALSE(plan_on_h100(problem, {78 * GiB}).sweep.joined);
 }
 
-TEST_CASE("A budget that is too small is told what would be enough") {
-  const Problem problem = flow_problem({512, 512, 4096});
-  const Plan poor = plan_on_h100(problem, {problem.state_bytes() / 50});
-  CHECK(poor.share_of_resident() < 0.7);
-  CHECK(plan_on_h100(problem, {poor.better_budget.value_or(1)}).share_of_resident() >= 0.895);
+// The speeds are those that `spillway bench flow large budget sweep` measured on an H100.
+TEST_CASE("The planner predicts the speeds that were measured") {
+  const auto mlups = [](Extent cells, Budgets budgets, const Wishes& wishes = {}) {
+    const Plan plan = plan_on_h100(flow_problem(cells), budgets, wishes);
+    return static_cast<double>(cells.volume()) / plan.seconds_per_step * 1e-6;
+  };
+  CHECK(mlups({512, 512, 512}, {78 * GiB}) == Approx(32600).epsilon(0.07));
+  CHECK(mlups({1024, 1024, 2400}, {78 * GiB}) == Approx(30500).epsilon(0.07));
+  CHECK(mlups({512, 512, 4096}, {4 * GiB}) == Approx(30500).epsilon(0.07));
+  const double resident = mlups({256, 256, 512}, {78 * GiB});
+  for (const auto& [steps, share] : {std::pair{8, 0.25}, {32, 0.86}, {64, 0.95}}) {
+    CAPTURE(steps);
+    const Wishes wishes{.mode = Mode::streamed, .depth = steps};
+    CHECK(mlups({256, 256, 4096}, {78 * GiB}, wishes) / resident ==
+          Approx(share).epsilon(0.35 * (1 - share) + 0.05));
+  }
 }
 
-TEST_CASE("Plans keep to their budgets, or are refused with the bytes") {
+TEST_CASE("A budget that is too small is told what would be enough") {
+  const Problem problem = flow_problem({512, 512, 4096});
+  const Index enough =
+      plan_on_h100(problem, {problem.state_bytes() / 50}).better_budget.value_or(0);
+  // A tenth was measured at 94 %. Passes of 32 steps, which were too short, hold 66 planes or more.
+  CHECK(enough < problem.state_bytes() / 10);
+  CHECK(enough > 66 * problem.kept_plane_bytes());
+  CHECK_FALSE(plan_on_h100(problem, {enough}).better_budget);
+}
+
+TEST_CASE("Plans keep to their budgets, and only what cannot fit is refused") {
   std::mt19937 random(7);
+  int planned = 0, refused = 0;
   for (int trial = 0; trial < 60; ++trial) {
     const auto side = [&] { return 1 + static_cast<int>(random() % 300); };
     const Problem problem = flow_problem({side(), side(), side()});
+    const Index plane = problem.kept_plane_bytes();
     const Budgets budgets{problem.state_bytes() / static_cast<Index>(1 + random() % 20),
-                          2 * problem.state_bytes()};
+                          2 * problem.state_bytes() + 32 * plane};
     const Wishes wishes{.mode = static_cast<Mode>(random() % 3)};
+    const int ranks = 1 + trial % 3;
     Plan plan;
     const std::string message =
-        refusal([&] { plan = plan_on_h100(problem, budgets, wishes, 1 + trial % 3); });
-    CHECK((message.empty() || says(message, " bytes) of ")));
+        refusal([&] { plan = plan_on_h100(problem, budgets, wishes, ranks); });
+    CAPTURE(trial, message);
+    // The thinnest windows of two steps have ten planes, besides the sums and two buffers of 2 MiB.
+    const Index window = 11 * plane + (wishes.mode == Mode::streamed ? 0 : 8 * MiB);
+    const Index own = wishes.mode == Mode::resident ? problem.state_bytes() / ranks + 9 * plane : 0;
+    if (budgets.device >= own + window) CHECK(message.empty());
+    if (budgets.device < std::max(plane, own - 9 * plane)) CHECK(says(message, " bytes) of "));
+    ++(message.empty() ? planned : refused);
     CHECK(plan.footprint.device <= budgets.device);
     CHECK(plan.footprint.host <= budgets.host);
   }
+  CHECK(planned >= 15);
+  CHECK(refused >= 15);
 }
 
 TEST_CASE("Prefetch leads by the transfer time and a fifth more") {

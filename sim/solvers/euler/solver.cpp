@@ -33,6 +33,8 @@ class GasFlow final : public Solver {
     problem_.bytes_per_update = static_cast<double>((3 * stages_of(setup_.method) - 1) *
                                                     problem_.scheme.cell_bytes(Holds::state));
     problem_.share_of_limit = setup_.method == Reconstruction::plm ? 0.38 : 0.18;
+    if (setup_.fp64)
+      problem_.fp64_instructions = setup_.method == Reconstruction::plm ? 1000 : 3300;
     read_pacing(deck["run"]);
   }
 

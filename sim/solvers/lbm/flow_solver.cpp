@@ -35,7 +35,8 @@ void FlowSolver::define_problem(const Grid& grid) {
               .time_step = units_.time_step,
               .sum_bytes = sizeof(FlowSums),
               .bytes_per_update = 2.0 * static_cast<double>(scheme.rings[0].cell_bytes()),
-              .share_of_limit = shares_of_limit.at(precision)};
+              .share_of_limit = shares_of_limit.at(precision),
+              .fp64_instructions = lattice_.precision == Precision::fp64 ? 250.0 : 0};
   for (int axis = 0; axis < 3; ++axis) {
     problem_.periodic.at(axis) = lattice_.faces[axis][0] == Face::periodic;
   }

@@ -21,6 +21,7 @@ void StencilSolver::define_problem(const Grid& grid, Scheme scheme, double time_
   problem_.time_step = time_step;
   problem_.sum_bytes = sizeof(Totals);
   problem_.bytes_per_update = static_cast<double>(accesses * field_.cell_bytes());
+  if (setup_.fp64) problem_.fp64_instructions = 4 + 9 * scheme.radius;
   problem_.scheme = std::move(scheme);
   for (int axis = 0; axis < 3; ++axis) problem_.periodic.at(axis) = setup_.bounds.is_periodic(axis);
 }
