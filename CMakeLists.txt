@@ -56,6 +56,7 @@ spillway_library(spillway_io io)
 target_link_libraries(spillway_io
   PUBLIC fmt::fmt PkgConfig::xxhash
   PRIVATE ${hdf5_target} MPI::MPI_CXX TIFF::TIFF ZLIB::ZLIB PkgConfig::muparser tomlplusplus::tomlplusplus
+          nlohmann_json::nlohmann_json PNG::PNG pugixml::pugixml
           $<$<BOOL:${iconv_library}>:${iconv_library}>)
 
 spillway_library(spillway_engine sim/device sim/comm sim/engine)

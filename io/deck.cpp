@@ -95,6 +95,8 @@ std::string Deck::text() const {
   return text.str();
 }
 
+const std::map<std::string, Setting>& Deck::inputs() const { return data_->inputs; }
+
 const DeckValues& Deck::values() const { return data_->values; }
 
 const WordList& Deck::warnings() const { return data_->warnings; }

@@ -74,6 +74,9 @@ class Setting {
   // The same, for a file that must exist.
   [[nodiscard]] std::filesystem::path input_file() const;
 
+  // Stores a checksum of the files that this key names among the deck's values, as KEY.content.
+  void record_content(const std::string& checksum) const;
+
   // "deck.toml:12: fluid.viscosity"
   [[nodiscard]] std::string place() const;
 
@@ -125,6 +128,9 @@ class Deck {
 
   // Every value read so far, by key, with formulas evaluated and defaults filled in.
   [[nodiscard]] const DeckValues& values() const;
+
+  // The keys read so far that name input files.
+  [[nodiscard]] const std::map<std::string, Setting>& inputs() const;
 
   // What `Setting::warn` has been told so far.
   [[nodiscard]] const WordList& warnings() const;

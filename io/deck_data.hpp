@@ -16,6 +16,7 @@ struct DeckData {
   toml::table root;
   Parameters parameters;
   DeckValues values;
+  std::map<std::string, Setting> inputs;
   std::set<std::string> used;
   WordList warnings;
 };

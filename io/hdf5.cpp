@@ -1,18 +1,22 @@
-#include <cstdlib>
-
 #include "io/hdf5_calls.hpp"
 
 namespace spillway::hdf5 {
 
 void start_library() {
   static const bool started = [] {
-    // Published files never change, so locks would only let a viewer stop a run.
-    ::setenv("HDF5_USE_FILE_LOCKING", "FALSE", 1);
     // The library's own clean-up crashes after a close has failed on a full disk.
     H5dont_atexit();
     return H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr) >= 0;
   }();
   if (!started) throw failure("the HDF5 library cannot start");
+}
+
+Handle file_access() {
+  start_library();
+  Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  // Published files never change, so locks would only let a viewer stop a run.
+  H5Pset_file_locking(access, false, true);
+  return access;
 }
 
 hid_t native(Type type) {

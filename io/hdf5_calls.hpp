@@ -12,10 +12,11 @@
 
 namespace spillway::hdf5 {
 
-// One MPI-IO call of more than 2 GiB has failed in several versions of the libraries.
+// One call of more than 2 GiB has failed in several versions of the libraries.
 constexpr Index max_call_bytes = GiB;
 
-void start_library();
+// The properties with which every file is opened.
+Handle file_access();
 
 // Turns a failed call into an error that names the file and the library's innermost reason.
 struct Checker {

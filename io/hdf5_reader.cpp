@@ -1,13 +1,13 @@
 #include <cstring>
 
 #include "io/hdf5_calls.hpp"
+#include "io/interruption.hpp"
 
 namespace spillway::hdf5 {
 
 Reader::Reader(std::filesystem::path file) : path_(std::move(file)) {
-  start_library();
   const Checker check{path_, Exit::bad_input};
-  file_ = Handle(check(H5Fopen(path_.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT)));
+  file_ = Handle(check(H5Fopen(path_.c_str(), H5F_ACC_RDONLY, file_access())));
 }
 
 bool Reader::has(const std::string& path) const {
@@ -37,6 +37,12 @@ Shape Reader::shape(const std::string& path) const {
   return {sizes.begin(), sizes.end()};
 }
 
+int Reader::value_bytes(const std::string& path) const {
+  const Checker check{path_, Exit::bad_input};
+  const Handle set(check(H5Dopen2(file_, path.c_str(), H5P_DEFAULT)));
+  return static_cast<int>(H5Tget_size(Handle(check(H5Dget_type(set)))));
+}
+
 std::string Reader::text(const std::string& path) const {
   const Checker check{path_, Exit::bad_input};
   const Handle set(check(H5Dopen2(file_, path.c_str(), H5P_DEFAULT)));
@@ -51,26 +57,32 @@ std::string Reader::text(const std::string& path) const {
   return text;
 }
 
-void Reader::read_scalar(const std::string& path, const std::string& name, Type type,
-                         void* value) const {
+void Reader::read_attribute(const std::string& path, const std::string& name, Type type, int count,
+                            void* values) const {
   const Checker check{path_, Exit::bad_input};
   const Handle attribute(
       check(H5Aopen_by_name(file_, path.c_str(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT)));
-  if (H5Sget_simple_extent_npoints(Handle(check(H5Aget_space(attribute)))) != 1) {
-    throw bad_input("{}: the attribute {} is not one number", path_.string(), name);
+  if (H5Sget_simple_extent_npoints(Handle(check(H5Aget_space(attribute)))) != count) {
+    throw bad_input("{}: the attribute {} does not have {} value(s)", path_.string(), name, count);
   }
-  check(H5Aread(attribute, native(type), value));
+  check(H5Aread(attribute, native(type), values));
 }
 
 Index Reader::integer(const std::string& path, const std::string& attribute) const {
   Index value = 0;
-  read_scalar(path, attribute, Type::i64, &value);
+  read_attribute(path, attribute, Type::i64, 1, &value);
   return value;
 }
 
 double Reader::real(const std::string& path, const std::string& attribute) const {
   double value = 0;
-  read_scalar(path, attribute, Type::f64, &value);
+  read_attribute(path, attribute, Type::f64, 1, &value);
+  return value;
+}
+
+Point Reader::point(const std::string& path, const std::string& attribute) const {
+  Point value{};
+  read_attribute(path, attribute, Type::f64, 3, value.data());
   return value;
 }
 
@@ -79,6 +91,7 @@ void Reader::read(const std::string& path, Type type, Index first, Index count, 
   const Handle set(check(H5Dopen2(file_, path.c_str(), H5P_DEFAULT)));
   const Handle space(check(H5Dget_space(set)));
   for_rows(space, first, count, size_of(type), check, [&](hid_t memory, Index offset) {
+    check_interruption();
     void* to = static_cast<std::byte*>(data) + offset;
     check(H5Dread(set, native(type), memory, space, H5P_DEFAULT, to));
   });

@@ -1,6 +1,9 @@
 #include <fcntl.h>
 
+#include <nlohmann/json.hpp>
+
 #include "io/hdf5_calls.hpp"
+#include "io/interruption.hpp"
 
 namespace spillway::hdf5 {
 namespace {
@@ -24,58 +27,52 @@ Handle bare_layout() {
 
 }  // namespace
 
-Writer::Writer(const std::filesystem::path& file, const Team& team) : path_(temporary_name(file)) {
-  const Checker check{path_, Exit::failed};
-  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
-  // From the 1.8 format on, metadata carry checksums.
-  check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
-  if (team.size() > 1) check(H5Pset_fapl_mpio(access, MPI_COMM_WORLD, MPI_INFO_NULL));
-  // MPI-IO takes what stands before a colon for the name of a file system, so give it none.
-  const File here(".", O_PATH | O_DIRECTORY);
-  std::filesystem::current_path(std::filesystem::absolute(path_).parent_path());
-  const hid_t id = H5Fcreate(path_.filename().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access);
-  here.enter();
-  file_ = Handle(check(id));
-  raw_.emplace(path_, O_WRONLY);
-}
-
 void Writer::create(const std::filesystem::path& file, Index bytes, const Team& team,
                     const std::function<void(Writer&)>& lay_out,
                     const std::function<void(Writer&)>& fill) {
-  start_library();
+  Writer writer(temporary_name(file));
   try {
     team.on_root([&] {
       std::filesystem::create_directories(std::filesystem::absolute(file).parent_path());
       require_space(file, bytes + metadata_allowance);
+      writer.make_file(lay_out);
+      // A network file system may write whole cached pages back, over another node's bytes.
+      if (team.size() > 1) writer.raw().drop_cache();
     });
-    std::unique_ptr<Writer> writer;
-    team.agree([&] { writer.reset(new Writer(file, team)); });
-    team.on_root([&] { writer->raw_->reserve(bytes + metadata_allowance); });
-    team.agree([&] { lay_out(*writer); });
-    const Checker check{writer->path_, Exit::failed};
+    const std::string places = team.from_root(nlohmann::json(writer.places_).dump());
     team.agree([&] {
-      for (const auto& [path, text] : writer->texts_) {
-        if (!team.is_root()) break;
-        const Handle set(check(H5Dopen2(writer->file_, path.c_str(), H5P_DEFAULT)));
-        check(H5Dwrite(set, Handle(H5Dget_type(set)), H5S_ALL, H5S_ALL, H5P_DEFAULT, text.c_str()));
-      }
-      fill(*writer);
-    });
-    team.agree([&] {
-      check(H5Fclose(writer->file_.release()));
-      writer->raw_->sync();
+      nlohmann::json::parse(places).get_to(writer.places_);
+      fill(writer);
+      if (!writer.raw_) return;
+      writer.raw_->sync();
+      writer.raw_->close();
     });
     team.on_root([&] {
       // Opening fails if the file is shorter than its own header says.
-      const Handle reopened(check(H5Fopen(writer->path_.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT)));
+      const Checker check{writer.path_, Exit::failed};
+      check(H5Fclose(check(H5Fopen(writer.path_.c_str(), H5F_ACC_RDONLY, file_access()))));
       publish(file);
     });
   } catch (const Error&) {
     std::error_code ignored;
-    if (team.is_root()) std::filesystem::remove(temporary_name(file), ignored);
+    if (team.is_root()) std::filesystem::remove(writer.path_, ignored);
     throw;
   }
 }
+
+void Writer::make_file(const std::function<void(Writer&)>& lay_out) {
+  const Checker check{path_, Exit::failed};
+  const Handle access = file_access();
+  // From the 1.8 format on, metadata carry checksums.
+  check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
+  file_ = Handle(check(H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access)));
+  lay_out(*this);
+  check(H5Fclose(file_.release()));
+  raw().reserve(raw().size());
+}
+
+// A rank that has nothing to write never opens the file.
+const File& Writer::raw() { return raw_ ? *raw_ : raw_.emplace(path_, O_WRONLY); }
 
 void Writer::group(const std::string& path) {
   const Checker check{path_, Exit::failed};
@@ -89,14 +86,18 @@ void Writer::dataset(const std::string& path, Type type, const Shape& shape) {
   const Handle space(H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr));
   const Handle made(check(H5Dcreate2(file_, path.c_str(), native(type), space, making_groups(),
                                      bare_layout(), H5P_DEFAULT)));
+  const Index row_bytes =
+      std::accumulate(shape.begin() + 1, shape.end(), Index{size_of(type)}, std::multiplies<>());
+  places_[path] = {shape[0] == 0 ? 0 : check(static_cast<Index>(H5Dget_offset(made))), row_bytes};
 }
 
 void Writer::text(const std::string& path, const std::string& text) {
   const Checker check{path_, Exit::failed};
-  const Handle made(check(H5Dcreate2(file_, path.c_str(), string_type(text.size(), H5T_CSET_UTF8),
-                                     Handle(H5Screate(H5S_SCALAR)), making_groups(), bare_layout(),
-                                     H5P_DEFAULT)));
-  texts_.emplace_back(path, text);
+  const Handle type = string_type(text.size(), H5T_CSET_UTF8);
+  Handle made(check(H5Dcreate2(file_, path.c_str(), type, Handle(H5Screate(H5S_SCALAR)),
+                               making_groups(), bare_layout(), H5P_DEFAULT)));
+  check(H5Dwrite(made, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, text.c_str()));
+  check(H5Dclose(made.release()));  // Short text reaches the file only here.
 }
 
 void Writer::attribute(const std::string& path, const std::string& name, hid_t type,
@@ -124,19 +125,13 @@ void Writer::attribute(const std::string& path, const std::string& name, const s
 }
 
 void Writer::write(const std::string& path, Index first, Index count, const void* data) {
-  const Checker check{path_, Exit::failed};
-  const Handle set(check(H5Dopen2(file_, path.c_str(), H5P_DEFAULT)));
-  const Handle space(check(H5Dget_space(set))), type(check(H5Dget_type(set)));
-  const auto element = static_cast<Index>(H5Tget_size(type));
-  for_rows(space, first, count, element, check, [&](hid_t memory, Index offset) {
-    const void* from = static_cast<const std::byte*>(data) + offset;
-    check(H5Dwrite(set, type, memory, space, H5P_DEFAULT, from));
-  });
+  if (count == 0) return;
+  check_interruption();
+  const auto [start, row_bytes] = places_.at(path);
+  const Index offset = start + first * row_bytes, bytes = count * row_bytes;
+  raw().write_at(offset, {static_cast<const char*>(data), static_cast<std::size_t>(bytes)});
   // The disk works on these rows while the next ones are prepared.
-  if (count == 0 || !raw_) return;
-  const Index row =
-      H5Sget_simple_extent_npoints(space) / Index(dimensions(space, check)[0]) * element;
-  raw_->start_sync(static_cast<Index>(H5Dget_offset(set)) + first * row, count * row);
+  raw().start_sync(offset, bytes);
 }
 
 }  // namespace spillway::hdf5

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "io/error.hpp"
+#include "io/interruption.hpp"
 #include "io/quantities.hpp"
 
 namespace spillway {
@@ -29,6 +30,7 @@ InputStream::InputStream(std::filesystem::path file)
 }
 
 Index InputStream::read_some(std::span<std::byte> into) {
+  check_interruption();
   const std::size_t count = gzfread(into.data(), 1, into.size(), file_.get());
   int status = Z_OK;
   gzerror(file_.get(), &status);

@@ -3,25 +3,18 @@
 #include <fcntl.h>
 
 #include <algorithm>
-#include <fstream>
-#include <sstream>
+#include <random>
 #include <thread>
 
 #include "io/error.hpp"
 #include "io/snapshots.hpp"
+#include "io/stopwatch.hpp"
 
 namespace spillway {
 
 namespace fs = std::filesystem;
 
 namespace {
-
-bool holds_results(const OutputNames& names) {
-  return std::ranges::any_of(names.files(),
-                             [](const fs::path& file) { return fs::exists(file); }) ||
-         fs::exists(names.views()) || fs::exists(names.snapshots()) ||
-         !names.checkpoints().steps().empty();
-}
 
 void remove_if_empty(const fs::path& folder) {
   std::error_code not_empty;
@@ -31,16 +24,15 @@ void remove_if_empty(const fs::path& folder) {
 void remove_results(const OutputNames& names) {
   fs::remove(names.summary());  // First, so that what a crash leaves is not taken as finished.
   const StepFiles checkpoints = names.checkpoints();
-  checkpoints.remove_from(0);
-  StepFiles{checkpoints.folder, checkpoints.extension + ".damaged"}.remove_from(0);
+  checkpoints.remove_all();
+  StepFiles{checkpoints.folder, checkpoints.extension + ".damaged"}.remove_all();
   SnapshotSeries::remove(names.snapshots());
-  std::error_code absent;
-  for (const fs::path& view :
-       std::vector<fs::path>(fs::directory_iterator(names.views(), absent), {})) {
+  for (const fs::path& view : folder_entries(names.views())) {
     if (fs::is_directory(view)) SnapshotSeries::remove(view);
   }
   remove_if_empty(names.views());
   for (const fs::path& file : names.files()) fs::remove(file);
+  fs::remove(names.record());
 }
 
 std::vector<OutputNames> axis_runs(const OutputNames& names) {
@@ -50,6 +42,15 @@ std::vector<OutputNames> axis_runs(const OutputNames& names) {
 }
 
 }  // namespace
+
+bool OutputNames::holds_results() const {
+  const auto has_frames = [](const fs::path& series) {
+    return !StepFiles{series, ".hdf"}.steps().empty();
+  };
+  return std::ranges::any_of(files(), [](const fs::path& file) { return fs::exists(file); }) ||
+         has_frames(snapshots()) || std::ranges::any_of(folder_entries(views()), has_frames) ||
+         !checkpoints().steps().empty();
+}
 
 OutputFolder::OutputFolder(OutputNames names, IfPresent policy)
     : names_(std::move(names)), policy_(policy) {
@@ -78,7 +79,8 @@ void OutputFolder::lock() {
 
 void OutputFolder::refuse_results() const {
   if (policy_ != IfPresent::refuse) return;
-  if (holds_results(names_) || std::ranges::any_of(axis_runs(names_), holds_results)) {
+  if (names_.holds_results() ||
+      std::ranges::any_of(axis_runs(names_), &OutputNames::holds_results)) {
     throw bad_input(
         "{}: already holds results. Add --resume to go on with them, --overwrite to "
         "replace them, or choose another --output",
@@ -99,7 +101,7 @@ void OutputFolder::claim() {
 }
 
 void OutputFolder::start(const std::string& physics) {
-  fs::remove(names_.summary());
+  for (const fs::path& file : names_.files()) fs::remove(temporary_name(file));
   if (policy_ == IfPresent::overwrite) {
     remove_results(names_);
     for (const OutputNames& run : axis_runs(names_)) {
@@ -110,16 +112,37 @@ void OutputFolder::start(const std::string& physics) {
     }
   }
   // In place, since a rename would leave the lock behind on the old file.
-  if (!lock_ || content(names_.physics()) == physics) return;
-  lock_->truncate(0);
-  lock_->write(physics);
+  if (!lock_ || lock_->read_at(0, lock_->size()) == physics) return;
+  lock_->reserve(std::ssize(physics));
+  lock_->write_at(0, physics);
+  lock_->truncate(std::ssize(physics));
   lock_->sync();
 }
 
-std::string OutputFolder::content(const fs::path& file) {
-  std::ostringstream text;
-  text << std::ifstream(file).rdbuf();
-  return text.str();
+std::string why_not_shared(const fs::path& folder, const Team& team) {
+  if (team.size() == 1) return {};
+  const fs::path file = folder / "ranks.token";
+  const std::string token = team.from_root(std::to_string(std::random_device{}()));
+  team.on_root([&] { replace_file(file, token); });
+  std::string reason;
+  try {
+    team.agree([&] {
+      // A network file system may take a moment to show a new file on another node.
+      for (const Stopwatch watch; file_content(file) != token;) {
+        if (watch.seconds() > 4) {
+          throw failure(
+              "{}: is not the folder that rank 0 sees; give --output a full path on a file system "
+              "that all nodes share",
+              folder.string());
+        }
+        std::this_thread::sleep_for(std::chrono::milliseconds(100));
+      }
+    });
+  } catch (const Error& error) {
+    reason = error.what();
+  }
+  team.on_root([&] { fs::remove(file); });
+  return reason;
 }
 
 }  // namespace spillway

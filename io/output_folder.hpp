@@ -5,6 +5,7 @@
 
 #include "io/file.hpp"
 #include "io/step_files.hpp"
+#include "io/team.hpp"
 
 namespace spillway {
 
@@ -14,23 +15,35 @@ struct OutputNames {
   std::filesystem::path folder;
 
   [[nodiscard]] std::filesystem::path summary() const { return folder / "summary.json"; }
+  // The summary of the run before a resumed one, until that has come as far.
+  [[nodiscard]] std::filesystem::path earlier_summary() const {
+    return folder / "summary.earlier.json";
+  }
   [[nodiscard]] std::filesystem::path monitor() const { return folder / "monitor.csv"; }
   [[nodiscard]] std::filesystem::path probes() const { return folder / "probes.csv"; }
+  [[nodiscard]] std::filesystem::path earlier_probes() const {
+    return folder / "probes.earlier.csv";
+  }
   [[nodiscard]] std::filesystem::path snapshots() const { return folder / "snapshots"; }
   [[nodiscard]] std::filesystem::path views() const { return folder / "views"; }
   [[nodiscard]] std::filesystem::path surface() const { return folder / "surface.vtp"; }
+  [[nodiscard]] std::filesystem::path traces() const { return folder / "traces.sgy"; }
   // Every result that is a single file, whichever solver writes it.
   [[nodiscard]] std::vector<std::filesystem::path> files() const {
-    return {
-        summary(), monitor(), probes(), surface(), folder / "forces.csv", folder / "traces.sgy"};
+    return {summary(), earlier_summary(),     monitor(), probes(), earlier_probes(),
+            surface(), folder / "forces.csv", traces()};
   }
   [[nodiscard]] StepFiles checkpoints() const { return {folder / "checkpoints", ".h5"}; }
   // The values that a resumed run must keep. A running process holds a lock on this file.
   [[nodiscard]] std::filesystem::path physics() const { return folder / "physics.json"; }
+  // What a resumed run needs to know of the outputs so far.
+  [[nodiscard]] std::filesystem::path record() const { return folder / "outputs.json"; }
   // Where a run along every axis keeps that of x, y or z.
   [[nodiscard]] OutputNames of_axis(char axis) const {
     return {folder / (std::string("axis_") + axis)};
   }
+
+  [[nodiscard]] bool holds_results() const;
 };
 
 // One rank holds this for the length of the run.
@@ -46,9 +59,6 @@ class OutputFolder {
   // Removes the earlier run's results if that was asked for, and no other file.
   void start(const std::string& physics);
 
-  // The content of one of the folder's text files; empty if there is none.
-  static std::string content(const std::filesystem::path& file);
-
  private:
   void lock();
   void refuse_results() const;
@@ -57,5 +67,8 @@ class OutputFolder {
   IfPresent policy_;
   std::optional<File> lock_;
 };
+
+// Why not every rank sees the folder that rank 0 has claimed; empty if all do. Collective.
+std::string why_not_shared(const std::filesystem::path& folder, const Team& team);
 
 }  // namespace spillway

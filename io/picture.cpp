@@ -1,41 +1,24 @@
 #include "io/picture.hpp"
 
-#include <zlib.h>
+#include <png.h>
 
 #include "io/error.hpp"
 #include "io/file.hpp"
 
 namespace spillway {
-namespace {
-
-std::string big_endian_word(std::uint32_t value) {
-  return {char(value >> 24), char(value >> 16), char(value >> 8), char(value)};
-}
-
-std::string png_chunk(const std::string& type, const std::string& data) {
-  const std::string body = type + data;
-  const uLong check = crc32_z(0, reinterpret_cast<const Bytef*>(body.data()), body.size());
-  return big_endian_word(data.size()) + body + big_endian_word(check);
-}
-
-}  // namespace
 
 void Picture::write_png(const std::filesystem::path& file) const {
-  std::vector<Bytef> rows;
-  for (auto row = pixels.begin(); row != pixels.end(); row += width) {
-    rows.push_back(0);  // No filter.
-    rows.insert(rows.end(), row, row + width);
+  png_image image{.version = PNG_IMAGE_VERSION,
+                  .width = static_cast<png_uint_32>(width),
+                  .height = static_cast<png_uint_32>(height),
+                  .format = PNG_FORMAT_GRAY};
+  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
+  std::string bytes(size, '\0');
+  if (png_image_write_to_memory(&image, bytes.data(), &size, 0, pixels.data(), 0, nullptr) == 0) {
+    throw failure("{}: the picture cannot be encoded: {}", file.string(), image.message);
   }
-  uLongf size = compressBound(rows.size());
-  std::string packed(size, '\0');
-  if (compress(reinterpret_cast<Bytef*>(packed.data()), &size, rows.data(), rows.size()) != Z_OK) {
-    throw failure("{}: the picture cannot be compressed", file.string());
-  }
-  packed.resize(size);
-  const std::string header =
-      big_endian_word(width) + big_endian_word(height) + std::string{8, 0, 0, 0, 0};
-  replace_file(file, "\x89PNG\r\n\x1a\n" + png_chunk("IHDR", header) + png_chunk("IDAT", packed) +
-                         png_chunk("IEND", ""));
+  bytes.resize(size);
+  replace_file(file, bytes);
 }
 
 }  // namespace spillway

@@ -220,7 +220,13 @@ std::filesystem::path Setting::input_path() const {
   }
   // What matters is the file's content, which may move between one run and the next.
   deck_->values.erase(key_);
+  deck_->inputs.emplace(key_, *this);
   return path;
+}
+
+void Setting::record_content(const std::string& checksum) const {
+  // It counts as a default, so a run that stored no checksum can still be resumed.
+  deck_->values[key_ + ".content"] = {checksum, false};
 }
 
 std::filesystem::path Setting::input_file() const {

@@ -1,9 +1,8 @@
 #include "io/snapshots.hpp"
 
-#include <fcntl.h>
-#include <fmt/ranges.h>
+#include <algorithm>
 
-#include "io/error.hpp"
+#include "io/deck.hpp"
 #include "io/version.hpp"
 
 namespace spillway {
@@ -12,16 +11,13 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr Index snapshot_format = 1;
-constexpr const char* series_index = "series.hdf.series";
-constexpr const char* xdmf_index = "series.xmf";
-constexpr std::string_view series_end = "\n]}\n", xdmf_end = "</Grid>\n</Domain></Xdmf>\n";
 
 // ParaView cannot open an image that is one point thick, so such an axis is written twice.
 Extent points_of(Extent cells) {
   return {std::max(cells.x, 2), std::max(cells.y, 2), std::max(cells.z, 2)};
 }
 
-std::string dataset_of(const OutputField& field) { return "/VTKHDF/PointData/" + field.name; }
+std::string dataset_of(const OutputField& field) { return Frame::array_group + field.name; }
 
 hdf5::Shape shape_of(Extent points, const OutputField& field) {
   hdf5::Shape shape{points.z, points.y, points.x};
@@ -40,35 +36,11 @@ std::vector<std::byte> doubled(std::span<const std::byte> values, Index run) {
   return twice;
 }
 
-std::string series_entry(const std::string& file, double time) {
-  return fmt::format(R"(  {{"name": "{}", "time": {}}})", file, time);
-}
-
-std::string xdmf_grid(const Grid& grid, const std::vector<OutputField>& fields,
-                      const std::string& file, double time) {
-  const Extent n = points_of(grid.cells);
-  const Point o = grid.centre(0, 0, 0), &h = grid.spacing;
-  // XDMF lists every triple as z, y, x.
-  std::string text = fmt::format(
-      R"( <Grid Name="cells" GridType="Uniform"><Time Value="{}"/>
-  <Topology TopologyType="3DCoRectMesh" Dimensions="{} {} {}"/>
-  <Geometry GeometryType="ORIGIN_DXDYDZ">
-   <DataItem Dimensions="3" NumberType="Float" Precision="8" Format="XML">{} {} {}</DataItem>
-   <DataItem Dimensions="3" NumberType="Float" Precision="8" Format="XML">{} {} {}</DataItem>
-  </Geometry>
-)",
-      time, n.z, n.y, n.x, o[2], o[1], o[0], h[2], h[1], h[0]);
-  for (const OutputField& field : fields) {
-    text += fmt::format(
-        R"(  <Attribute Name="{}" AttributeType="{}" Center="Node">
-   <DataItem Dimensions="{}" NumberType="{}" Precision="{}" Format="HDF">{}:{}</DataItem>
-  </Attribute>
-)",
-        field.name, field.components > 1 ? "Vector" : "Scalar", fmt::join(shape_of(n, field), " "),
-        field.type == hdf5::Type::u8 ? "UChar" : "Float", hdf5::size_of(field.type), file,
-        dataset_of(field));
-  }
-  return text + " </Grid>\n";
+// The one setting on which a field's values depend and which a resumed run may change.
+std::optional<double> start_of_averages(const std::string& deck_text) {
+  const Deck deck = Deck::parse(deck_text, "the stored deck");
+  const Setting start = deck["output"]["average_from"];
+  return start ? std::optional(start.number()) : std::nullopt;
 }
 
 }  // namespace
@@ -88,24 +60,46 @@ Index SnapshotSeries::file_bytes(const Grid& grid, const std::vector<OutputField
 }
 
 void SnapshotSeries::remove(const fs::path& folder) {
-  StepFiles{folder, ".hdf"}.remove_from(0);
+  StepFiles{folder, ".hdf"}.remove_all();
+  SeriesIndex::remove(folder);
   std::error_code ignored;
-  for (const char* index : {series_index, xdmf_index}) fs::remove(folder / index, ignored);
   if (!fs::is_symlink(folder)) fs::remove(folder, ignored);  // Only if it is empty now.
 }
 
-void SnapshotSeries::keep_up_to(Index step) {
+std::vector<std::string> SnapshotSeries::open() {
+  std::vector<std::string> warnings;
   team_->on_root([&] {
-    files_.remove_from(step + 1);
-    for (const Index kept : files_.steps()) {
-      try {
-        times_[kept] = hdf5::Reader(files_.file(kept)).real("/spillway", "time");
-      } catch (const Error&) {
-        times_.erase(kept);  // An unreadable snapshot is left out of the index, and left alone.
-      }
+    for (const std::string& reason : index_.emplace(files_.folder).unreadable()) {
+      warnings.push_back("a file is left out of its series: " + reason);
     }
-    if (fs::exists(files_.folder / series_index) || !times_.empty()) write_index();
   });
+  return warnings;
+}
+
+Frame SnapshotSeries::frame_at(double time) const {
+  Frame frame{time, grid_.centre(0, 0, 0), grid_.spacing};
+  for (const OutputField& field : fields_) {
+    frame.arrays[field.name] = {shape_of(points_of(grid_.cells), field), hdf5::size_of(field.type)};
+  }
+  return frame;
+}
+
+bool SnapshotSeries::has_other_frames() const {
+  const Frame own = frame_at(0);
+  return index_ && std::ranges::any_of(index_->frames(), [&](const auto& entry) {
+           return !own.covers(entry.second) || !entry.second.covers(own);
+         });
+}
+
+bool SnapshotSeries::would_lose_results(Index step, double time) const {
+  const auto& frames = index_.value().frames();
+  if (!frames.contains(step)) return false;
+  const Frame& old = frames.at(step);
+  if (old.time != time || !frame_at(time).covers(old)) return true;
+  const auto is_mean = [](const auto& array) { return array.first.starts_with("mean_"); };
+  return std::ranges::any_of(old.arrays, is_mean) &&
+         start_of_averages(hdf5::Reader(files_.file(step)).text("/spillway/deck")) !=
+             start_of_averages(deck_);
 }
 
 void SnapshotSeries::lay_out(hdf5::Writer& file, Index step, double time) const {
@@ -133,6 +127,17 @@ void SnapshotSeries::lay_out(hdf5::Writer& file, Index step, double time) const 
 
 void SnapshotSeries::write(Index step, double time,
                            const std::function<void(const Sink&)>& produce) {
+  std::string kept;
+  team_->on_root([&] {
+    if (!would_lose_results(step, time)) return;
+    kept = fmt::format(
+        "{}: an earlier run wrote some of these steps with other settings, and its files were kept "
+        "in place of new ones; each holds the deck that made it",
+        files_.folder.string());
+    kept_warning_ = kept;
+  });
+  if (!team_->from_root(kept).empty()) return;
+
   const Extent cells = grid_.cells;
   const auto fill = [&](hdf5::Writer& file) {
     produce([&](std::size_t index, PlaneRange planes, const std::byte* data) {
@@ -150,44 +155,7 @@ void SnapshotSeries::write(Index step, double time,
   hdf5::Writer::create(
       files_.file(step), file_bytes(grid_, fields_) + std::ssize(deck_), *team_,
       [&](hdf5::Writer& file) { lay_out(file, step, time); }, fill);
-  team_->on_root([&] {
-    const bool follows = !times_.empty() && step > times_.rbegin()->first &&
-                         fs::exists(files_.folder / series_index) &&
-                         fs::exists(files_.folder / xdmf_index);
-    times_[step] = time;
-    follows ? extend_index(step, time) : write_index();
-  });
-}
-
-void SnapshotSeries::write_index() const {
-  std::vector<std::string> entries;
-  std::string grids;
-  for (const auto& [step, time] : times_) {
-    const std::string file = files_.file(step).filename();
-    entries.push_back(series_entry(file, time));
-    grids += xdmf_grid(grid_, fields_, file, time);
-  }
-  replace_file(files_.folder / series_index,
-               fmt::format("{{\"file-series-version\": \"1.0\", \"files\": [\n{}{}",
-                           fmt::join(entries, ",\n"), series_end));
-  replace_file(files_.folder / xdmf_index,
-               fmt::format("<?xml version=\"1.0\"?>\n<Xdmf Version=\"3.0\"><Domain>\n"
-                           "<Grid Name=\"series\" GridType=\"Collection\" "
-                           "CollectionType=\"Temporal\">\n{}{}",
-                           grids, xdmf_end));
-}
-
-// In place, so a frame costs the same however many came before. A resumed run writes both indexes
-// afresh, which mends one that a crash has cut short.
-void SnapshotSeries::extend_index(Index step, double time) const {
-  const auto insert = [&](const char* index, const std::string& entry, std::string_view end) {
-    const File out(files_.folder / index, O_WRONLY | O_APPEND);
-    out.truncate(static_cast<Index>(fs::file_size(files_.folder / index) - end.size()));
-    out.write(entry + std::string(end));
-  };
-  const std::string file = files_.file(step).filename();
-  insert(series_index, ",\n" + series_entry(file, time), series_end);
-  insert(xdmf_index, xdmf_grid(grid_, fields_, file, time), xdmf_end);
+  team_->on_root([&] { index_.value().add(step, frame_at(time)); });
 }
 
 }  // namespace spillway

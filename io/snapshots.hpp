@@ -1,11 +1,9 @@
 // A series of VTKHDF images, with the index files that give ParaView their times.
 #pragma once
 
-#include <map>
-
 #include "io/grid.hpp"
 #include "io/hdf5.hpp"
-#include "io/step_files.hpp"
+#include "io/series_index.hpp"
 
 namespace spillway {
 
@@ -26,10 +24,17 @@ class SnapshotSeries {
   SnapshotSeries(std::filesystem::path folder, Grid grid, std::vector<OutputField> fields,
                  std::string deck, const Team& team);
 
-  // Drops the snapshots after `step`, and indexes the rest. Collective.
-  void keep_up_to(Index step);
+  // Indexes the files that earlier runs have left. Collective. Rank 0 gets a warning for each that
+  // cannot be read.
+  [[nodiscard]] std::vector<std::string> open();
 
-  // Each rank's `produce` hands its own planes to the sink. Collective.
+  // On rank 0: whether an earlier file has other fields or points than new ones will.
+  [[nodiscard]] bool has_other_frames() const;
+  // On rank 0: a warning if `write` has kept an earlier file in place of a new one; else empty.
+  [[nodiscard]] const std::string& kept_warning() const { return kept_warning_; }
+
+  // Each rank's `produce` hands its own planes to the sink. An earlier file of that step is
+  // replaced only by one that holds all that it does. Collective.
   void write(Index step, double time, const std::function<void(const Sink&)>& produce);
 
   static Index file_bytes(const Grid& grid, const std::vector<OutputField>& fields);
@@ -39,15 +44,16 @@ class SnapshotSeries {
 
  private:
   void lay_out(hdf5::Writer& file, Index step, double time) const;
-  void write_index() const;
-  void extend_index(Index step, double time) const;
+  [[nodiscard]] Frame frame_at(double time) const;
+  [[nodiscard]] bool would_lose_results(Index step, double time) const;
 
   StepFiles files_;
   Grid grid_;
   std::vector<OutputField> fields_;
   std::string deck_;
   const Team* team_;
-  std::map<Index, double> times_;  // By step; kept on rank 0.
+  std::optional<SeriesIndex> index_;  // On rank 0.
+  std::string kept_warning_;
 };
 
 }  // namespace spillway

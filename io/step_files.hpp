@@ -17,8 +17,9 @@ struct StepFiles {
   // In ascending order. Other files in the folder are no concern of ours.
   [[nodiscard]] std::vector<Index> steps() const;
 
-  // Removes the files of `first_step` and later, and any that were left half written.
-  void remove_from(Index first_step) const;
+  // Removes the files that were left half written.
+  void remove_unfinished() const;
+  void remove_all() const;
 };
 
 }  // namespace spillway

@@ -9,7 +9,7 @@ namespace spillway {
 
 struct SurfaceFile {
   std::vector<float> corners;  // Nine for each triangle.
-  // One for each triangle. The names are the program's own, so they need no escaping.
+  // One for each triangle.
   std::vector<std::pair<std::string, std::vector<float>>> values;
 
   void write(const std::filesystem::path& file) const;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <string>
 
 namespace spillway {
 
@@ -13,8 +14,12 @@ class Team {
   [[nodiscard]] virtual int size() const = 0;
   [[nodiscard]] bool is_root() const { return rank() == 0; }
 
-  // Every rank runs `work`. If it throws on any, all throw the error of the lowest such rank.
+  // Every rank runs `work`. If it throws on any, all throw the error of the lowest such rank. The
+  // others give up their work within seconds, where it calls `check_interruption`.
   virtual void agree(const std::function<void()>& work) const = 0;
+
+  // Rank 0's text, on every rank.
+  [[nodiscard]] virtual std::string from_root(std::string text) const = 0;
 
   void on_root(const std::function<void()>& work) const {
     agree([&] {

@@ -3,6 +3,7 @@
 
 #include "io/image.hpp"
 #include "io/input_stream.hpp"
+#include "io/interruption.hpp"
 #include "io/tiff_file.hpp"
 
 namespace spillway {
@@ -63,6 +64,7 @@ class TiffPages final : public Image {
 
   void read(const Box& box, const LineVisitor& visit) override {
     for (int z = box.low[2]; z < box.high[2]; ++z) {
+      check_interruption();
       if (!tiff_.read(pages_[z], z, box, visit)) return;
     }
   }

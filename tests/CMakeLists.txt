@@ -28,6 +28,12 @@ unite_folders(unit_tests)
 add_dependencies(tests unit_tests)
 add_test(NAME unit COMMAND unit_tests)
 
+# A library that the system tests preload, to make one file operation fail.
+add_library(failing_files MODULE EXCLUDE_FROM_ALL faults/failing_files.cpp)
+target_compile_features(failing_files PRIVATE cxx_std_20)
+target_link_libraries(failing_files PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(tests failing_files)
+
 if(SPILLWAY_CUDA)
   # The program with the managed-memory calls, and only those, replaced at link time.
   add_executable(spillway_managed_double EXCLUDE_FROM_ALL gpu/managed_double.cpp)

@@ -6,6 +6,7 @@
 
 #include "io/checksum.hpp"
 #include "sim/engine/checkpoint.hpp"
+#include "sim/engine/input_content.hpp"
 #include "sim/engine/resume.hpp"
 #include "sim/engine/stop.hpp"
 #include "sim/solvers/registry.hpp"
@@ -27,15 +28,21 @@ class JointSummary {
     if (json_.is_null()) {
       json_ = run;
       json_["results"] = Json::object();
+      json_["warnings"] = Json::array();
     } else {
       add_totals(run);
     }
     json_["results"][std::string{axis}] = run["results"];
+    for (const std::string warning : run.value("warnings", Json::array())) {
+      axes_warned_[warning] += axis;
+    }
     checksums_.push_back(run["state_checksum"]);
     updates_ += run["mlups"].get<double>() * run["stepping_seconds"].get<double>();
   }
 
-  std::string text(const Outcome& outcome, Console& console) && {
+  [[nodiscard]] bool is_empty() const { return json_.is_null(); }
+
+  Json finish(const Outcome& outcome, Console& console) && {
     // Between two axes, the last summary still says that its own run is over.
     if (outcome.code == Exit::stopped) json_["status"] = "stopped";
     if (!outcome.message.empty()) json_["message"] = outcome.message;
@@ -44,9 +51,15 @@ class JointSummary {
     json_["state_checksum"] = checksums_.back().is_null()
                                   ? Json()
                                   : Json(fmt::format("{:016x}", checksum(checksums_.dump())));
+    for (const auto& [warning, axes] : axes_warned_) {
+      json_["warnings"].push_back(
+          axes.size() == checksums_.size()
+              ? warning
+              : fmt::format("along {}, {}", fmt::join(axes, " and "), warning));
+    }
     add_tensor();
     console.say(facts());
-    return json_.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+    return std::move(json_);
   }
 
  private:
@@ -87,15 +100,25 @@ class JointSummary {
   }
 
   Json json_, checksums_;
-  double updates_ = 0;  // In millions.
+  std::map<std::string, std::string> axes_warned_;  // By warning.
+  double updates_ = 0;                              // In millions.
 };
 
 Outcome run_axis(const Deck& deck, char axis, const std::filesystem::path& folder,
-                 const World& world, const RunOptions& options) {
-  std::optional<Job> job;
-  world.agree([&] { job = read_job(deck.with(fmt::format("permeability.axis={}", axis))); });
-  job.value().settings.directory = folder;
-  return run_job(job.value(), world, options);
+                 const World& world, const RunOptions& options, StopFlag& stop) {
+  try {
+    std::optional<Job> job;
+    world.agree([&] {
+      const SetUpPhase set_up(stop);
+      job = read_job(deck.with(fmt::format("permeability.axis={}", axis)));
+      copy_input_contents(deck, job->deck);
+    });
+    job.value().settings.directory = folder;
+    return run_job(job.value(), world, options, stop);
+  } catch (const AgreedError& error) {
+    if (error.code() != Exit::stopped) throw;
+    return {error.code(), error.what()};
+  }
 }
 
 }  // namespace
@@ -105,7 +128,8 @@ bool asks_for_all_axes(const Job& job) {
   return axis != job.deck.values().end() && axis->second.text == "all";
 }
 
-Outcome run_all_axes(Job job, const World& world, const RunOptions& options) {
+Outcome run_all_axes(Job job, const World& world, const RunOptions& options, StopFlag& stop) {
+  std::optional<SetUpPhase> set_up(stop);
   Console console(world);
   const OutputNames names{job.settings.directory};
   std::optional<OutputFolder> folder;
@@ -115,24 +139,28 @@ Outcome run_all_axes(Job job, const World& world, const RunOptions& options) {
     }
     folder.emplace(names, options.if_present);
   });
+  record_input_contents(job.deck, world);
   if (options.if_present == IfPresent::resume && is_already_done(job, world)) {
     console.say(names.folder.string() + " holds a finished run; there is nothing to do");
     return {};
   }
   rehearse(job, world);
+  world.agree(check_interruption);
+  set_up.reset();
   world.on_root([&] {
     folder.value().claim();
     folder.value().start(physics_text(physics_of(job.deck, job.solver->problem())));
+    set_summary_aside(names);
   });
   job.solver.reset();
 
-  const StopWatcher stop(options.since_launch, job.settings.wall_seconds);
+  const StopWatcher watcher(stop, options.since_launch, job.settings.wall_seconds);
   JointSummary summary;
   Outcome whole;
   for (const char axis : {'x', 'y', 'z'}) {
     // The first axis that is run shows how long each takes to set up.
     const auto reason =
-        whole.steps_taken > 0 ? stop.reason(world, whole.setup_seconds) : std::nullopt;
+        whole.steps_taken > 0 ? watcher.reason(world, whole.setup_seconds) : std::nullopt;
     if (reason) {
       whole.code = Exit::stopped;
       whole.message =
@@ -140,7 +168,7 @@ Outcome run_all_axes(Job job, const World& world, const RunOptions& options) {
       break;
     }
     const OutputNames own = names.of_axis(axis);
-    const Outcome outcome = run_axis(job.deck, axis, own.folder, world, options);
+    const Outcome outcome = run_axis(job.deck, axis, own.folder, world, options, stop);
     console.say("");
     if (whole.steps_taken == 0) whole.setup_seconds = outcome.setup_seconds;
     whole.steps_taken += outcome.steps_taken;
@@ -150,10 +178,14 @@ Outcome run_all_axes(Job job, const World& world, const RunOptions& options) {
     }
     // A run that failed may have left no summary, or an earlier one.
     if (outcome.code == Exit::failed || outcome.code == Exit::bad_input) return whole;
-    world.on_root([&] { summary.add(axis, Json::parse(OutputFolder::content(own.summary()))); });
+    // One that was stopped while setting up has taken no step, and has nothing to add.
+    if (outcome.code == Exit::stopped && outcome.steps_taken == 0) break;
+    world.on_root([&] { summary.add(axis, Json::parse(file_content(own.summary()))); });
     if (outcome.code != Exit::finished && outcome.code != Exit::unconverged) break;
   }
-  world.on_root([&] { replace_file(names.summary(), std::move(summary).text(whole, console)); });
+  world.on_root([&] {
+    if (!summary.is_empty()) publish_summary(names, std::move(summary).finish(whole, console));
+  });
   return whole;
 }
 

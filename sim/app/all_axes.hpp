@@ -8,6 +8,6 @@ namespace spillway {
 bool asks_for_all_axes(const Job& job);
 
 // As `run_job`. A resumed run skips the axes that have finished.
-Outcome run_all_axes(Job job, const World& world, const RunOptions& options);
+Outcome run_all_axes(Job job, const World& world, const RunOptions& options, StopFlag& stop);
 
 }  // namespace spillway

@@ -5,7 +5,7 @@
 #include <map>
 #include <sstream>
 
-#include "io/output_folder.hpp"
+#include "io/file.hpp"
 #include "sim/engine/console.hpp"
 
 namespace spillway {
@@ -57,7 +57,7 @@ void copy_example(const std::string& given, Console& console) {
   }
   const WordList files = files_of_example(name);
   for (const std::string& file : files) {
-    if (std::filesystem::exists(file) && OutputFolder::content(file) != shipped_files().at(file)) {
+    if (std::filesystem::exists(file) && file_content(file) != shipped_files().at(file)) {
       throw bad_input(
           "{}: is here already, and differs from the example's; rename it, or go to another folder",
           file);

@@ -1,12 +1,13 @@
 #include <CLI/CLI.hpp>
 #include <thread>
 
+#include "io/hdf5.hpp"
 #include "io/version.hpp"
 #include "sim/app/all_axes.hpp"
 #include "sim/app/commands.hpp"
 #include "sim/app/completion.hpp"
 #include "sim/app/examples.hpp"
-#include "sim/engine/stop.hpp"
+#include "sim/app/signals.hpp"
 
 namespace spillway {
 namespace {
@@ -112,14 +113,19 @@ class Program {
     if (app_.got_subcommand("devices")) return devices_command(world);
     if (app_.got_subcommand("example")) return example_command(world, example_);
 
-    Job job = load_job(world, deck_);
+    const std::jthread watchdog = start_watchdog(world);
+    StopFlag& stop = signal_flag();
+    Job job = [&] {
+      const SetUpPhase set_up(stop);
+      return load_job(world, deck_);
+    }();
     if (!output_.empty()) job.settings.directory = output_;
     if (resume_) run_options_.if_present = IfPresent::resume;
     if (overwrite_) run_options_.if_present = IfPresent::overwrite;
     run_options_.trace = trace_;
     const Outcome outcome = asks_for_all_axes(job)
-                                ? run_all_axes(std::move(job), world, run_options_)
-                                : run_job(job, world, run_options_);
+                                ? run_all_axes(std::move(job), world, run_options_, stop)
+                                : run_job(job, world, run_options_, stop);
     if (outcome.code != Exit::finished) throw AgreedError(outcome.code, outcome.message);
   }
 
@@ -149,6 +155,8 @@ Exit print_completions(const WordList& typed) {
 }
 
 Exit run_ranks(int argc, char** argv, const Stopwatch& since_launch) {
+  hdf5::start_library();
+  const MpiSession mpi;
   const World world;
   try {
     Program program(since_launch);

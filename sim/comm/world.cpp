@@ -5,6 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <filesystem>
+
+#include "io/interruption.hpp"
+#include "io/stopwatch.hpp"
 
 namespace spillway {
 namespace {
@@ -31,15 +35,28 @@ void in_pieces(std::span<Byte> bytes, const Act& act) {
 }
 
 bool launched_as_mpi() {
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK"}) {
-    if (std::getenv(name) != nullptr) return true;
+  return std::ranges::any_of(std::array{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK"},
+                             [](const char* name) { return std::getenv(name) != nullptr; });
+}
+
+// The innermost launcher counts, since mpirun may itself have been started by srun.
+long launched_tasks() {
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+    if (const char* tasks = std::getenv(name)) return std::strtol(tasks, nullptr, 10);
   }
-  const char* tasks = std::getenv("SLURM_STEP_NUM_TASKS");
-  if (tasks != nullptr && std::string_view(tasks) != "1") {
-    throw bad_input("srun started {} tasks that cannot reach each other; use srun --mpi=pmix",
-                    tasks);
-  }
-  return false;
+  return 1;
+}
+
+// A rank whose share of some work has failed sends an empty message with this tag to all others.
+constexpr int failure_tag = 32767;
+
+// Ends this rank's share of some work, because another rank's has failed.
+struct Abandoned : std::exception {};
+
+bool has_failure_notice() {
+  int found = 0;
+  check(MPI_Iprobe(MPI_ANY_SOURCE, failure_tag, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE));
+  return found != 0;
 }
 
 template <class T>
@@ -57,16 +74,38 @@ Error current_error() {
     return error;
   } catch (const std::bad_alloc&) {
     return failure("out of host memory; ask for more, or use more nodes");
+  } catch (const std::filesystem::filesystem_error& error) {
+    if (error.path1().empty()) return failure("{}", error.what());
+    return failure("{}: {}", error.path1().string(), error.code().message());
   } catch (const std::exception& error) {
     return failure("{}", error.what());
   }
 }
 
-World::World() : uses_mpi_(launched_as_mpi()) {
+MpiSession::MpiSession() : started_(launched_as_mpi()) {
+  int provided = 0, count = 1;
+  if (started_) {
+    check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided));
+    check(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
+    check(MPI_Comm_size(MPI_COMM_WORLD, &count));
+  }
+  if (count > 1 || launched_tasks() <= 1) return;
+  if (started_) MPI_Finalize();
+  throw bad_input(
+      "the launcher started {} tasks that cannot reach each other; use srun --mpi=pmix, or the "
+      "mpirun of the MPI that spillway was built with",
+      launched_tasks());
+}
+
+MpiSession::~MpiSession() {
+  if (started_) MPI_Finalize();
+}
+
+World::World() {
+  int started = 0, count = 0;
+  check(MPI_Initialized(&started));
+  uses_mpi_ = started != 0;
   if (!uses_mpi_) return;
-  int provided = 0, count = 0;
-  check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided));
-  check(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
   check(MPI_Comm_rank(MPI_COMM_WORLD, &rank_));
   check(MPI_Comm_size(MPI_COMM_WORLD, &count));
   MPI_Comm node = MPI_COMM_NULL;
@@ -76,10 +115,6 @@ World::World() : uses_mpi_(launched_as_mpi()) {
   check(MPI_Comm_free(&node));
   nodes_.resize(count);
   check(MPI_Allgather(&first, 1, MPI_INT, nodes_.data(), 1, MPI_INT, MPI_COMM_WORLD));
-}
-
-World::~World() {
-  if (uses_mpi_) MPI_Finalize();
 }
 
 void World::abort(Exit code) {
@@ -98,15 +133,33 @@ std::vector<int> World::node_ranks() const {
 void World::agree(const std::function<void()>& work) const {
   Exit code = Exit::finished;
   std::string message;
+  bool notifies = false;
   try {
+    // Short work is left to finish, so that which rank reports does not depend on timing.
+    const InterruptionScope listening([this, since_look = Stopwatch()]() mutable {
+      if (size() == 1 || since_look.seconds() < 1) return;
+      since_look = {};
+      if (has_failure_notice()) throw Abandoned();
+    });
     work();
-  } catch (const std::exception&) {
+  } catch (const Abandoned&) {
+    code = Exit::finished;  // The rank that failed has the error.
+  } catch (const std::exception& thrown) {
     const Error error = current_error();
     code = error.code();
     message = error.what();
+    notifies = dynamic_cast<const AgreedError*>(&thrown) == nullptr;
+  }
+  Messages notices;
+  for (int to = 0; to < size() && notifies; ++to) {
+    if (to != rank_) notices.send(to, failure_tag, {});
   }
   const auto first = static_cast<int>(min(code == Exit::finished ? size() : rank_));
   if (first == size()) return;
+  for (Index others = sum(notifies ? 1 : 0) - (notifies ? 1 : 0); others > 0; --others) {
+    notices.receive(MPI_ANY_SOURCE, failure_tag, {});
+  }
+  notices.wait();
   code = from_rank(code, first);
   message = from_rank(message, first);
   throw AgreedError(code, first == 0 ? message : fmt::format("rank {}: {}", first, message));

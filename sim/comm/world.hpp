@@ -21,18 +21,32 @@ class AgreedError : public Error {
 // The error that the exception being handled amounts to.
 Error current_error();
 
-// Without a launcher there is one rank, and MPI is never started. Calls are collective unless they
-// say otherwise.
+// Starts MPI if a launcher started this process, and ends it again. A program has one, which
+// outlives every `World`. It refuses tasks that were launched together but cannot reach each other.
+class MpiSession {
+ public:
+  MpiSession();
+  MpiSession(const MpiSession&) = delete;
+  MpiSession& operator=(const MpiSession&) = delete;
+  ~MpiSession();
+
+ private:
+  bool started_;
+};
+
+// There is one rank unless MPI has been started. Calls are collective unless they say otherwise.
 class World final : public Team {
  public:
   World();
   World(const World&) = delete;
   World& operator=(const World&) = delete;
-  ~World() override;
 
   [[nodiscard]] int rank() const override { return rank_; }
   [[nodiscard]] int size() const override { return static_cast<int>(nodes_.size()); }
   void agree(const std::function<void()>& work) const override;
+  [[nodiscard]] std::string from_root(std::string text) const override {
+    return from_rank(std::move(text));
+  }
 
   // Whether mpirun or srun started this process.
   [[nodiscard]] bool was_launched() const { return uses_mpi_; }

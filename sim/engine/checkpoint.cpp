@@ -1,5 +1,7 @@
 #include "sim/engine/checkpoint.hpp"
 
+#include <fcntl.h>
+
 #include <nlohmann/json.hpp>
 
 #include "io/version.hpp"
@@ -150,6 +152,8 @@ void write_checkpoint(const fs::path& file, Simulation& simulation, const DeckVa
 CheckpointHeader read_checkpoint_header(const fs::path& file, const World& world) {
   CheckpointHeader header;
   Index format = 0;
+  // A file that a rank cannot open is not damaged, and an older one is no answer.
+  world.agree([&] { File(file, O_RDONLY).close(); });
   read_together(world, [&] {
     const hdf5::Reader in(file);
     format = in.integer("/spillway", "format_version");

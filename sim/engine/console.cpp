@@ -57,6 +57,11 @@ void Console::warn(const std::string& message) {
   if (speaks_) put(stderr, "warning: " + message + "\n");
 }
 
+void Console::warn_lastingly(const std::string& message) {
+  if (std::ranges::count(lasting_warnings_, message) == 0) lasting_warnings_.push_back(message);
+  warn(message);
+}
+
 void Console::show(const Progress& progress) {
   std::string text = "step " + format_count(progress.step);
   const bool has_end = progress.last_step != never;

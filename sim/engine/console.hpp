@@ -25,6 +25,9 @@ class Console {
   void say(const std::vector<Fact>& facts);
   void warn(const std::string& message);
   [[nodiscard]] const WordList& warnings() const { return warnings_; }
+  // For what has happened to the results, which a resumed run must go on saying.
+  void warn_lastingly(const std::string& message);
+  [[nodiscard]] const WordList& lasting_warnings() const { return lasting_warnings_; }
 
   // A bar that redraws itself on a terminal; in a log, a plain line now and then.
   void show(const Progress& progress);
@@ -37,7 +40,7 @@ class Console {
 
   bool speaks_, on_terminal_;
   bool bar_shown_ = false;
-  WordList warnings_;
+  WordList warnings_, lasting_warnings_;
   Stopwatch age_;
   double next_draw_;
 };

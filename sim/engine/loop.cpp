@@ -22,7 +22,9 @@ class Loop {
         outputs_(job, simulation, console),
         outcome_(outcome),
         depth_(plan.sweep.depth),
-        seconds_per_step_(plan.seconds_per_step) {}
+        seconds_per_step_(plan.seconds_per_step) {
+    outcome.step_of_earlier_files = outputs_.step_of_earlier_files();
+  }
 
   void run() {
     while (!at_end()) {
@@ -101,7 +103,7 @@ class Loop {
   void go_back(const Fault& fault) {
     outputs_.flush_tables();
     ++outcome_.replays;
-    console_.warn(fmt::format(
+    console_.warn_lastingly(fmt::format(
         "{} at step {}; replaying from the last checkpoint, or the start, to go on with shorter "
         "steps. If that happens often, lower run.cfl or set output.checkpoint_every",
         fault.setback, fault.step));
@@ -129,7 +131,7 @@ class Loop {
   }
 
   void diverge(const Fault& fault) {
-    outputs_.flush_tables();
+    outputs_.sync_tables();
     const Problem& problem = job_.solver->problem();
     const auto [i, j, k] = fault.cell;
     const Point at = problem.grid.centre(i, j, k);

@@ -6,6 +6,7 @@
 #include "sim/engine/checkpoint.hpp"
 #include "sim/engine/digest.hpp"
 #include "sim/engine/probes.hpp"
+#include "sim/engine/summary.hpp"
 
 namespace spillway {
 namespace {
@@ -21,6 +22,15 @@ void crop_rows(std::byte* values, Index cell_bytes, Extent cells, const Box& box
   }
 }
 
+bool has_same_monitor_steps(const Deck& a, const Deck& b) {
+  return std::ranges::all_of(std::array{"monitor_every", "monitor_interval"}, [&](const char* key) {
+    const auto value = [&](const Deck& deck) {
+      return deck["output"][key] ? deck["output"][key].number() : -1;
+    };
+    return value(a) == value(b);
+  });
+}
+
 }  // namespace
 
 Outputs::Outputs(const Job& job, Simulation& simulation, Console& console)
@@ -31,13 +41,53 @@ Outputs::Outputs(const Job& job, Simulation& simulation, Console& console)
       names_{job.settings.directory},
       snapshots_(names_.snapshots(), job.solver->problem().shown_grid(), job.solver->fields(),
                  job.deck.text(), *world_) {
-  snapshots_.keep_up_to(simulation.step());
-  world_->on_root([&] { names_.checkpoints().remove_from(simulation.step() + 1); });
-  open_tables();
+  const Index step = simulation.step();
+  std::vector<Probe> labelled_probes = job.settings.probes;
+  world_->on_root([&] {
+    const StepFiles checkpoints = names_.checkpoints();
+    checkpoints.remove_unfinished();
+    std::optional<Deck> saved;
+    if (const auto file = checkpoints.file(step); std::filesystem::exists(file)) {
+      saved = Deck::parse(hdf5::Reader(file).text("/spillway/deck"), file);
+    }
+    // Without the row that closed a shorter run, the tables are those of a run that never paused.
+    const Cadence& monitor = job.settings.monitor;
+    drops_closing_row_ = saved && has_same_monitor_steps(*saved, job.deck) && monitor.is_on() &&
+                         !monitor.is_due(step, simulation.clock());
+    labelled_probes = record_.emplace(names_, saved, console).label(labelled_probes);
+    record_->save();
+  });
+  for (const std::string& warning : snapshots_.open()) console.warn(warning);
+  open_tables(labelled_probes);
   open_views();
+  find_earlier_files();
+  record_warnings();
 }
 
-void Outputs::open_tables() {
+void Outputs::find_earlier_files() {
+  world_->on_root([&] {
+    if (!std::filesystem::exists(names_.traces()) && !std::filesystem::exists(names_.surface()))
+      return;
+    step_of_earlier_files_ = step_of_results(names_.earlier_summary());
+    if (const auto& monitor = series_.front().table; monitor && step_of_earlier_files_ < 0) {
+      step_of_earlier_files_ = monitor->last_step();
+    }
+  });
+  step_of_earlier_files_ = world_->from_rank(step_of_earlier_files_);
+}
+
+void Outputs::record_warnings() {
+  world_->on_root([&] {
+    const auto take_from = [&](const SnapshotSeries& series) {
+      if (!series.kept_warning().empty()) console_->warn_lastingly(series.kept_warning());
+    };
+    take_from(snapshots_);
+    for (auto& [view, observer] : views_) take_from(view.series());
+    record_.value().save();
+  });
+}
+
+void Outputs::open_tables(const std::vector<Probe>& labelled_probes) {
   Solver& solver = *job_->solver;
   const Cadence& cadence = job_->settings.monitor;
   const std::vector<Probe>& probes = job_->settings.probes;
@@ -47,7 +97,7 @@ void Outputs::open_tables() {
       write(step, solver.monitor_row(sums));
     });
   });
-  open_table(names_.probes(), probe_columns(solver, probes), [&](const RowWriter& write) {
+  open_table(names_.probes(), probe_columns(solver, labelled_probes), [&](const RowWriter& write) {
     return observe_probes(with, cadence, solver, probes, write);
   });
   for (const SolverTable& table : solver.tables()) {
@@ -65,7 +115,7 @@ void Outputs::open_table(
   const bool wanted = job_->settings.monitor.is_on() && !columns.empty();
   world_->on_root([&] {
     if (wanted || std::filesystem::exists(file))
-      series.table.emplace(file, columns, simulation_->step());
+      series.table.emplace(file, columns, simulation_->step(), drops_closing_row_);
   });
   if (!wanted) return;
   auto observer = observe([&series, &clock = simulation_->clock()](Index step, auto values) {
@@ -77,10 +127,24 @@ void Outputs::open_table(
 }
 
 void Outputs::open_views() {
+  // A crash may have cut short the indexes of a view that the deck has since dropped.
+  world_->on_root([&] {
+    for (const std::filesystem::path& folder : folder_entries(names_.views())) {
+      const std::string name = folder.filename();
+      if (std::ranges::count(job_->settings.views, name, &ViewSettings::name) > 0) continue;
+      if (std::filesystem::is_directory(folder)) const SeriesIndex mended(folder);
+    }
+  });
   for (const ViewSettings& settings : job_->settings.views) {
     auto& [view, observer] = views_.emplace_back(
         View(settings, *job_->solver, names_.views(), job_->deck.text(), *world_), nullptr);
-    view.keep_up_to(simulation_->step());
+    for (const std::string& warning : view.series().open()) console_->warn(warning);
+    if (view.series().has_other_frames()) {
+      console_->warn_lastingly(fmt::format(
+          "view '{}' has changed, so its series holds frames with different fields, regions or "
+          "strides; give a changed view a new name to keep them apart",
+          settings.name));
+    }
     if (!view.is_small()) continue;
     auto made = view.observer(simulation_->instruments(), job_->settings.last_step);
     observer = made.get();
@@ -94,6 +158,15 @@ void Outputs::flush_tables() {
       if (series.table) series.table->flush();
     }
   });
+}
+
+void Outputs::sync_tables() {
+  world_->agree([&] {
+    for (Series& series : series_) {
+      if (series.table) series.table->sync();
+    }
+  });
+  record_warnings();
 }
 
 Index Outputs::next_pause() const {
@@ -124,12 +197,21 @@ void Outputs::write_due(bool last) {
     if (due(view.cadence()) && view.last_written() != step) view.write(step, *simulation_);
   }
   if (due(job_->settings.snapshots)) write_snapshot();
-  if (last) {
+  if (last && step < step_of_earlier_files_) {
+    console_->warn(
+        fmt::format("an earlier run in this folder came as far as step {}, so its traces.sgy or "
+                    "surface.vtp is kept",
+                    step_of_earlier_files_));
+  } else if (last) {
     job_->solver->write_last_state(names_.folder, *world_, [&](const State::Visitor& visit) {
       world_->agree([&] { simulation_->state().read(simulation_->domain().owned(), visit); });
     });
   }
-  if (due(job_->settings.checkpoints)) write_checkpoint();
+  if (due(job_->settings.checkpoints)) {
+    write_checkpoint();
+  } else if (last) {
+    sync_tables();
+  }
 }
 
 void Outputs::timed_write(const std::string& activity, Index bytes,
@@ -176,11 +258,7 @@ void Outputs::write_checkpoint() {
   const Problem& problem = job_->solver->problem();
   const StepFiles files = names_.checkpoints();
   // A checkpoint promises that the rows before it are on the disk.
-  world_->agree([&] {
-    for (Series& series : series_) {
-      if (series.table) series.table->sync();
-    }
-  });
+  sync_tables();
   timed_write("writing a checkpoint", checkpoint_bytes(problem), [&] {
     spillway::write_checkpoint(files.file(step), *simulation_, physics_of(job_->deck, problem),
                                job_->deck.text());

@@ -6,6 +6,7 @@
 #include "io/output_folder.hpp"
 #include "io/table.hpp"
 #include "sim/engine/console.hpp"
+#include "sim/engine/output_record.hpp"
 #include "sim/engine/placement.hpp"
 #include "sim/engine/probes.hpp"
 #include "sim/engine/view.hpp"
@@ -14,7 +15,7 @@ namespace spillway {
 
 class Outputs {
  public:
-  // Drops what an earlier run wrote after the simulation's step.
+  // What earlier invocations wrote is kept, even after the simulation's step.
   Outputs(const Job& job, Simulation& simulation, Console& console);
   Outputs(const Outputs&) = delete;
   Outputs& operator=(const Outputs&) = delete;
@@ -26,6 +27,10 @@ class Outputs {
   void write_due(bool last);
   void write_checkpoint();
   void flush_tables();
+  void sync_tables();
+
+  // Of the solver's own files that were in the folder at the start; -1 if there were none.
+  [[nodiscard]] Index step_of_earlier_files() const { return step_of_earlier_files_; }
 
   // How long the snapshot and checkpoint due at `step` should take, or a checkpoint if the run
   // stops there. Measures the disk if nothing has been written yet.
@@ -39,10 +44,12 @@ class Outputs {
     Index last_row = -1;
   };
 
-  void open_tables();
+  void open_tables(const std::vector<Probe>& labelled_probes);
   void open_table(const std::filesystem::path& file, const WordList& columns,
                   const std::function<std::unique_ptr<Observer>(const RowWriter&)>& observe);
   void open_views();
+  void find_earlier_files();
+  void record_warnings();
 
   void write_snapshot();
   void timed_write(const std::string& activity, Index bytes, const std::function<void()>& write);
@@ -52,6 +59,9 @@ class Outputs {
   const World* world_;
   Console* console_;
   OutputNames names_;
+  std::optional<OutputRecord> record_;  // On rank 0.
+  bool drops_closing_row_ = false;
+  Index step_of_earlier_files_ = -1;
   std::deque<Series> series_;
   std::deque<std::pair<View, Observer*>> views_;  // A large view has no observer.
   SnapshotSeries snapshots_;

@@ -51,11 +51,20 @@ bool is_already_done(const Job& job, const World& world) {
   const OutputNames names{job.settings.directory};
   bool done = false;
   world.on_root([&] {
-    if (const auto saved = parse_physics(OutputFolder::content(names.physics()))) {
+    const auto saved = parse_physics(file_content(names.physics()));
+    if (saved) {
       require_same_physics(*saved, physics_of(job.deck, job.solver->problem()),
                            names.folder.string());
     }
-    done = summary_is_final(job, OutputFolder::content(names.summary()));
+    done = summary_is_final(job, file_content(names.summary()));
+    // A checkpoint holds its physics too, as does each folder of a run along all axes.
+    if (!done && !saved && names.holds_results() && names.checkpoints().steps().empty() &&
+        !std::filesystem::exists(names.of_axis('x').physics())) {
+      throw bad_input(
+          "{}: holds results, but neither a checkpoint nor a whole physics.json to show that they "
+          "are this deck's. Replace them with --overwrite, or choose another --output",
+          names.folder.string());
+    }
   });
   return world.from_rank(done);
 }
@@ -63,14 +72,15 @@ bool is_already_done(const Job& job, const World& world) {
 bool load_newest_checkpoint(const Job& job, Simulation& simulation, Console& console) {
   const World& world = simulation.domain().world();
   const StepFiles files = OutputNames{job.settings.directory}.checkpoints();
-  const std::vector<Index> steps =
-      world.gather<Index>(world.is_root() ? files.steps() : std::vector<Index>{}).front();
+  std::vector<Index> steps;
+  world.on_root([&] { steps = files.steps(); });
+  steps = world.gather<Index>(steps).front();
   std::vector<std::filesystem::path> damaged;
   for (const Index step : std::views::reverse(steps)) {
     try {
       load(files.file(step), job, simulation);
     } catch (const DamagedCheckpoint& error) {
-      console.warn(fmt::format("skipping a damaged checkpoint: {}", error.what()));
+      console.warn_lastingly(fmt::format("skipping a damaged checkpoint: {}", error.what()));
       damaged.push_back(files.file(step));
       continue;
     }

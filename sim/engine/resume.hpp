@@ -7,7 +7,8 @@
 
 namespace spillway {
 
-// Refuses a change to the physics. True if the folder's run has finished and the deck asks no more.
+// Refuses a change to the physics, and results whose physics is unknown. True if the folder's run
+// has finished and the deck asks no more.
 bool is_already_done(const Job& job, const World& world);
 
 // Loads the newest good checkpoint, and sets newer, damaged ones aside. False if none was ever

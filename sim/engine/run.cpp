@@ -2,6 +2,7 @@
 
 #include "sim/engine/checkpoint.hpp"
 #include "sim/engine/forecast.hpp"
+#include "sim/engine/input_content.hpp"
 #include "sim/engine/loop.hpp"
 #include "sim/engine/resume.hpp"
 
@@ -22,6 +23,17 @@ void require_trace_folder(const std::filesystem::path& trace,
                   trace.string());
 }
 
+// Rank 0 alone writes the tables, the views and the summary, so some runs do without the others.
+void require_shared_folder(const Job& job, const World& world, Console& console) {
+  const Settings& settings = job.settings;
+  const std::string reason = why_not_shared(settings.directory, world);
+  if (reason.empty()) return;
+  if (settings.snapshots.is_on() || settings.checkpoints.is_on() || settings.wall_seconds) {
+    throw AgreedError(Exit::failed, reason);
+  }
+  console.warn("the run cannot stop with a checkpoint: " + reason);
+}
+
 void announce_halos(const Job& job, const Simulation& simulation, Console& console) {
   if (simulation.domain().world().size() == 1) return;
   const Fact halos = describe_halos(simulation);
@@ -36,6 +48,7 @@ void announce_halos(const Job& job, const Simulation& simulation, Console& conso
 void set_start(const Job& job, Simulation& simulation, IfPresent if_present, Console& console) {
   const PlaneRange owned = simulation.domain().owned();
   simulation.state().on_progress([&](int z) {
+    check_interruption();
     console.show("setting up", static_cast<double>(z - owned.begin) / owned.size());
   });
   if (if_present != IfPresent::resume || !load_newest_checkpoint(job, simulation, console)) {
@@ -46,13 +59,15 @@ void set_start(const Job& job, Simulation& simulation, IfPresent if_present, Con
 
 }  // namespace
 
-Outcome run_job(const Job& job, const World& world, const RunOptions& options) {
+Outcome run_job(const Job& job, const World& world, const RunOptions& options, StopFlag& stop) {
+  std::optional<SetUpPhase> set_up(stop);
   Console console(world);
   std::optional<OutputFolder> folder;
   world.on_root([&] {
     require_trace_folder(options.trace, job.settings.directory);
     folder.emplace(OutputNames{job.settings.directory}, options.if_present);
   });
+  record_input_contents(job.deck, world);
   if (options.if_present == IfPresent::resume && is_already_done(job, world)) {
     console.say(fmt::format("{} holds a finished run; there is nothing to do",
                             job.settings.directory.string()));
@@ -68,6 +83,7 @@ Outcome run_job(const Job& job, const World& world, const RunOptions& options) {
   const Domain domain = domain_of(job, world, placement.plan);
   console.say(job.solver->prepare(domain));
   world.on_root([&] { folder.value().claim(); });
+  require_shared_folder(job, world, console);
 
   Tuning tuning = job.settings.tuning;
   tuning.trace = !options.trace.empty();
@@ -90,19 +106,30 @@ Outcome run_job(const Job& job, const World& world, const RunOptions& options) {
   };
   attempt([&] {
     set_start(job, simulation, options.if_present, console);
-    started = true;
+    world.agree(check_interruption);
+    set_up.reset();
     outcome.reach(simulation.step(), simulation.clock());
-    world.on_root(
-        [&] { folder.value().start(physics_text(physics_of(job.deck, job.solver->problem()))); });
-    const StopWatcher stop(options.since_launch, job.settings.wall_seconds);
-    run_loop(job, simulation, console, stop, placement.plan, outcome);
+    world.on_root([&] {
+      folder.value().start(physics_text(physics_of(job.deck, job.solver->problem())));
+      set_summary_aside(OutputNames{job.settings.directory});
+    });
+    started = true;
+    const StopWatcher watcher(stop, options.since_launch, job.settings.wall_seconds);
+    run_loop(job, simulation, console, watcher, placement.plan, outcome);
   });
-  if (started)
-    attempt([&] { write_summary(job, machine, placement, simulation, outcome, console); });
-  if (started && tuning.trace) {
+  if (!started) return outcome;
+  const auto summarise = [&] {
+    write_summary(job, machine, placement, simulation, outcome, console);
+  };
+  const Exit ending = outcome.code;
+  attempt(summarise);
+  const bool has_summary = outcome.code == ending;
+  if (tuning.trace) {
     const std::string trace = simulation.timeline()->text(world);
     attempt([&] { world.on_root([&] { replace_file(options.trace, trace); }); });
   }
+  // If one of the solver's files could not be written, a summary can still say so.
+  if (!has_summary) attempt(summarise);
   return outcome;
 }
 

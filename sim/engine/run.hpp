@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/output_folder.hpp"
+#include "sim/engine/stop.hpp"
 #include "sim/engine/summary.hpp"
 
 namespace spillway {
@@ -14,6 +15,6 @@ struct RunOptions {
 
 // Collective. What goes wrong once stepping has begun is returned rather than thrown, if the ranks
 // can agree on it.
-Outcome run_job(const Job& job, const World& world, const RunOptions& options);
+Outcome run_job(const Job& job, const World& world, const RunOptions& options, StopFlag& stop);
 
 }  // namespace spillway

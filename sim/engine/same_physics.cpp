@@ -24,6 +24,9 @@ DeckValues physics_of(const Deck& deck, const Problem& problem) {
                                [&](const auto& key) { return entry.first.starts_with(key); });
   });
   physics.emplace("run.time_step", DeckValue{fmt::format("{}", problem.time_step), false});
+  std::string inputs = "{";
+  for (const auto& [key, input] : deck.inputs()) inputs += " " + key;
+  physics.emplace("the set of input files", DeckValue{inputs + " }", false});
   return physics;
 }
 
@@ -35,6 +38,14 @@ void require_same_physics(const DeckValues& saved, const DeckValues& now,
   const auto find = [](const DeckValues& values, const std::string& key) {
     return values.contains(key) ? values.at(key) : DeckValue{"not set", false};
   };
+  for (const auto& [key, content] : now) {
+    if (!key.ends_with(".content") || !saved.contains(key) || saved.at(key).text == content.text)
+      continue;
+    throw bad_input(
+        "{}: cannot resume, since the content of {} has changed. Restore it, or start anew with "
+        "--overwrite or another --output",
+        source, key.substr(0, key.rfind('.')));
+  }
   // What the user wrote is named before what follows from it.
   for (const bool given : {true, false}) {
     for (const auto& [key, ignored] : keys) {

@@ -1,40 +1,26 @@
 #include "sim/engine/stop.hpp"
 
-#include <unistd.h>
-
-#include <atomic>
-#include <csignal>
+#include <algorithm>
 #include <cstdlib>
-#include <cstring>
 #include <ctime>
 
 namespace spillway {
-namespace {
 
-std::atomic<int> caught_signal = 0;
-const pid_t launcher = ::getppid();
-
-void note_signal(int signal) { caught_signal = signal; }
-
-}  // namespace
-
-void catch_stop_signals() {
-  for (const int signal : {SIGUSR1, SIGINT, SIGTERM}) {
-    struct sigaction action{};
-    action.sa_handler = note_signal;
-    action.sa_flags = static_cast<int>(SA_RESTART | (signal == SIGINT ? SA_RESETHAND : 0));
-    ::sigaction(signal, &action, nullptr);
-    // A mask is inherited, and some launchers leave these blocked.
-    sigaddset(&action.sa_mask, signal);
-    ::sigprocmask(SIG_UNBLOCK, &action.sa_mask, nullptr);
-  }
-  // A file size limit, or a closed pipe for the log, is met as an error and not as sudden death.
-  std::signal(SIGXFSZ, SIG_IGN);
-  std::signal(SIGPIPE, SIG_IGN);
+SetUpPhase::SetUpPhase(StopFlag& flag)
+    : flag_(&flag), scope_([&flag] {
+        if (const char* reason = flag.reason()) throw stopped_in_set_up(reason);
+      }) {
+  flag.is_setting_up_ = true;
 }
 
-StopWatcher::StopWatcher(const Stopwatch& since_launch, std::optional<double> wall_seconds)
-    : since_launch_(since_launch), deadline_(wall_seconds) {
+Error stopped_in_set_up(const char* reason) {
+  return {Exit::stopped,
+          fmt::format("stopped for {} while setting up; run again with --resume", reason)};
+}
+
+StopWatcher::StopWatcher(const StopFlag& flag, const Stopwatch& since_launch,
+                         std::optional<double> wall_seconds)
+    : flag_(&flag), since_launch_(since_launch), deadline_(wall_seconds) {
   const char* text = std::getenv("SLURM_JOB_END_TIME");
   const auto end = text != nullptr ? static_cast<std::time_t>(std::strtoll(text, nullptr, 10)) : 0;
   if (end <= 0) return;
@@ -43,10 +29,9 @@ StopWatcher::StopWatcher(const Stopwatch& since_launch, std::optional<double> wa
 }
 
 std::optional<std::string> StopWatcher::reason(const World& world, double seconds_needed) const {
-  // Ranks that outlived a killed launcher would keep the GPU and the folder's lock.
-  if (world.was_launched() && ::getppid() != launcher) std::_Exit(static_cast<int>(Exit::failed));
-  const auto signal = static_cast<int>(world.max(caught_signal));
-  if (signal != 0) return std::string("SIG") + ::sigabbrev_np(signal);
+  const char* mine = flag_->reason();
+  const auto asked = static_cast<int>(world.min(mine != nullptr ? world.rank() : world.size()));
+  if (asked < world.size()) return world.from_rank(std::string(mine != nullptr ? mine : ""), asked);
   if (world.any(deadline_ && since_launch_.seconds() + seconds_needed >= *deadline_)) {
     return "the wall time";
   }

@@ -1,22 +1,55 @@
-// Decides when a run must stop early: on a signal, or before its time is up.
+// Decides when a run must stop early: on request, or before its time is up.
 #pragma once
 
+#include <atomic>
 #include <optional>
 #include <string>
 
+#include "io/interruption.hpp"
 #include "io/stopwatch.hpp"
 #include "sim/comm/world.hpp"
 
 namespace spillway {
 
-// From now on SIGUSR1, SIGINT and SIGTERM ask for a stop; a second SIGINT kills. Call this before
-// MPI starts, since a batch system's signal may come at any time.
-void catch_stop_signals();
+// How a run's caller asks it to stop, from any thread or from a signal handler. It is enough to ask
+// one rank.
+class StopFlag {
+ public:
+  // `reason`, such as "SIGINT", must outlive the run.
+  void request(const char* reason) { reason_ = reason; }
+  // Null until a stop is requested.
+  [[nodiscard]] const char* reason() const { return reason_; }
+
+  // While this holds, the process can end at any moment and lose nothing.
+  [[nodiscard]] bool is_setting_up() const { return is_setting_up_; }
+
+ private:
+  friend class SetUpPhase;
+
+  std::atomic<const char*> reason_ = nullptr;
+  std::atomic<bool> is_setting_up_ = false;
+};
+
+// While this exists there is nothing to save, so a requested stop ends long work with an error.
+class SetUpPhase {
+ public:
+  explicit SetUpPhase(StopFlag& flag);
+  SetUpPhase(const SetUpPhase&) = delete;
+  SetUpPhase& operator=(const SetUpPhase&) = delete;
+  ~SetUpPhase() { flag_->is_setting_up_ = false; }
+
+ private:
+  StopFlag* flag_;
+  InterruptionScope scope_;
+};
+
+Error stopped_in_set_up(const char* reason);
 
 class StopWatcher {
  public:
   // The deadline is the earlier of `wall_seconds` on `since_launch` and the Slurm job's end.
-  StopWatcher(const Stopwatch& since_launch, std::optional<double> wall_seconds);
+  StopWatcher(const StopFlag& flag, const Stopwatch& since_launch,
+              std::optional<double> wall_seconds);
 
   [[nodiscard]] double seconds_since_launch() const { return since_launch_.seconds(); }
   [[nodiscard]] bool has_deadline() const { return deadline_.has_value(); }
@@ -26,6 +59,7 @@ class StopWatcher {
   [[nodiscard]] std::optional<std::string> reason(const World& world, double seconds_needed) const;
 
  private:
+  const StopFlag* flag_;
   Stopwatch since_launch_;
   std::optional<double> deadline_;
 };

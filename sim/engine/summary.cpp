@@ -49,6 +49,32 @@ Fact describe_halos(const Simulation& simulation) {
           fmt::format("CUDA IPC, but through the host from rank {}", fmt::join(pairs, ", "))};
 }
 
+Index step_of_results(const std::filesystem::path& summary) {
+  try {
+    const Json json = Json::parse(file_content(summary));
+    return json.at("state_checksum").is_null() ? -1 : json.at("steps").get<Index>();
+  } catch (const Json::exception&) {
+    return -1;
+  }
+}
+
+void set_summary_aside(const OutputNames& names) {
+  if (!std::filesystem::exists(names.summary())) return;
+  if (step_of_results(names.summary()) >= step_of_results(names.earlier_summary())) {
+    std::filesystem::rename(names.summary(), names.earlier_summary());
+  } else {
+    std::filesystem::remove(names.summary());
+  }
+}
+
+void publish_summary(const OutputNames& names, const Json& summary) {
+  replace_file(names.summary(), summary.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+  if (std::filesystem::exists(names.earlier_summary()) &&
+      step_of_results(names.summary()) >= step_of_results(names.earlier_summary())) {
+    std::filesystem::remove(names.earlier_summary());
+  }
+}
+
 void write_summary(const Job& job, const Machine& machine, const Placement& placement,
                    Simulation& simulation, const Outcome& outcome, Console& console) {
   const World& world = simulation.domain().world();
@@ -98,9 +124,10 @@ void write_summary(const Job& job, const Machine& machine, const Placement& plac
   if (sound) console.say(job.solver->report(outcome.step, summary["results"]));
   summary["warnings"] = console.warnings();
   world.on_root([&] {
-    if (sound) job.solver->write_files(job.settings.directory, outcome.step);
-    replace_file(OutputNames{job.settings.directory}.summary(),
-                 summary.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+    if (sound && outcome.step >= outcome.step_of_earlier_files) {
+      job.solver->write_files(job.settings.directory, outcome.step);
+    }
+    publish_summary(OutputNames{job.settings.directory}, summary);
   });
   console.say({{status_of(outcome.code),
                 fmt::format("at step {} after {} at {} MLUPS; results are in {}",

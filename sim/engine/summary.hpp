@@ -1,6 +1,7 @@
 // summary.json, and the lines that close a run.
 #pragma once
 
+#include "io/output_folder.hpp"
 #include "sim/engine/console.hpp"
 #include "sim/engine/placement.hpp"
 
@@ -11,6 +12,9 @@ struct Outcome {
   std::string message;  // Why, unless it finished.
   Index step = 0;
   double time = 0;
+  // Of the traces or the surface that an earlier invocation left. An earlier state never replaces
+  // them.
+  Index step_of_earlier_files = -1;
   // Of this invocation.
   Index steps_taken = 0, replays = 0;
   double setup_seconds = 0, stepping_seconds = 0;
@@ -30,5 +34,15 @@ Fact describe_halos(const Simulation& simulation);
 // Collective.
 void write_summary(const Job& job, const Machine& machine, const Placement& placement,
                    Simulation& simulation, const Outcome& outcome, Console& console);
+
+// The rest is for rank 0 alone.
+
+// The step whose results a summary holds; -1 if there is none, or its run failed or diverged.
+Index step_of_results(const std::filesystem::path& summary);
+
+// Before a run steps on. What a crash leaves must not be taken as finished, so the summary gets
+// another name, which it keeps until `publish_summary` has one that has come as far.
+void set_summary_aside(const OutputNames& names);
+void publish_summary(const OutputNames& names, const Json& summary);
 
 }  // namespace spillway

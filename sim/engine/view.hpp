@@ -20,8 +20,9 @@ class View {
   [[nodiscard]] const Cadence& cadence() const { return settings_.cadence; }
   [[nodiscard]] Index last_written() const { return last_written_; }
 
+  [[nodiscard]] SnapshotSeries& series() { return series_; }
+
   // These are collective.
-  void keep_up_to(Index step) { series_.keep_up_to(step); }
   std::unique_ptr<Observer> observer(const Instruments& instruments, Index last_step);
   void write(Index step, Simulation& simulation);
 

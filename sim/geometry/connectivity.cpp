@@ -2,8 +2,10 @@
 
 #include <omp.h>
 
+#include <optional>
 #include <unordered_map>
 
+#include "io/interruption.hpp"
 #include "sim/geometry/clusters.hpp"
 #include "sim/geometry/patches.hpp"
 
@@ -85,6 +87,7 @@ class PoreGraph {
   void for_planes(PlaneRange planes, const std::function<void(int, Patches&)>& visit) const {
     std::vector<Patches> batch(omp_get_max_threads());
     for (int first = planes.begin; first < planes.end; first += static_cast<int>(batch.size())) {
+      check_interruption();
       const int count = std::min(static_cast<int>(batch.size()), planes.end - first);
 #pragma omp parallel for
       for (int i = 0; i < count; ++i) batch[i] = Patches(pores_, first + i);
@@ -141,9 +144,10 @@ class PoreGraph {
 
 void keep_connected_pores(BitPlanes& pores, const Domain& domain, int axis, bool periodic) {
   domain.fill_ghosts(pores.view());
-  PoreGraph graph(pores, domain, axis, periodic);
-  graph.join_ranks(domain.world());
-  graph.clear_dead_pores();
+  std::optional<PoreGraph> graph;
+  domain.world().agree([&] { graph.emplace(pores, domain, axis, periodic); });
+  graph.value().join_ranks(domain.world());
+  domain.world().agree([&] { graph.value().clear_dead_pores(); });
   domain.fill_ghosts(pores.view());
 }
 

@@ -1,9 +1,11 @@
 #include "sim/solvers/field_formula.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <exception>
 #include <list>
 
+#include "io/interruption.hpp"
 #include "sim/engine/settings.hpp"
 
 namespace spillway {
@@ -110,21 +112,20 @@ void sample_cells(const Grid& grid, const std::function<void(const Point&)>& vis
 
 void for_rows(int rows, PlaneRange planes, const std::function<RowWorker()>& make_worker) {
   const Index count = Index{rows} * planes.size();
-  Index first_failed = count;
+  std::atomic<Index> first_failed = count;
   std::exception_ptr error;
 #pragma omp parallel
   {
     RowWorker work;
-    bool failed = false;
     // The threads move through the planes together, so a file is read once and in order.
 #pragma omp for schedule(monotonic : dynamic, 16)
     for (Index row = 0; row < count; ++row) {
-      if (failed) continue;
+      if (row > first_failed) continue;
       try {
+        check_interruption();
         if (!work) work = make_worker();
         work(static_cast<int>(row % rows), planes.begin + static_cast<int>(row / rows));
       } catch (...) {
-        failed = true;
 #pragma omp critical
         if (row < first_failed) first_failed = row, error = std::current_exception();
       }

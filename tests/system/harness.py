@@ -178,7 +178,7 @@ class Spillway:
             timeout=timeout,
             check=False,
         )
-        assert done.returncode == code, done.stdout + done.stderr
+        assert code in (None, done.returncode), done.stdout + done.stderr
         return done
 
     def run(self, deck, *flags, output=None, **options):

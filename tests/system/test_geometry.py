@@ -2,8 +2,8 @@
 
 import gzip
 import json
-import zlib
 
+import matplotlib.image
 import meshes
 import numpy as np
 import pytest
@@ -141,9 +141,7 @@ def test_bad_meshes_and_places(cpu):
 def test_preview_shows_the_body(cpu):
     deck = cpu.deck(still([meshes.body(cpu.folder, meshes.box([-2.5] * 3, [2.5] * 3))]))
     cpu.call("plan", deck, "--preview", "look.PNG")
-    png = (cpu.folder / "look.PNG").read_bytes()
-    width, height = np.frombuffer(png[16:24], ">u4")
-    pixels = np.frombuffer(zlib.decompress(png[41:-16]), "u1").reshape(height, width + 1)[:, 1:]
+    pixels = np.round(255 * matplotlib.image.imread(cpu.folder / "look.PNG", "png"))
     assert (pixels < 200).sum() / (pixels < 255).sum() == pytest.approx(1 / 9)
 
 

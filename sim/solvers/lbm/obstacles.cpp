@@ -1,6 +1,24 @@
 #include "sim/solvers/lbm/obstacles.hpp"
 
+#include <omp.h>
+
+#include "io/interruption.hpp"
+
 namespace spillway::lbm {
+namespace {
+
+// On all threads, in batches between which the work can be interrupted.
+void for_each_plane(PlaneRange planes, const std::function<void(int z)>& work) {
+  const int batch = 8 * omp_get_max_threads();
+  for (int first = planes.begin; first < planes.end; first += batch) {
+    check_interruption();
+    const int end = std::min(first + batch, planes.end);
+#pragma omp parallel for schedule(dynamic)
+    for (int z = first; z < end; ++z) work(z);
+  }
+}
+
+}  // namespace
 
 double Obstacles::peak_speed() const {
   double peak = 0;
@@ -63,19 +81,16 @@ void Obstacles::voxelise(const Domain& domain) {
   wet_ = BitPlanes(grid_.cells, planes);
   cuts_.resize(stored_.size());
   solid_cells_.assign(bodies_.size(), 0);
-#pragma omp parallel
-  {
-#pragma omp for schedule(dynamic)
-    for (int z = planes.begin; z < planes.end; ++z) {
+  domain.world().agree([&] {
+    for_each_plane(planes, [&](int z) {
       const std::vector<Index> taken = voxeliser.fill(z, wet_);
 #pragma omp critical
       for (std::size_t i = 0; i < taken.size() && domain.owned().contains(z); ++i)
         solid_cells_[i] += taken[i];
-    }
-#pragma omp for schedule(dynamic)
-    for (int z = stored_.begin; z < stored_.end; ++z)
-      cuts_[z - stored_.begin] = voxeliser.cuts(z, wet_, steps);
-  }
+    });
+    for_each_plane(stored_,
+                   [&](int z) { cuts_[z - stored_.begin] = voxeliser.cuts(z, wet_, steps); });
+  });
   domain.world().add_up(solid_cells_);
 }
 
