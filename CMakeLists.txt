@@ -57,7 +57,8 @@ target_link_libraries(spillway_io
   PUBLIC fmt::fmt PkgConfig::xxhash
   PRIVATE ${hdf5_target} MPI::MPI_CXX TIFF::TIFF ZLIB::ZLIB PkgConfig::muparser tomlplusplus::tomlplusplus
           nlohmann_json::nlohmann_json PNG::PNG pugixml::pugixml
-          $<$<BOOL:${iconv_library}>:${iconv_library}>)
+          ICU::uc ICU::data ${csv_library})
+target_include_directories(spillway_io SYSTEM PRIVATE ${csv_headers})
 
 spillway_library(spillway_engine sim/device sim/comm sim/engine)
 target_link_libraries(spillway_engine PUBLIC spillway_io nlohmann_json::nlohmann_json PRIVATE MPI::MPI_CXX)

@@ -21,6 +21,7 @@ endif()
 
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc data)
 find_package(nlohmann_json REQUIRED)
 find_package(PNG 1.6.22 REQUIRED)
 find_package(pugixml 1.11 REQUIRED)
@@ -30,7 +31,5 @@ find_package(ZLIB REQUIRED)
 
 pkg_check_modules(muparser REQUIRED IMPORTED_TARGET muparser)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
-
-# The C library has iconv. But where a module brings GNU libiconv, its header comes first, and that
-# one needs its own library.
-find_library(iconv_library iconv HINTS ${HDF5_ROOT} ${MPI_HOME} ${MPI_CXX_HEADER_DIR}/.. PATH_SUFFIXES lib)
+find_library(csv_library csv REQUIRED)
+find_path(csv_headers csv.h REQUIRED)

@@ -17,6 +17,16 @@ constexpr char no_separator = '\n';
 bool is_number(std::string_view field) { return read_number(field).has_value(); }
 bool is_value(std::string_view field) { return is_number(field) || stands_for_number(field); }
 
+// A run of spaces and tabs counts as one space.
+Fields split_row(std::string_view line, char separator) {
+  if (separator != ' ') return split_csv(line, separator);
+  std::string spaced(without_blanks(line));
+  std::ranges::replace(spaced, '\t', ' ');
+  const auto repeats =
+      std::ranges::unique(spaced, [](char a, char b) { return a == ' ' && b == ' '; });
+  return split_csv({spaced.begin(), repeats.begin()}, ' ');
+}
+
 // The count of fields up to the last that holds anything.
 std::size_t used_width(const Fields& fields) {
   std::size_t width = fields.size();
@@ -77,7 +87,7 @@ bool NumberTable::has_one_column() const {
   if (first == rows_.end() || !std::all_of(first, rows_.end(), is_one_number)) return false;
   if (first != rows_.begin() && has_comma(first[-1])) return false;
   return !std::all_of(first, rows_.end(), has_comma) ||
-         (first != rows_.begin() && known_names_in(split_line(first[-1].text, no_separator)) > 0);
+         (first != rows_.begin() && known_names_in(split_row(first[-1].text, no_separator)) > 0);
 }
 
 // The one that yields the most numbers.
@@ -85,7 +95,7 @@ char NumberTable::likeliest_separator() const {
   return std::ranges::max(std::string_view(";\t, "), {}, [&](char separator) {
     Index numbers = 0;
     for (const Line& line : rows_ | std::views::take(opening_lines)) {
-      numbers += std::ranges::count_if(split_line(line.text, separator), is_number);
+      numbers += std::ranges::count_if(split_row(line.text, separator), is_number);
     }
     return numbers;
   });
@@ -159,6 +169,11 @@ void NumberTable::check_rows() {
       if (const auto number = read_number(fields[i]); number && !number->could_group) {
         has_decimal_point_ = has_decimal_point_ || number->mark == '.';
         has_decimal_comma_ = has_decimal_comma_ || number->mark == ',';
+      } else if (number && number->mark == '.' && width > 1 && separator_ == ';' && !doubt_) {
+        doubt_ = fmt::format(
+            "{}: '{}' is read as {}, but between semicolons a point often parts thousands; if it "
+            "does here, save the table without it",
+            place(row), fields[i], number->value);
       }
     }
     if (width > 0 && lower_case(fields[0]) == "total") {
@@ -168,11 +183,12 @@ void NumberTable::check_rows() {
   for (std::size_t i = 0; i < width; ++i) {
     if (is_used[i]) columns_.push_back(i);
   }
+  if (has_decimal_point_) doubt_.reset();
   names_.resize(std::min(names_.size(), width));
 }
 
 Fields NumberTable::fields_of(std::string_view line) const {
-  Fields fields = split_line(line, separator_);
+  Fields fields = split_row(line, separator_);
   if (is_aligned_) std::erase(fields, "");
   return fields;
 }
@@ -192,7 +208,7 @@ std::optional<std::size_t> NumberTable::column(std::string_view name) const {
 }
 
 double NumberTable::number(std::size_t row, std::size_t column) const {
-  const std::string_view field = fields_of(rows_.at(row).text).at(column);
+  const std::string field = fields_of(rows_.at(row).text).at(column);
   const auto number = read_number(field);
   if (!number || !std::isfinite(number->value)) {
     throw bad_input(

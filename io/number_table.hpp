@@ -32,6 +32,9 @@ class NumberTable {
   // Refuses anything but a finite number that has one reading.
   [[nodiscard]] double number(std::size_t row, std::size_t column) const;
 
+  // A warning, if the numbers have a second reading that is less likely.
+  [[nodiscard]] const std::optional<std::string>& doubt() const { return doubt_; }
+
   // "receivers.csv:12"
   [[nodiscard]] std::string place(std::size_t row) const;
 
@@ -63,6 +66,7 @@ class NumberTable {
   std::vector<std::size_t> columns_;
   // Whether some number can only be read with that mark before its decimals.
   bool has_decimal_point_ = false, has_decimal_comma_ = false;
+  std::optional<std::string> doubt_;
 };
 
 }  // namespace spillway

@@ -1,5 +1,8 @@
 #include "io/segy.hpp"
 
+#include <unicode/locid.h>
+#include <unicode/unistr.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -38,19 +41,10 @@ std::optional<ElementType> stated_type(std::string_view header) {
 }  // namespace
 
 std::string to_ebcdic(std::string_view text) {
-  // Runs of consecutive codes.
-  static const std::map<int, std::string_view> runs{
-      {0x4B, ".<(+"},      {0x5C, "*);"},      {0x60, "-/"},
-      {0x6B, ",%_>?"},     {0x7A, ":#@'="},    {0xC1, "ABCDEFGHI"},
-      {0xD1, "JKLMNOPQR"}, {0xE2, "STUVWXYZ"}, {0xF0, "0123456789"}};
-  std::string coded(text.size(), '\x40');
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    for (const auto& [first, run] : runs) {
-      const std::size_t at =
-          run.find(static_cast<char>(std::toupper(static_cast<unsigned char>(text[i]))));
-      if (at != std::string_view::npos) coded[i] = static_cast<char>(first + at);
-    }
-  }
+  std::string coded(text.size(), '\0');
+  icu::UnicodeString::fromUTF8(text)
+      .toUpper(icu::Locale::getRoot())
+      .extract(0, INT32_MAX, coded.data(), static_cast<std::uint32_t>(coded.size()), "ibm-37");
   return coded;
 }
 

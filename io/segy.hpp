@@ -30,7 +30,7 @@ constexpr Word number_in_line{1, 4}, number_in_file{5, 4}, record{9, 4}, channel
     inline_number{189, 4}, crossline_number{193, 4};
 }
 
-// Upper-case letters, digits and common punctuation; anything else becomes a space.
+// ASCII text in upper case, in IBM code page 37.
 std::string to_ebcdic(std::string_view text);
 
 // An IBM System/360 float, whose fraction need not be normalised.

@@ -10,24 +10,10 @@
 
 #include "io/error.hpp"
 #include "io/quantities.hpp"
+#include "io/text_fields.hpp"
 
 namespace spillway {
 namespace {
-
-// The fields of a line, with their quotes still on.
-WordList split_fields(const std::string& line) {
-  WordList fields(1);
-  bool quoted = false;
-  for (const char c : line) {
-    quoted = quoted != (c == '"');
-    if (c == ',' && !quoted) {
-      fields.emplace_back();
-    } else {
-      fields.back() += c;
-    }
-  }
-  return fields;
-}
 
 // A table that may not exist yet, line by line.
 class OldTable {
@@ -59,7 +45,11 @@ WordList read_table_header(const std::filesystem::path& file) {
   if (!OldTable(file).read_line(line)) return {"step", "time"};
   // A spreadsheet may have saved it with a byte order mark.
   if (line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
-  if (line.starts_with("step,time")) return split_fields(line);
+  if (line.starts_with("step,time")) {
+    WordList header = split_csv(line, ',', Blanks::kept);
+    std::ranges::transform(header, header.begin(), csv_field);
+    return header;
+  }
   throw bad_input(
       "{}: does not start with step,time, so rows cannot be added to it; move it away and run "
       "again with --resume",
@@ -73,8 +63,8 @@ std::optional<Index> step_of_row(const std::string& row) {
 }
 
 std::string with_blanks_filled(const std::string& row, const std::string& old_row) {
-  WordList fields = split_fields(row);
-  const WordList old_fields = split_fields(old_row);
+  WordList fields = split_csv(row, ',');
+  const WordList old_fields = split_csv(old_row, ',');
   for (std::size_t i = 0; i < std::min(fields.size(), old_fields.size()); ++i) {
     if (fields[i].empty()) fields[i] = old_fields[i];
   }

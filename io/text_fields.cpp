@@ -1,20 +1,12 @@
 #include "io/text_fields.hpp"
 
+#include <csv.h>
+
 #include <algorithm>
 #include <charconv>
 #include <utility>
 
-#include "io/words.hpp"
-
 namespace spillway {
-namespace {
-
-std::string_view without_quotes(std::string_view field) {
-  const bool quoted = field.size() > 1 && field.starts_with('"') && field.ends_with('"');
-  return quoted ? without_blanks(field.substr(1, field.size() - 2)) : field;
-}
-
-}  // namespace
 
 std::string_view without_blanks(std::string_view text) {
   const std::size_t first = text.find_first_not_of(" \t");
@@ -22,17 +14,20 @@ std::string_view without_blanks(std::string_view text) {
   return text.substr(first, text.find_last_not_of(" \t") - first + 1);
 }
 
-Fields split_line(std::string_view line, char separator) {
+Fields split_csv(std::string_view line, char separator, Blanks blanks) {
+  const auto add = [](void* text, std::size_t size, void* fields) {
+    static_cast<Fields*>(fields)->emplace_back(std::string_view(static_cast<char*>(text), size));
+  };
   Fields fields;
-  bool quoted = false;
-  for (std::size_t start = 0, at = 0; at <= line.size(); ++at) {
-    if (at < line.size()) {
-      quoted = quoted != (line[at] == '"');
-      if (quoted || (line[at] != separator && (separator != ' ' || line[at] != '\t'))) continue;
-    }
-    const std::string_view field = without_blanks(line.substr(start, at - start));
-    if (separator != ' ' || !field.empty()) fields.push_back(without_quotes(field));
-    start = at + 1;
+  csv_parser parser{};
+  csv_init(&parser, 0);
+  csv_set_delim(&parser, separator);
+  if (blanks == Blanks::kept) csv_set_space_func(&parser, [](unsigned char) { return 0; });
+  csv_parse(&parser, line.data(), line.size(), add, nullptr, &fields);
+  csv_fini(&parser, add, nullptr, &fields);
+  csv_free(&parser);
+  for (std::string& field : fields) {
+    if (blanks == Blanks::dropped) field = without_blanks(field);
   }
   return fields;
 }

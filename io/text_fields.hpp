@@ -1,18 +1,22 @@
 // The fields of a line of text, and the ways that numbers are spelt in them.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string_view>
-#include <vector>
+
+#include "io/words.hpp"
 
 namespace spillway {
 
-using Fields = std::vector<std::string_view>;
+using Fields = WordList;
 
 std::string_view without_blanks(std::string_view text);
 
-// Without their quotes and outer blanks. A run of spaces is one separator.
-Fields split_line(std::string_view line, char separator);
+enum class Blanks : std::uint8_t { dropped, kept };  // Those around a field.
+
+// The fields come without their quotes.
+Fields split_csv(std::string_view line, char separator, Blanks blanks = Blanks::dropped);
 
 struct SpeltNumber {
   double value;

@@ -1,9 +1,9 @@
 #include "io/text_file.hpp"
 
-#include <iconv.h>
+#include <unicode/ucnv.h>
+#include <unicode/unistr.h>
 
 #include <algorithm>
-#include <optional>
 #include <utility>
 
 #include "io/error.hpp"
@@ -13,18 +13,11 @@
 namespace spillway {
 namespace {
 
-std::optional<std::string> to_utf8(std::string text, const char* encoding) {
-  std::string converted(2 * text.size(), '\0');
-  char* in = text.data();
-  char* out = converted.data();
-  std::size_t in_left = text.size(), out_left = converted.size();
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) return {};
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  if (in_left != 0) return {};
-  converted.resize(converted.size() - out_left);
-  return converted;
+// Bytes that the encoding does not allow become U+FFFD.
+std::string decode_text(std::string_view bytes, const char* encoding) {
+  std::string text;
+  return icu::UnicodeString(bytes.data(), static_cast<int>(bytes.size()), encoding)
+      .toUTF8String(text);
 }
 
 void unify_line_ends(std::string& text) {
@@ -51,7 +44,7 @@ bool is_meant_as_text(std::string_view start) {
 }
 
 std::string as_utf8(const std::string& text) {
-  return to_utf8(text, "UTF-8") ? text : to_utf8(text, "ISO-8859-1").value_or("");
+  return decode_text(text, "UTF-8") == text ? text : decode_text(text, "ISO-8859-1");
 }
 
 std::string read_text(const std::filesystem::path& file, Index max_bytes) {
@@ -65,16 +58,17 @@ std::string read_text(const std::filesystem::path& file, Index max_bytes) {
   std::string text = stream.read_string(max_bytes + 1);
   require_within_limit(text.size());
 
-  if (has_utf16_mark(text)) {
-    auto converted = to_utf8(std::move(text), "UTF-16");
-    if (!converted) throw bad_input("{}: is damaged UTF-16; save it as UTF-8", file.string());
-    text = std::move(*converted);
-  }
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  // ICU can also guess an encoding from the letters, but a table has too few: it takes Windows-1252
+  // for UTF-16, and UTF-8 under an English title for Windows-1252.
+  UErrorCode status = U_ZERO_ERROR;
+  const char* marked =
+      ucnv_detectUnicodeSignature(text.data(), static_cast<int>(text.size()), nullptr, &status);
+  text = decode_text(text, marked != nullptr ? marked : "UTF-8");
+  if (text.starts_with("\uFEFF")) text.erase(0, 3);
   constexpr std::size_t telling_bytes = 64;
   if (text.find('\0') < telling_bytes) {
     throw bad_input(
-        "{}: is not plain text; it may be a workbook, UTF-32, or UTF-16 without a byte-order "
+        "{}: is not plain text; it may be a workbook, or UTF-16 or UTF-32 without a byte-order "
         "mark. Save it as text in UTF-8",
         file.string());
   }

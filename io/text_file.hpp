@@ -8,7 +8,8 @@
 
 namespace spillway {
 
-// The whole file, without a byte-order mark and with \n for every line end. UTF-16 becomes UTF-8.
+// The whole file in UTF-8, with \n for every line end. A byte-order mark names any other encoding.
+// Without one, a byte that is not UTF-8 becomes U+FFFD. `max_bytes` must be under 1 GiB.
 std::string read_text(const std::filesystem::path& file, Index max_bytes);
 
 // These judge by the first bytes of a file. A workbook, and text in a wide encoding, are meant as

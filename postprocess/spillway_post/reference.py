@@ -3,6 +3,7 @@
 import codecs
 import csv
 import re
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,13 @@ MISSING = ("", "-", "na", "n/a", "#n/a", "nan", "null")
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?")
 COMMENT = re.compile(r"\s*#(?![A-Z]+[/!?])")  # Not a spreadsheet's #N/A or #REF!.
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+UNIT = re.compile(rf"^({'|'.join(ABSCISSAS)})[_/][a-z]{{1,3}}$")  # As in x_m or t/s.
+MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
 
 Row = tuple[int, list[str]]
 
@@ -32,8 +40,8 @@ def read_reference(path: Path) -> Table:
     if path.stat().st_size > MOST_BYTES:
         raise InputError(f"{path}: a reference table may have {MOST_BYTES >> 20} MiB; thin it")
     data = path.read_bytes()
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    lines = data.decode("utf-16" if wide else "utf-8-sig", errors="replace").splitlines()
+    encoding = next((name for mark, name in MARKS.items() if data.startswith(mark)), "utf-8-sig")
+    lines = data.decode(encoding, errors="replace").rstrip("\x1a").splitlines()
     header_line, delimiter, names = _find_header(path, lines)
 
     rows: list[Row] = []
@@ -41,6 +49,10 @@ def read_reference(path: Path) -> Table:
         if COMMENT.match(line):
             continue
         cells = [cell.lower().replace("\N{MINUS SIGN}", "-") for cell in _split(line, delimiter)]
+        if delimiter == "\t" and any(cells[len(names) :]) and sum(map(bool, cells)) == len(names):
+            cells = [cell for cell in cells if cell]  # Runs of tabs align the columns.
+        if cells[:1] == ["total"]:
+            raise InputError(f"{path}:{number}: is a row of totals; remove it")
         if any(cells[len(names) :]):
             raise InputError(
                 f"{path}:{number}: has more cells than the header's {len(names)}; "
@@ -62,7 +74,7 @@ def read_reference(path: Path) -> Table:
         if name in columns:
             raise InputError(f"{path}:{header_line}: two columns are '{name}'; rename one")
         columns[name] = np.array([_value(path, line, name, cells[index]) for line, cells in rows])
-    _require_one_decimal_mark(path, rows, delimiter)
+    _require_one_reading(path, rows, delimiter)
     return Table(path, columns)
 
 
@@ -82,7 +94,11 @@ def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
             break
         for delimiter in ";\t, ":
             names = [plain_name(cell) for cell in _split(line.lstrip("# "), delimiter)]
-            if len(names) > 1 and any(name in ABSCISSAS for name in names):
+            if not any(name in ABSCISSAS for name in names):
+                names = [UNIT.sub(r"\1", name) for name in names]
+            # Where a comma and a tab follow a name, the comma parts the cells.
+            is_split = len(names) > 1 and not (delimiter == "\t" and names[0].endswith(","))
+            if is_split and any(name in ABSCISSAS for name in names):
                 found = number, delimiter, [ABSCISSAS.get(name, name) for name in names]
                 break
     if not found:
@@ -104,15 +120,26 @@ def _value(path: Path, line: int, column: str, cell: str) -> float:
     )
 
 
-def _require_one_decimal_mark(path: Path, rows: list[Row], delimiter: str) -> None:
-    """The unusual mark for this delimiter counts as decimal only where nothing else is likely."""
-    usual, unusual = (",", ".") if delimiter == ";" else (".", ",")
+def _require_one_reading(path: Path, rows: list[Row], delimiter: str) -> None:
+    """The mark in 1,250 or 1.250 may part thousands. The other numbers say whether it does."""
     numbers = [(line, cell) for line, cells in rows for cell in cells if NUMBER.fullmatch(cell)]
-    odd = [(line, cell) for line, cell in numbers if unusual in cell]
-    mixed = any(usual in cell for _, cell in numbers)
-    if odd and (mixed or all(THOUSANDS.fullmatch(cell) for _, cell in odd)):
-        line, cell = odd[0]
-        raise InputError(
-            f"{path}:{line}: the '{unusual}' in {cell} may mark decimals or thousands; "
-            f"write decimals with '{usual}', and no thousands separator"
+    shown = {m for _, cell in numbers if not THOUSANDS.fullmatch(cell) for m in ".," if m in cell}
+    doubtful = [(line, cell[-4], cell) for line, cell in numbers if THOUSANDS.fullmatch(cell)]
+    is_decimal = {
+        ".": "," not in shown,
+        ",": "." not in shown and ("," in shown or delimiter == ";"),
+    }
+    for line, mark, cell in doubtful:
+        if not is_decimal[mark]:
+            raise InputError(
+                f"{path}:{line}: the '{mark}' in {cell} may mark decimals or thousands; "
+                "write all decimals with a point, and no mark between thousands"
+            )
+    points = [(line, cell) for line, mark, cell in doubtful if mark == "."]
+    if points and delimiter == ";" and "." not in shown:
+        line, cell = points[0]
+        print(
+            f"warning: {path}:{line}: '{cell}' is read as {float(cell)}, but between semicolons a "
+            "point often parts thousands; if it does here, save the table without it",
+            file=sys.stderr,
         )

@@ -105,7 +105,14 @@ def test_bad_images(cpu):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "line_end"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")]
+    ("encoding", "line_end"),
+    [
+        ("utf-8-sig", "\r\n"),
+        ("utf-16", "\r\n"),
+        ("utf-32", "\n"),
+        ("cp1252", "\r\n"),
+        ("utf-8", "\r"),
+    ],
 )
 def test_a_deck_saved_on_another_system(cpu, encoding, line_end):
     path = cpu.folder / "My Deck.TOML"
@@ -119,9 +126,9 @@ def test_a_deck_saved_on_another_system(cpu, encoding, line_end):
 @pytest.mark.parametrize(
     ("content", "phrase"),
     [
-        ("# 5 µm\n".encode("cp1252"), "as UTF-8"),
+        ('run.solver = "é"'.encode("cp1252"), "as UTF-8"),
         (DECK.encode("utf-16-be"), "without a byte-order mark"),
-        (DECK.encode("utf-32"), "UTF-32"),
+        ("é = 1".encode("cp1252"), "as UTF-8"),
         (b'file = "C:\\data\\a.stl"', "with /"),
         ("a\u00a0= 1".encode(), "no-break space"),
         (b"a = 0,5", "decimals follow a point"),

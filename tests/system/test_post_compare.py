@@ -121,7 +121,7 @@ def test_references_as_they_are_saved(tmp_path, text, encoding):
     [
         ("t,a\n0,1\n1,5,2\n", ":3: has more cells"),
         ("t\ta\n0\t1,250\n", ":2: the ',' in 1,250 may mark decimals or thousands"),
-        ("t;a\n0,5;1.25\n", ":2: the '.' in 1.25 may mark"),
+        ("t;a\n0,5;1.250\n", ":2: the '.' in 1.250 may mark"),
         ("t,a\n0,1\n1,2 Pa\n", ":3: '2 pa' under a is not a number"),
         ("t,a\n0,1\n#DIV/0!,2\n", ":3: '#div/0!' under time is not a number"),
         ("t,a,A\n0,1,2\n", ":1: two columns are 'a'"),
