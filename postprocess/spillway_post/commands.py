@@ -1,5 +1,6 @@
 """What each command does with its options. Each returns its exit code."""
 
+import io
 import re
 from argparse import Namespace
 from collections.abc import Callable
@@ -7,6 +8,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 import matplotlib
+from matplotlib.figure import Figure
 
 from .charts import MOST_CHARTS, draw_charts
 from .compare_reference import abscissa_of, compare_histories, compare_profiles
@@ -41,7 +43,7 @@ def slice_command(run: Run, options: Namespace) -> int:
     snapshot, cut = _snapshot(run, options), _cut(options)
     path = _output(run, options, cut.quantity or snapshot.main_field, ".png")
     with new_file(path, PICTURES, options.overwrite) as draft:
-        draw_planes([cut.of(snapshot)], options.range, options.colormap).savefig(draft)
+        _save(draw_planes([cut.of(snapshot)], options.range, options.colormap), draft)
     return 0
 
 
@@ -51,7 +53,7 @@ def gather_command(run: Run, options: Namespace) -> int:
             f"{run.path}: has no traces.sgy; a wave run with [receivers] writes it when it stops"
         )
     with new_file(_output(run, options, "gather", ".png"), PICTURES, options.overwrite) as draft:
-        draw_gather(gather).savefig(draft)
+        _save(draw_gather(gather), draft)
     return 0
 
 
@@ -67,7 +69,7 @@ def extract_command(run: Run, options: Namespace) -> int:
     snapshots = run.series(options.view).alike() if options.all else [_snapshot(run, options)]
     first = snapshots[0]
     box = first.grid.box(options.region, options.stride or EVERY_CELL)
-    fields = chosen_fields(first, options.fields and options.fields.split(","))
+    fields = chosen_fields(snapshots, options.fields and options.fields.split(","))
     gigabytes = len(snapshots) * extract_bytes(box, fields) / 1e9
     if gigabytes > options.limit:
         raise InputError(
@@ -97,7 +99,7 @@ def compare_command(run: Run, options: Namespace) -> int:
         if draft:
             if not comparison.charts:
                 raise InputError(f"{path}: there are no histories to draw; leave out --output")
-            draw_charts(comparison.charts).savefig(draft)
+            _save(draw_charts(comparison.charts), draft)
             if comparison.charts[MOST_CHARTS:]:
                 print(f"The first {MOST_CHARTS} are drawn; --column chooses others.")
     if options.tolerance is not None and (names := comparison.beyond(options.tolerance)):
@@ -131,6 +133,13 @@ COMMANDS: dict[str, Callable[[Run, Namespace], int]] = {
     "compare": compare_command,
     "render": render_command,
 }
+
+
+def _save(figure: Figure, path: Path) -> None:
+    """Through memory, since matplotlib's PDF writer hides a full disk behind another error."""
+    picture = io.BytesIO()
+    figure.savefig(picture, format=path.suffix[1:])
+    path.write_bytes(picture.getvalue())
 
 
 def _comparison(run: Run, options: Namespace) -> Comparison:

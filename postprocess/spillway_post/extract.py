@@ -10,17 +10,20 @@ import numpy as np
 
 from .errors import InputError, listing
 from .grid import Box, Grid, slices, tiles, volume
+from .hdf5_output import new_hdf5
 from .progress import with_progress
+from .series import fields_of
 from .snapshot import FORMAT_VERSION, POINT_DATA, Field, Snapshot
 
 
-def chosen_fields(snapshot: Snapshot, names: Sequence[str] | None) -> list[Field]:
+def chosen_fields(snapshots: Sequence[Snapshot], names: Sequence[str] | None) -> list[Field]:
+    known = fields_of(snapshots)
     for name in names or ():
-        if name not in snapshot.fields:
+        if name not in known:
             raise InputError(
-                f"{snapshot.path}: has no field '{name}'; choose from {listing(snapshot.fields)}"
+                f"{snapshots[-1].path}: has no field '{name}'; choose from {listing(known)}"
             )
-    return [snapshot.fields[name] for name in dict.fromkeys(names or snapshot.fields)]
+    return [known[name] for name in dict.fromkeys(names or known)]
 
 
 def extract_bytes(box: Box, fields: Sequence[Field]) -> int:
@@ -32,7 +35,7 @@ def write_extract(snapshot: Snapshot, box: Box, fields: Sequence[Field], path: P
     grid = snapshot.grid.part(box)
     # ParaView cannot open an image that is one point thick, so such an axis is written twice.
     points = [max(count, 2) for count in grid.cells]
-    with h5py.File(path, "w", locking=False) as file:
+    with new_hdf5(path) as (file, check_writes):
         _describe(file, snapshot, grid, points)
         for field in fields:
             array = file.create_dataset(
@@ -53,17 +56,20 @@ def write_extract(snapshot: Snapshot, box: Box, fields: Sequence[Field], path: P
                 ]
                 shape = (*map(len, reversed(target)), *field.components)
                 array[slices(tuple(target))] = np.broadcast_to(values, shape)
+                check_writes()
 
 
 def write_extracts(
     snapshots: Sequence[Snapshot], box: Box, fields: Sequence[Field], folder: Path
 ) -> None:
-    """A file for each snapshot, and the index that gives ParaView their times."""
+    """A file for each snapshot that has any of the fields, and ParaView's index of their times."""
     folder.mkdir()
     files = []
     for snapshot in with_progress(snapshots, "snapshots"):
         name = f"{snapshot.step:09}.hdf"
-        write_extract(snapshot, box, fields, folder / name)
+        if not (held := [field for field in fields if field.name in snapshot.fields]):
+            continue
+        write_extract(snapshot, box, held, folder / name)
         files.append({"name": name, "time": snapshot.time})
     index = {"file-series-version": "1.0", "files": files}
     (folder / "series.hdf.series").write_text(json.dumps(index, indent=1) + "\n")

@@ -1,5 +1,6 @@
 """A plane through time, as a GIF or an MP4."""
 
+import dataclasses
 import shutil
 import subprocess
 from collections.abc import Iterator
@@ -43,7 +44,12 @@ def write_movie(
 def _frames(
     series: Series, cut: Cut, limits: Limits | None, colours: str | None
 ) -> Iterator[Image.Image]:
-    snapshots = series.alike()
+    cut = dataclasses.replace(cut, quantity=cut.quantity or series.pick().main_field)
+    snapshots = [snapshot for snapshot in series.alike() if cut.quantity in snapshot.quantities()]
+    if not snapshots:
+        cut.of(series.pick())  # This raises the error that lists the fields.
+    if lacking := len(series) - len(snapshots):
+        print(f"{lacking} of the {len(series)} snapshots lack {cut.quantity}, and are left out.")
     samples = snapshots[:: -max(len(snapshots) // 12, 1)]
     limits = limits or colour_limits([cut.of(snapshot, 300).values for snapshot in samples])
     figure = draw_planes([cut.of(snapshots[0])], limits, colours)
@@ -67,10 +73,15 @@ def _write_mp4(frames: Iterator[Image.Image], path: Path, frames_per_second: flo
     source = ["-f", "image2pipe", "-c:v", "ppm", "-framerate", str(frames_per_second), "-i", "-"]
     # Most players need this pixel format, which needs even sides.
     form = ["-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2:color=white", "-pix_fmt", "yuv420p"]
-    command = ["ffmpeg", "-loglevel", "error", *source, *form, str(path)]
-    with suppress(BrokenPipeError), subprocess.Popen(command, stdin=subprocess.PIPE) as ffmpeg:
+    # Without -xerror, ffmpeg exits with 0 after a failed write.
+    command = ["ffmpeg", "-loglevel", "error", "-xerror", *source, *form, str(path)]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, bufsize=0, stdin=pipe, stderr=pipe) as ffmpeg:
         assert ffmpeg.stdin is not None
-        for frame in frames:
-            frame.save(ffmpeg.stdin, "PPM")
-    if ffmpeg.wait() != 0:
-        raise OSError("ffmpeg failed, for the reason above")
+        with suppress(BrokenPipeError):
+            for frame in frames:
+                frame.save(ffmpeg.stdin, "PPM")
+        complaint = ffmpeg.communicate()[1].decode(errors="replace").strip().partition("\n")[0]
+    if ffmpeg.returncode != 0 or complaint:
+        reason = complaint or f"exit code {ffmpeg.returncode}"
+        raise OSError(f"ffmpeg failed ({reason}); check that the disk has room")

@@ -7,6 +7,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from PIL import Image
+
 from .errors import InputError
 from .extract import chosen_fields, write_extract
 from .grid import Box, Region, volume
@@ -34,14 +36,24 @@ def render(
     if min(map(len, box)) < 2:
         raise InputError(f"{snapshot.path}: this is flat, and render needs a volume; use slice")
     cells = path.with_name("cells.hdf")
-    write_extract(snapshot, box, chosen_fields(snapshot, ["velocity"]), cells)
+    write_extract(snapshot, box, chosen_fields([snapshot], ["velocity"]), cells)
 
     # ParaView finds its own Python's library through PATH, where a virtual environment hides it.
     search = os.pathsep.join([str(Path(pvbatch).parent), os.environ.get("PATH", "")])
     command = [*display, pvbatch, str(SCRIPT), str(cells), str(path), *script_options]
     done = subprocess.run(command, env=os.environ | {"PATH": search}, check=False)
-    if done.returncode != 0 or not path.exists():
+    if done.returncode != 0 or not _is_whole_png(path):
         raise OSError(f"{snapshot.path}: ParaView made no picture, for the reason above")
+
+
+def _is_whole_png(path: Path) -> bool:
+    """ParaView exits with 0 even if the disk had no room for its picture."""
+    try:
+        with Image.open(path) as image:
+            image.verify()
+    except (OSError, SyntaxError):
+        return False
+    return True
 
 
 def _program(name: str, packages: str) -> str:

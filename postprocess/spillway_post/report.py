@@ -55,8 +55,24 @@ def _add_status(page: Page, run: Run) -> None:
         page.paragraph(status.capitalize() + message, "good" if status == "finished" else "warning")
     else:
         page.paragraph("No summary yet: the run is going on, or it was killed.", "warning")
+    for warning in _warnings(run):
+        page.paragraph(warning, "warning")
     known = run.summary or dict(_facts_so_far(run))
     page.facts((label, _shown(known[key], key)) for key, label in FACTS.items() if key in known)
+
+
+def _warnings(run: Run) -> list[str]:
+    """Each comes once, and names its axis unless every axis has it."""
+    by_axis = {axis: part.summary.get("warnings", []) for axis, part in run.axes.items()}
+    every = [*run.summary.get("warnings", []), *(w for own in by_axis.values() for w in own)]
+    lines: list[str] = []
+    for warning in dict.fromkeys(every):
+        axes = [axis for axis, own in by_axis.items() if warning in own]
+        place = f" along {' and '.join(axes)}" if 0 < len(axes) < len(by_axis) else ""
+        # The joint summary may quote an axis's warning in a longer one.
+        if not (axes and any(line.endswith(warning) for line in lines)):
+            lines.append(f"Warning{place}: {warning}")
+    return lines
 
 
 def _facts_so_far(run: Run) -> Iterator[tuple[str, Any]]:

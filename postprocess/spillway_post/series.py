@@ -1,12 +1,12 @@
 """The snapshots of one folder, in the order of their steps."""
 
 import bisect
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from .errors import InputError, listing
-from .snapshot import Snapshot
+from .errors import InputError
+from .snapshot import Field, Snapshot
 
 
 @dataclass(frozen=True)
@@ -41,13 +41,13 @@ class Series:
         return Snapshot(self.files[-1]) if time is None else self._nearest("time", time)
 
     def alike(self) -> list[Snapshot]:
-        """All of them, if they can be stacked. A resumed run may have changed its views."""
+        """All of them, if they share a grid. A resumed run may have changed a view's region."""
         first, *rest = self
         for other in rest:
-            if (other.grid, other.fields) != (first.grid, first.fields):
+            if other.grid != first.grid:
                 raise InputError(
-                    f"{other.path}: its grid or fields ({other.grid}; {listing(other.fields)}) "
-                    f"differ from those of {first.path.name}; move one kind to another folder"
+                    f"{other.path}: its cells ({other.grid}) differ from those of "
+                    f"{first.path.name}; move one kind to another folder"
                 )
         return [first, *rest]
 
@@ -55,3 +55,8 @@ class Series:
         after = bisect.bisect(self.files, value, key=lambda path: getattr(Snapshot(path), key))
         neighbours = Series(self.files[max(after - 1, 0) : after + 1])
         return min(neighbours, key=lambda snapshot: abs(getattr(snapshot, key) - value))
+
+
+def fields_of(snapshots: Iterable[Snapshot]) -> dict[str, Field]:
+    """The fields that any of them holds. A resumed run may have added some, or dropped some."""
+    return {name: field for snapshot in snapshots for name, field in snapshot.fields.items()}

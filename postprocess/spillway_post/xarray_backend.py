@@ -12,6 +12,7 @@ from xarray.core import indexing
 
 from .grid import AXES
 from .run import Run
+from .series import fields_of
 from .snapshot import Field, Snapshot
 
 DIMENSIONS = ("time", "z", "y", "x", "component")
@@ -37,9 +38,10 @@ class Backend(BackendEntrypoint):
             "step": ("time", [snapshot.step for snapshot in snapshots]),
             **{name: first.grid.centres(axis) for axis, name in enumerate(AXES)},
         }
-        if any(field.components for field in first.fields.values()):
+        fields = fields_of(snapshots)
+        if any(field.components for field in fields.values()):
             coordinates["component"] = list(AXES)
-        variables = {name: _variable(snapshots, field) for name, field in first.fields.items()}
+        variables = {name: _variable(snapshots, field) for name, field in fields.items()}
         dataset = xarray.Dataset(variables, coordinates, {"deck": first.deck})
         return dataset.drop_vars(drop_variables or [], errors="ignore")
 
@@ -55,10 +57,12 @@ def _variable(snapshots: list[Snapshot], field: Field) -> xarray.Variable:
 
 
 class _Stack(BackendArray):
-    """One field of all the snapshots."""
+    """One field of all the snapshots. It is NaN in those that lack it."""
 
     def __init__(self, snapshots: list[Snapshot], field: Field) -> None:
         self.snapshots, self.name, self.dtype = snapshots, field.name, field.dtype
+        if any(field.name not in snapshot.fields for snapshot in snapshots):
+            self.dtype = np.promote_types(field.dtype, np.float32)
         self.shape = (len(snapshots), *reversed(snapshots[0].grid.cells), *field.components)
 
     def __getitem__(self, key: indexing.ExplicitIndexer) -> Any:
@@ -71,6 +75,9 @@ class _Stack(BackendArray):
         components = keys[4:]
         values = np.empty((len(times), *map(len, space), *self.shape[4:]), self.dtype)
         for block, time in zip(values, times, strict=True):
+            if self.name not in self.snapshots[time].fields:
+                block[...] = np.nan
+                continue
             for (k, z), (j, y), (i, x) in itertools.product(*map(_ranges, space)):
                 block[k, j, i] = self.snapshots[time].read(self.name, (x, y, z))
         return values[(..., *components)].reshape([len(row) for row in wanted if row.ndim])
