@@ -8,7 +8,7 @@ namespace {
 
 std::string_view syntax_advice(std::string_view problem) {
   const auto mentions = [&](const char* word) { return problem.find(word) != std::string::npos; };
-  if (mentions("utf-8")) return "Save the deck as UTF-8";
+  if (mentions("\\uFFFD") || mentions("\uFFFD")) return "Save the deck as UTF-8";
   if (mentions("escape sequence")) return "Part the folders of a path with /";
   if (mentions("\\u00A0")) return "That is a no-break space; type a plain one";
   return "A deck is TOML: words, formulas and paths go in quotes, and decimals follow a point";
@@ -23,6 +23,23 @@ void find_unused(const Setting& setting, const toml::node& node, const DeckData&
     for (const Setting& item : setting.items()) find_unused(item, *list->get(i++), deck);
   } else {
     throw setting.error("this has no effect with the rest of the deck; remove it");
+  }
+}
+
+// A deck may define more parameters than it uses, but setting one of those is a mistake.
+void refuse_idle_parameters(const Setting& table, const DeckData& deck) {
+  std::set<std::string> seen = deck.used_parameters;
+  WordList used(seen.begin(), seen.end());
+  for (std::size_t i = 0; i < used.size(); ++i) {
+    const std::string formula = deck.root["parameters"][used[i]].value_or(std::string());
+    for (const std::string& name : Expression::names_in(formula)) {
+      if (seen.insert(name).second) used.push_back(name);
+    }
+  }
+  for (const auto& [name, value] : deck.parameters) {
+    if (!table[name].is_override() || seen.contains(name)) continue;
+    throw table[name].error("this has no effect, since no key in use depends on it; {}",
+                            suggest(name, used));
   }
 }
 
@@ -87,7 +104,10 @@ void Deck::read_parameters() {
 
 Setting Deck::root() const { return {data_.get(), static_cast<toml::node*>(&data_->root), "", 0}; }
 
-void Deck::refuse_unused() const { find_unused(root(), data_->root, *data_); }
+void Deck::refuse_unused() const {
+  find_unused(root(), data_->root, *data_);
+  refuse_idle_parameters(root()["parameters"], *data_);
+}
 
 std::string Deck::text() const {
   std::ostringstream text;

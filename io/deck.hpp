@@ -120,7 +120,7 @@ class Deck {
   [[nodiscard]] Setting root() const;
   Setting operator[](std::string_view key) const { return root()[key]; }
 
-  // Refuses a value that nothing has read.
+  // Refuses a value that nothing has read, and a parameter from --set that has no effect.
   void refuse_unused() const;
 
   // The deck as TOML, with the overrides applied.

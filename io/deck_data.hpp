@@ -18,6 +18,7 @@ struct DeckData {
   DeckValues values;
   std::map<std::string, Setting> inputs;
   std::set<std::string> used;
+  std::set<std::string> used_parameters;  // By keys outside [parameters].
   WordList warnings;
 };
 

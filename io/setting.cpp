@@ -98,6 +98,9 @@ Expression Setting::expression(std::optional<double> fallback) const {
       throw error("must be a number, or a formula in quotes");
     }
   }
+  if (!key_.starts_with("parameters.")) {
+    for (const auto& [name, value] : result.parameters_used()) deck_->used_parameters.insert(name);
+  }
   if (result.is_constant()) {
     const double value = result({});
     if (!std::isfinite(value)) throw error("is {}; give a finite number", value);
@@ -174,6 +177,9 @@ std::string Setting::text(const std::optional<std::string>& fallback) const {
       value = fmt::format("{}:{}:{}", time->get().hour, time->get().minute, time->get().second);
     } else {
       throw error("must be text in quotes");
+    }
+    if (line_ > 0 && value.find("\uFFFD") != std::string::npos) {
+      throw error("holds a letter in another encoding; save the deck as UTF-8");
     }
     if (value.empty()) throw error("is empty; give a value or remove the key");
   }

@@ -14,9 +14,10 @@ Cadence read_cadence(const Setting& output, const std::string& prefix, double ti
   if (every && interval && every.is_override() == interval.is_override()) {
     throw interval.error("give this or {}every, not both", prefix);
   }
-  const Cadence by_steps(static_cast<double>(every.integer(0, max_steps, usual)));
-  const Cadence by_time = Cadence::in_time(interval.non_negative(0), time_step);
-  return interval && !every.is_override() ? by_time : by_steps;
+  const bool by_time = interval && !every.is_override();
+  (by_time ? every : interval).ignore();
+  return by_time ? Cadence::in_time(interval.non_negative(), time_step)
+                 : Cadence(static_cast<double>(every.integer(0, max_steps, usual)));
 }
 
 Probe read_probe(const Setting& table, const Grid& grid, const std::vector<Probe>& earlier) {

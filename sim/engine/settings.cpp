@@ -76,6 +76,7 @@ Settings read_settings(const Deck& deck, const Solver& solver) {
   read_run(deck["run"], solver, settings);
   read_memory(deck["memory"], problem, settings);
   read_outputs(deck, solver, settings);
+  warn_of_idle_settings(deck, solver, settings);
   settings.wishes.steps = std::min(settings.last_step, settings.steps_between_pauses());
   return settings;
 }

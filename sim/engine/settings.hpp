@@ -57,6 +57,9 @@ Settings read_settings(const Deck& deck, const Solver& solver);
 // Its part for [output], [[probe]] and [[view]]. The run's end must be set.
 void read_outputs(const Deck& deck, const Solver& solver, Settings& settings);
 
+// Warns of shared keys that are valid, but do nothing in this run.
+void warn_of_idle_settings(const Deck& deck, const Solver& solver, const Settings& settings);
+
 // The [grid] table.
 Grid read_grid(const Setting& table);
 
