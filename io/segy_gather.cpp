@@ -118,11 +118,15 @@ bool holds_interval(double seconds) {
   return std::abs(static_cast<double>(microseconds(seconds)) / (seconds * 1e6) - 1) < 1e-9;
 }
 
+Index gather_bytes(Index traces, Index samples) {
+  return file_header_bytes + traces * (trace_header_bytes + samples * Index{sizeof(float)});
+}
+
 void write_gather(const std::filesystem::path& file, const Gather& gather) {
   constexpr Index traces_at_once = 64;
   const Index traces = std::ssize(gather.receivers), samples = std::ssize(gather.samples);
   const Index trace_bytes = trace_header_bytes + samples * Index{sizeof(float)};
-  require_space(file, file_header_bytes + traces * trace_bytes);
+  require_space(file, gather_bytes(traces, samples));
   const Scale across = scale_for(gather, {0, 1}), down = scale_for(gather, {2});
   const File out(temporary_name(file), O_WRONLY | O_CREAT | O_TRUNC);
   out.write(file_header(gather));

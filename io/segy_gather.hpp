@@ -22,6 +22,8 @@ struct Gather {
   std::span<const std::vector<float>> samples;  // [sample][receiver]
 };
 
+Index gather_bytes(Index traces, Index samples);
+
 void write_gather(const std::filesystem::path& file, const Gather& gather);
 
 }  // namespace spillway::segy

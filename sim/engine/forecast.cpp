@@ -1,37 +1,13 @@
 #include "sim/engine/forecast.hpp"
 
 #include "io/quantities.hpp"
-#include "sim/engine/checkpoint.hpp"
-#include "sim/engine/view.hpp"
+#include "sim/engine/resources.hpp"
 
 namespace spillway {
 namespace {
 
-// The program, MPI, the CUDA context, observers' records and output buffers.
+// The program, MPI, the CUDA context, and buffers that do not grow with the run.
 constexpr Index program_bytes = 1536 * MiB;
-
-Index disk_bytes(const Job& job, Index steps) {
-  const Problem& problem = job.solver->problem();
-  const Settings& settings = job.settings;
-  const auto times = [&](const Cadence& cadence) {
-    if (!cadence.is_on()) return 0.0;
-    return std::max(1.0, std::ceil(static_cast<double>(steps) / std::max(cadence.period(), 1.0)));
-  };
-  constexpr double bytes_per_value = 22;
-  const auto columns =
-      static_cast<double>(job.solver->monitor_columns().size() + 2 + 6 * settings.probes.size());
-  // The oldest checkpoint goes only when the next is whole, and a stop writes one unasked.
-  const double checkpoints =
-      std::clamp(times(settings.checkpoints), 1.0, settings.keep_checkpoints + 1.0);
-  double bytes = times(settings.snapshots) * static_cast<double>(SnapshotSeries::file_bytes(
-                                                 problem.shown_grid(), job.solver->fields())) +
-                 checkpoints * static_cast<double>(checkpoint_bytes(problem)) +
-                 times(settings.monitor) * columns * bytes_per_value;
-  for (const ViewSettings& view : settings.views) {
-    bytes += times(view.cadence) * static_cast<double>(View::frame_bytes(view, *job.solver));
-  }
-  return static_cast<Index>(std::min(bytes, 9e18));
-}
 
 std::string describe_sweep(const Placement& placement) {
   const Sweep& sweep = placement.plan.sweep;
@@ -49,10 +25,10 @@ std::string describe_sweep(const Placement& placement) {
 
 Forecast forecast(const Job& job, const Placement& placement) {
   const Plan& plan = placement.plan;
-  const Footprint& need = plan.footprint;
   const Index cells = job.solver->problem().grid.cells.volume();
   Forecast result{.mlups = static_cast<double>(cells) / plan.seconds_per_step * 1e-6,
                   .steps = job.settings.last_step};
+  if (result.steps != never) result.steps *= job.solver->overhead(0).runs;
   if (const auto convergence = job.solver->convergence(0);
       convergence && convergence->likely_end < result.steps) {
     result.steps = convergence->likely_end;
@@ -64,7 +40,7 @@ Forecast forecast(const Job& job, const Placement& placement) {
     result.steps = std::min(result.steps, by_time);
   }
   result.seconds = static_cast<double>(result.steps) * plan.seconds_per_step;
-  const Index host = need.host + (placement.budgets.device_is_host ? need.device : 0);
+  const Index host = host_bytes(job, placement);
   // The planner leaves a twentieth of the job's memory alone.
   result.host_bytes = host + host / 16 + program_bytes;
   result.disk_bytes = disk_bytes(job, result.steps);
@@ -141,6 +117,13 @@ WordList plan_warnings(const Job& job, const Placement& placement) {
                     "than its memory "
                     "allows; set run.precision = \"fp32\" if that is accurate enough",
                     slowdown));
+  }
+  if (const Index beside = side_host_bytes(job, placement), all = host_bytes(job, placement);
+      beside > program_bytes && all > placement.budgets.host) {
+    warnings.push_back(fmt::format(
+        "traces, views and geometry take up to {} beside the state, so each rank may need {} of "
+        "host memory, but has {}; give the job more, or record less",
+        format_bytes(beside), format_bytes(all), format_bytes(placement.budgets.host)));
   }
   const int planes = job.solver->problem().grid.cells.z;
   if (placement.ranks > planes) {

@@ -57,6 +57,15 @@ struct SolverTable {
   std::function<std::vector<double>(bool regular)> row;
 };
 
+// What a solver holds and writes besides its state and its tables. These are upper estimates.
+struct Overhead {
+  Index host_bytes = 0;     // On each rank, at the peak.
+  Index record_bytes = 0;   // What its observers record in a step, on average.
+  Index history_bytes = 0;  // In a checkpoint.
+  Index file_bytes = 0;     // Its own files.
+  int runs = 1;             // The runs that the deck stands for, each with a folder of results.
+};
+
 // Shows this rank's own planes, a few at a time.
 using StateReader = std::function<void(const std::function<void(const Rings&, PlaneRange)>&)>;
 
@@ -67,6 +76,9 @@ class Solver {
   [[nodiscard]] virtual const Problem& problem() const = 0;
   [[nodiscard]] virtual std::vector<Fact> facts() const = 0;
   [[nodiscard]] virtual WordList warnings() const { return {}; }
+
+  // For the plan, on a rank that stores this many planes.
+  [[nodiscard]] virtual Overhead overhead(int /*planes*/) const { return {}; }
 
   [[nodiscard]] virtual std::optional<Picture> preview() const { return {}; }
 

@@ -87,6 +87,16 @@ Index View::frame_bytes(const ViewSettings& settings, const Solver& solver) {
                                     view_fields(settings, solver));
 }
 
+Index View::gathered_cells(const ViewSettings& settings, const Problem& problem) {
+  const Index around = std::ranges::any_of(settings.fields, is_derived) ? 3 : 1;
+  const Extent n = view_grid(settings, problem.grid).cells;
+  const auto along = [&](int a) {
+    return std::min<Index>({around * n[a], settings.box.extent()[a] + 2, problem.grid.cells[a]});
+  };
+  const Index plane = along(0) * along(1);
+  return std::min(plane * along(2), std::max(most_gathered_cells, around * plane));
+}
+
 // At a face that is not periodic, the cell itself, which makes the difference one-sided.
 int View::neighbour(int axis, int i, int side) const {
   const Problem& problem = solver_->problem();

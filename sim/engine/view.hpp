@@ -14,6 +14,8 @@ class View {
        const std::string& deck, const World& world);
 
   static Index frame_bytes(const ViewSettings& settings, const Solver& solver);
+  // The most cells that it gathers at once.
+  static Index gathered_cells(const ViewSettings& settings, const Problem& problem);
 
   // A small view is gathered as the sweep passes. A large one needs a pause, like a snapshot.
   [[nodiscard]] bool is_small() const;

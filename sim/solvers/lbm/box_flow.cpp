@@ -1,6 +1,7 @@
 #include "io/output_folder.hpp"
 #include "io/quantities.hpp"
 #include "io/stopwatch.hpp"
+#include "kernels/lbm/boundary_cell.hpp"
 #include "kernels/lbm/observables.hpp"
 #include "sim/geometry/preview.hpp"
 #include "sim/solvers/lbm/boundary_cells.hpp"
@@ -77,6 +78,22 @@ class BoxFlow final : public FlowSolver {
     WordList all = stability_warnings(box_.scales, units_);
     std::ranges::copy(mesh_warnings(box_.obstacles.bodies()), std::back_inserter(all));
     return all;
+  }
+
+  // A triangle is held twice, and several times more while the mesh is joined up or written. A
+  // boundary cell has a few cut links.
+  [[nodiscard]] Overhead overhead(int planes) const override {
+    if (!has_bodies()) return {};
+    constexpr Index held_per_triangle = 600, written_per_triangle = 68, cuts_per_cell = 6;
+    Index triangles = 0;
+    for (const Body& body : box_.obstacles.bodies()) triangles += std::ssize(body.mesh.facets);
+    const Index loads = box_.obstacles.parts() * Index{sizeof(Load)};
+    return {
+        .host_bytes = triangles * held_per_triangle + planes * lattice_.cells.area() / 8 +
+                      box_.obstacles.likely_boundary_cells() * cuts_per_cell * Index{sizeof(Cut)},
+        .record_bytes = lattice_.cells.z * loads,
+        .history_bytes = 40 * loads,  // Up to 32 batches, and a few rows.
+        .file_bytes = triangles * written_per_triangle};
   }
 
   [[nodiscard]] std::optional<Picture> preview() const override {

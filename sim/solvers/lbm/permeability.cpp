@@ -74,14 +74,17 @@ class Permeability final : public FlowSolver {
   [[nodiscard]] std::vector<Fact> facts() const override {
     return {{"image", image_.file().string()},
             {"boundaries",
-             fmt::format("flow along {}; {}",
-                         all_axes_ ? "x, y and z in turn, each with the disk space below"
-                                   : axis_words[axis_],
+             fmt::format("flow along {}; {}", all_axes_ ? "x, y and z in turn" : axis_words[axis_],
                          periodic_ ? "all faces periodic" : "sides sealed, ends as mirrors")},
             {"fluid", fmt::format("water, under {:.4g} Pa/m", pressure_gradient())},
             {"layout", problem_.packing != nullptr
                            ? fmt::format("pores alone, at most {} in a plane", lattice_.pore_slots)
                            : "every voxel"}};
+  }
+
+  // The image takes a bit for each voxel. The search for connected pores is allowed three more.
+  [[nodiscard]] Overhead overhead(int planes) const override {
+    return {.host_bytes = planes * lattice_.cells.area() / 2, .runs = all_axes_ ? 3 : 1};
   }
 
   std::vector<Fact> prepare(const Domain& domain) override {

@@ -11,6 +11,9 @@ using stencil::Edge;
 
 // Echoes fade more slowly in a plane, where a thick sponge also costs less.
 constexpr double sponge_wavelengths = 3, flat_sponge_wavelengths = 6;
+// With fewer wavelengths than these, echoes put a trace off by more than 5 %. docs/wave.md has the
+// measurements.
+constexpr double least_wavelengths = 2, least_flat_wavelengths = 3;
 constexpr int thinnest_sponge = 16, sourceless_sponge = 40;
 // What is left of a wave that crosses the sponge head on, and comes back. With less, the sponge
 // itself reflects more.
@@ -110,6 +113,51 @@ std::vector<Fact> PaddedGrid::facts() const {
 
 bool PaddedGrid::is_held_at_zero(int axis, int i) const {
   return bounds_.is_odd(axis, 0) && (i == 0 || i == grid_.cells[axis] - 1);
+}
+
+bool PaddedGrid::is_on_free_face(const Point& position) const {
+  for (int axis = 0; axis < 3; ++axis) {
+    for (const int end : {0, grid_.cells[axis] - 1}) {
+      const double gap = std::abs(position.at(axis) - grid_.centre(axis, end));
+      if (is_held_at_zero(axis, end) && gap <= 1e-6 * grid_.spacing.at(axis)) return true;
+    }
+  }
+  return false;
+}
+
+double PaddedGrid::distance(const Point& from, const Point& low, const Point& high) const {
+  Point gap{};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (is_flat(axis)) continue;
+    double apart = from.at(axis) - (low.at(axis) + high.at(axis)) / 2;
+    if (bounds_.is_periodic(axis))
+      apart = std::remainder(apart, grid_.cells[axis] * grid_.spacing.at(axis));
+    gap.at(axis) = std::max(0.0, std::abs(apart) - (high.at(axis) - low.at(axis)) / 2);
+  }
+  return std::hypot(gap[0], gap[1], gap[2]);
+}
+
+bool PaddedGrid::warn_of_echoes(const Setting& thickness, const Point& source, double wavelength,
+                                double range) const {
+  const bool is_solid = !is_flat(0) && !is_flat(1) && !is_flat(2);
+  const double least = is_solid ? least_wavelengths : least_flat_wavelengths;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double spacing = grid_.spacing.at(axis);
+    for (int side = 0; side < 2; ++side) {
+      const double face = model_.centre(axis, side * (model_.cells[axis] - 1));
+      const double wavelengths = sponge(axis, side) * spacing / wavelength;
+      if (sponge(axis, side) == 0 || wavelengths >= least * (1 - 1e-9) ||
+          std::abs(source.at(axis) - face) >= range)
+        continue;
+      thickness.warn(
+          "the sponge along {} is only {:.2g} wavelengths of {:.4g} thick, so it will echo. Use "
+          "{:.0f} "
+          "cells or more, or remove the key",
+          "xyz"[axis], wavelengths, wavelength, std::ceil(least * wavelength / spacing - 1e-9));
+      return true;
+    }
+  }
+  return false;
 }
 
 std::vector<Tap> PaddedGrid::taps(int axis, double at) const {

@@ -27,6 +27,16 @@ class PaddedGrid {
   // The pressure stays zero on the end samples of the padded grid.
   [[nodiscard]] bool is_held_at_zero(int axis, int i) const;
 
+  [[nodiscard]] bool is_on_free_face(const Point& position) const;
+
+  // The length of the shortest path from a point to a box. It may wrap round a periodic axis.
+  [[nodiscard]] double distance(const Point& from, const Point& low, const Point& high) const;
+
+  // Warns if the deck's sponge is too thin for `wavelength`, on a face that is within `range` of
+  // `source`. Returns whether it did.
+  [[nodiscard]] bool warn_of_echoes(const Setting& thickness, const Point& source,
+                                    double wavelength, double range) const;
+
   // The model's sample that is nearest to sample i of the padded grid.
   [[nodiscard]] int model_index(int axis, int i) const {
     return std::clamp(i - inner_.low.at(axis), 0, model_.cells[axis] - 1);

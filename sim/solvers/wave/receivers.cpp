@@ -1,15 +1,19 @@
 #include "sim/solvers/wave/receivers.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "io/number_table.hpp"
 #include "io/segy_gather.hpp"
 #include "kernels/wave/sampling.hpp"
+#include "sim/solvers/wave/time_step.hpp"
 #include "sim/solvers/wave/trace_observer.hpp"
 
 namespace spillway::wave {
 namespace {
 
-std::vector<Point> read_positions(const Setting& file, const PaddedGrid& padded) {
-  const NumberTable table(file.input_file(), {"x", "y", "z"}, Receivers::max_count);
+std::vector<Point> positions_in(const NumberTable& table, const Setting& file,
+                                const PaddedGrid& padded) {
   std::array<std::optional<std::size_t>, 3> columns;
   if (!table.has_names()) {
     if (table.columns().size() != columns.size()) {
@@ -36,20 +40,27 @@ std::vector<Point> read_positions(const Setting& file, const PaddedGrid& padded)
   return positions;
 }
 
-Index planned_steps(const Setting& run, double time_step) {
-  double steps = run["steps"] ? run["steps"].non_negative() : INFINITY;
-  if (const Setting end = run["end_time"]) steps = std::min(steps, end.non_negative() / time_step);
-  // A run without an end is refused later, and in better words.
-  return std::isinf(steps) ? 0 : first_step_at(steps, 1);
-}
+// The receivers that have some fault.
+struct FaultyRows {
+  Index count = 0;
+  std::size_t first = 0;
+
+  void add(std::size_t row) {
+    if (count++ == 0) first = row;
+  }
+  [[nodiscard]] std::string share_of(std::size_t all) const {
+    return fmt::format("{} of the {}", format_count(count), format_count(static_cast<Index>(all)));
+  }
+};
 
 }  // namespace
 
-Receivers::Receivers(const Deck& deck, const PaddedGrid& padded, double time_step)
-    : padded_(&padded),
-      positions_(read_positions(deck["receivers"]["file"], padded)),
-      interval_(deck["receivers"]["interval"].positive(time_step)),
-      stride_(std::llround(interval_ / time_step)) {
+Receivers::Receivers(const Deck& deck, const ShotOutline& shot)
+    : padded_(&shot.padded),
+      start_pressure_(strongest_start(shot).pressure),
+      interval_(deck["receivers"]["interval"].positive(shot.time_step)),
+      stride_(std::llround(interval_ / shot.time_step)) {
+  const double time_step = shot.time_step;
   const Setting interval = deck["receivers"]["interval"];
   if (std::abs(static_cast<double>(stride_) * time_step / interval_ - 1) > 1e-9) {
     throw interval.error(
@@ -64,6 +75,85 @@ Receivers::Receivers(const Deck& deck, const PaddedGrid& padded, double time_ste
         planned_samples_, segy::max_count,
         interval_ * static_cast<double>(divide_up(planned_samples_, segy::max_count)));
   }
+  if (planned_samples_ == 1 && shot.end_time > 0) {
+    interval.warn(
+        "is {:.6g}, but the run ends at time {:.6g}, so the traces hold only time 0; check its "
+        "unit",
+        interval_, shot.end_time);
+  }
+  read_positions(deck["receivers"]["file"], shot);
+}
+
+void Receivers::read_positions(const Setting& file, const ShotOutline& shot) {
+  const NumberTable table(file.input_file(), {"x", "y", "z"}, max_count);
+  positions_ = positions_in(table, file, shot.padded);
+  if (const auto& doubt = table.doubt()) file.warn("{}", *doubt);
+
+  const auto arrival = earliest_arrival(shot);
+  const double end = static_cast<double>(planned_samples_ - 1) * interval_;
+  FaultyRows on_face, too_far;
+  for (std::size_t row = 0; row < positions_.size(); ++row) {
+    const bool is_held = shot.padded.is_on_free_face(positions_[row]);
+    is_deaf_.push_back(is_held || arrival(positions_[row]) >= end);
+    if (is_deaf_.back()) (is_held ? on_face : too_far).add(row);
+  }
+  if (on_face.count > 0) {
+    const std::string problem = fmt::format(
+        "{} receivers lie on a free face, where the pressure is held at zero, so their traces are "
+        "all "
+        "zero. The first is at {}; move them inside, by a sample or more",
+        on_face.share_of(positions_.size()), table.place(on_face.first));
+    if (on_face.count == std::ssize(positions_)) throw file.error("{}", problem);
+    file.warn("{}", problem);
+  }
+  if (too_far.count > 0 && end > 0) {
+    file.warn(
+        "no wave reaches {} receivers by time {:.4g}, when their traces end. The first, at {}, "
+        "hears "
+        "nothing before {:.4g}; run for longer",
+        too_far.share_of(positions_.size()), end, table.place(too_far.first),
+        arrival(positions_[too_far.first]));
+  }
+}
+
+// A checkpoint holds the samples as doubles, and takes a second copy of those to sum them.
+Overhead Receivers::overhead() const {
+  constexpr Index bookkeeping_per_receiver = 400;
+  const Index count = std::ssize(positions_), samples = count * planned_samples_;
+  return {.host_bytes = samples * Index{sizeof(float) + 2 * sizeof(double)} +
+                        count * bookkeeping_per_receiver,
+          .record_bytes = count * most_taps * Index{sizeof(float)} / stride_,
+          .history_bytes = samples * Index{sizeof(double)},
+          .file_bytes = segy::gather_bytes(count, planned_samples_)};
+}
+
+std::vector<Fact> Receivers::inspect_traces() const {
+  if (std::ssize(samples_) < planned_samples_) return {};
+  std::vector<float> peaks(positions_.size());
+  for (const std::vector<float>& values : samples_) {
+    for (std::size_t i = 0; i < peaks.size(); ++i) {
+      peaks[i] = std::isnan(values[i]) ? INFINITY : std::max(peaks[i], std::abs(values[i]));
+    }
+  }
+  // The stencil sends faint values ahead of a wave, so a trace without an arrival is not quite
+  // zero.
+  const double faint = 1e-10 * start_pressure_;
+  FaultyRows empty, overflowing;
+  for (std::size_t i = 0; i < peaks.size(); ++i) {
+    if (std::isinf(peaks[i])) overflowing.add(i);
+    if (peaks[i] <= faint && !is_deaf_[i]) empty.add(i);
+  }
+  if (overflowing.count > 0) {
+    return {
+        Fact::warning(fmt::format("{} traces are not finite, since SEG-Y holds no more than 3e38. "
+                                  "The first is trace {}; scale the sources down",
+                                  overflowing.share_of(peaks.size()), overflowing.first + 1))};
+  }
+  if (empty.count == 0) return {};
+  return {Fact::warning(fmt::format(
+      "{} traces are all zero, or nearly so. The first is trace {}; run for longer, or check the "
+      "sources and the speeds",
+      empty.share_of(peaks.size()), empty.first + 1))};
 }
 
 Index Receivers::device_bytes() const {

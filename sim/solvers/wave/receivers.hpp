@@ -1,7 +1,7 @@
 // The [receivers] table, and the traces that they record.
 #pragma once
 
-#include "sim/solvers/wave/padded_grid.hpp"
+#include "sim/solvers/wave/shot_checks.hpp"
 
 namespace spillway::wave {
 
@@ -9,13 +9,18 @@ class Receivers {
  public:
   static constexpr std::size_t max_count = 1'000'000;
 
-  // Refuses an interval that is not a whole number of steps, and a run too long for SEG-Y.
-  Receivers(const Deck& deck, const PaddedGrid& padded, double time_step);
+  // Refuses an interval that is not a whole number of steps, a run too long for SEG-Y, and
+  // receivers that all lie on a free face. Warns of those that can be told to hear nothing.
+  Receivers(const Deck& deck, const ShotOutline& shot);
 
   [[nodiscard]] const std::vector<Point>& positions() const { return positions_; }
   [[nodiscard]] Index device_bytes() const;
   [[nodiscard]] Fact fact() const;
   [[nodiscard]] WordList warnings() const;
+  [[nodiscard]] Overhead overhead() const;
+
+  // Warnings of finished traces that are empty or not finite, beyond those that were foreseen.
+  [[nodiscard]] std::vector<Fact> inspect_traces() const;
 
   // It records into this object.
   std::unique_ptr<Observer> observer(const Instruments& instruments, bool fp64);
@@ -27,8 +32,12 @@ class Receivers {
   void write(const std::filesystem::path& file, const Point& source) const;
 
  private:
+  void read_positions(const Setting& file, const ShotOutline& shot);
+
   const PaddedGrid* padded_;
+  double start_pressure_;
   std::vector<Point> positions_;
+  std::vector<bool> is_deaf_;  // It lies on a free face, or no wave reaches it in time.
   double interval_;
   Index stride_;  // In steps.
   Index planned_samples_ = 0;

@@ -33,14 +33,13 @@ class Shot final : public stencil::StencilSolver {
         padded_(deck, model, longest_wavelength(sources_, speeds_.most)),
         injections_(spread(sources_, padded_)),
         limit_(stability_limit(padded_, speeds_.most)) {
-    if (sources_.empty() && !deck["initial"]["pressure"]) {
-      throw deck["source"].error(
-          "is missing, so nothing would move; add a [[source]], or initial.pressure");
-    }
-    sample_cells(model, [&](const Point& at) { pressure_(at); });
     const Setting receivers = deck["receivers"].allow({"file", "interval"});
     const double time_step = choose_time_step(deck, limit_, speeds_.most);
-    if (receivers) receivers_.emplace(deck, padded_, time_step);
+    const double end_time = static_cast<double>(planned_steps(deck["run"], time_step)) * time_step;
+    const ShotOutline outline{padded_,   sources_, injections_,    speeds_.most,
+                              time_step, end_time, initial_peak(), setup_.fp64};
+    check_shot(deck, outline);
+    if (receivers) receivers_.emplace(deck, outline);
 
     setup_.bounds = padded_.bounds();
     setup_.monitored = padded_.inner();
@@ -87,6 +86,14 @@ class Shot final : public stencil::StencilSolver {
           speeds_.least / highest_frequency() / fewest_points));
     }
     return warnings;
+  }
+
+  [[nodiscard]] Overhead overhead(int /*planes*/) const override {
+    Overhead overhead = receivers_ ? receivers_->overhead() : Overhead{};
+    for (const Source& source : sources_) {
+      overhead.host_bytes += std::ssize(source.wavelet.samples()) * Index{sizeof(double)};
+    }
+    return overhead;
   }
 
   [[nodiscard]] std::unique_ptr<Kernels> kernels(
@@ -167,6 +174,10 @@ class Shot final : public stencil::StencilSolver {
     if (receivers_) receivers_->restore(history.subspan(1));
   }
 
+  std::vector<Fact> report(Index /*step*/, Json& /*results*/) const override {
+    return receivers_ ? receivers_->inspect_traces() : std::vector<Fact>{};
+  }
+
   void write_files(const std::filesystem::path& folder, Index /*step*/) const override {
     if (!receivers_) return;
     receivers_->write(folder / "traces.sgy",
@@ -178,6 +189,17 @@ class Shot final : public stencil::StencilSolver {
     const auto in_plane =
         std::ranges::equal_range(injections_, z, {}, [](const auto& i) { return i.cell.z; });
     list.insert(list.end(), in_plane.begin(), in_plane.end());
+  }
+
+  // A few samples give its size, unless they miss a narrow pulse. Then all are read.
+  [[nodiscard]] double initial_peak() {
+    constexpr double faint = 1e-20;
+    double peak = 0;
+    sample_cells(padded_.model(),
+                 [&](const Point& at) { peak = std::max(peak, std::abs(pressure_(at))); });
+    if (peak > faint) return peak;
+    const ValueRange range = pressure_.range(padded_.model());
+    return std::max(std::abs(range.least), std::abs(range.most));
   }
 
   // Ghost planes of a periodic axis repeat the sources, once for each time they wrap.

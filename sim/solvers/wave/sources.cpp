@@ -26,7 +26,6 @@ std::vector<stencil::Injection> spread(const std::vector<Source>& sources,
   for (int signal = 0; const Source& source : sources) {
     padded.require_inside(source.position, [&] { return source.place; });
     const auto taps = padded.taps(source.position);
-    const std::size_t earlier = list.size();
     for (const Tap& z : taps[2]) {
       for (const Tap& y : taps[1]) {
         for (const Tap& x : taps[0]) {
@@ -36,7 +35,7 @@ std::vector<stencil::Injection> spread(const std::vector<Source>& sources,
         }
       }
     }
-    if (list.size() == earlier) {
+    if (padded.is_on_free_face(source.position)) {
       throw bad_input(
           "{}: lies on a free face, where the pressure is held at zero, so it would "
           "send out nothing; move it inside",

@@ -30,6 +30,11 @@ double stability_limit(const PaddedGrid& padded, double highest_speed) {
 }
 
 double choose_time_step(const Deck& deck, double limit, double highest_speed) {
+  if (!std::isnormal(limit)) {
+    throw deck["wave"]["speed"].error(
+        "with this grid.spacing, the time step is beyond the range of numbers; check the units of "
+        "both");
+  }
   const auto given = read_time_step(deck["run"], limit,
                                     fmt::format("this grid and a speed of {:.6g}", highest_speed));
   if (deck["run"]["time_step"]) return *given;
@@ -38,6 +43,12 @@ double choose_time_step(const Deck& deck, double limit, double highest_speed) {
     return interval.positive() / std::ceil(interval.positive() / longest);
   }
   return given && !deck["receivers"] ? longest : round_down(longest);
+}
+
+Index planned_steps(const Setting& run, double time_step) {
+  double steps = run["steps"] ? run["steps"].non_negative() : INFINITY;
+  if (const Setting end = run["end_time"]) steps = std::min(steps, end.non_negative() / time_step);
+  return std::isinf(steps) ? 0 : std::min(first_step_at(steps, 1), never - 1);
 }
 
 }  // namespace spillway::wave

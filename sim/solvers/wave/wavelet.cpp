@@ -1,5 +1,6 @@
 #include "sim/solvers/wave/wavelet.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "io/array_reader.hpp"
@@ -27,6 +28,17 @@ void require_interval(const NumberTable& table, std::size_t times, const Setting
   }
 }
 
+Error only_times(const Setting& wavelet) {
+  return wavelet["file"].error("{} holds times, but no amplitudes; give the wavelet's values",
+                               wavelet["file"].input_file().string());
+}
+
+// Whether the values rise by `interval` throughout, as times with no header do.
+bool rises_by(const std::vector<double>& values, double interval) {
+  const auto is_off = [&](double a, double b) { return std::abs((b - a) / interval - 1) > 0.01; };
+  return values.size() > 3 && std::ranges::adjacent_find(values, is_off) == values.end();
+}
+
 // The one that is named for the values, or else the only one beside the times.
 std::size_t value_column(const NumberTable& table, const Setting& wavelet) {
   std::vector<std::size_t> columns = table.columns();
@@ -52,6 +64,12 @@ std::vector<double> read_text_samples(const Setting& wavelet) {
   const std::size_t column = value_column(table, wavelet);
   std::vector<double> samples(table.rows());
   for (std::size_t row = 0; row < table.rows(); ++row) samples[row] = table.number(row, column);
+  if (const auto& doubt = table.doubt()) wavelet["file"].warn("{}", *doubt);
+  // A title such as "Time series" names the column too, but a wavelet does not only rise.
+  const bool is_time = table.column("time") == column || table.column("t") == column;
+  if (is_time && std::ranges::is_sorted(samples) && samples.front() < samples.back()) {
+    throw only_times(wavelet);
+  }
   return samples;
 }
 
@@ -100,12 +118,15 @@ Wavelet::Wavelet(const Setting& source) : amplitude_(source["amplitude"].number(
   if (!table) {
     frequency_ = source["frequency"].positive();
     delay_ = source["delay"].non_negative(1.5 / frequency_);
+    onset_ = delay_ - 1 / frequency_;
     return;
   }
   table.allow({"file", "interval", "dtype", "byte_order"});
   interval_ = table["interval"].positive();
   delay_ = source["delay"].non_negative(0);
   samples_ = read_samples(table);
+  if (rises_by(samples_, interval_) || rises_by(samples_, 1000 * interval_))
+    throw only_times(table);
 
   // By Parseval's theorem, the mean square frequency is that of the slope over that of the value.
   double values = 0, slopes = 0, last = 0;
@@ -115,6 +136,10 @@ Wavelet::Wavelet(const Setting& source) : amplitude_(source["amplitude"].number(
   }
   if (!std::isnormal(values))
     throw table["file"].error("holds only zeros or is out of range; check it");
+  peak_ = std::abs(std::ranges::max(samples_, {}, [](double v) { return std::abs(v); }));
+  const auto first =
+      std::ranges::find_if(samples_, [&](double v) { return std::abs(v) >= peak_ / 1000; });
+  onset_ = delay_ + static_cast<double>(first - samples_.begin() - 1) * interval_;
   const double ricker_ratio = std::sqrt(1.25);
   frequency_ = std::sqrt((slopes + last * last) / values) / (2 * std::numbers::pi * interval_) /
                ricker_ratio;

@@ -14,6 +14,11 @@ class Wavelet {
 
   double operator()(double time) const;
 
+  // The largest magnitude that it reaches.
+  [[nodiscard]] double strength() const { return std::abs(amplitude_) * peak_; }
+  // The time at which it first reaches a thousandth of that.
+  [[nodiscard]] double onset() const { return std::max(onset_, 0.0); }
+
   // For a wavelet from a file, that of the Ricker wavelet with the same mean square frequency.
   [[nodiscard]] double peak_frequency() const { return frequency_; }
   // A Ricker wavelet's spectrum has fallen to 3 % here.
@@ -23,7 +28,7 @@ class Wavelet {
   [[nodiscard]] const std::vector<double>& samples() const { return samples_; }
 
  private:
-  double amplitude_, frequency_ = 0, delay_ = 0, interval_ = 0;
+  double amplitude_, frequency_ = 0, delay_ = 0, interval_ = 0, peak_ = 1, onset_ = 0;
   std::vector<double> samples_;
 };
 
