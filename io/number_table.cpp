@@ -27,6 +27,23 @@ Fields split_row(std::string_view line, char separator) {
   return split_csv({spaced.begin(), repeats.begin()}, ' ');
 }
 
+// The first line of `text`, and the next ones if a quoted cell goes on into them.
+std::string_view first_row(std::string_view text) {
+  const auto parts_cells = [&](std::size_t at) {
+    return at >= text.size() || std::string_view(",;\t\n").find(text[at]) != std::string::npos;
+  };
+  std::string_view row = text.substr(0, text.find('\n'));
+  for (std::size_t open = row.find('"'); open < row.size() && !row.starts_with('#');) {
+    std::size_t close = text.find('"', open + 1);
+    while (close < text.size() && text.substr(close).starts_with("\"\""))
+      close = text.find('"', close + 2);
+    if (close == std::string::npos || !parts_cells(open - 1) || !parts_cells(close + 1)) break;
+    if (close > row.size()) row = text.substr(0, text.find('\n', close));
+    open = row.find('"', close + 1);
+  }
+  return row;
+}
+
 // The count of fields up to the last that holds anything.
 std::size_t used_width(const Fields& fields) {
   std::size_t width = fields.size();
@@ -46,7 +63,7 @@ NumberTable::NumberTable(std::filesystem::path file, WordList known_names, Index
       text_(read_text(file_, max_bytes)) {
   find_lines(max_rows + opening_lines);
   require_at_most(max_rows, opening_lines);
-  separator_ = has_one_column() ? no_separator : likeliest_separator();
+  separator_ = rows_.empty() || has_one_column() ? no_separator : likeliest_separator();
   if (!rows_.empty() && !take_known_header()) take_other_header();
   if (rows_.empty()) throw bad_input("{}: has no rows of numbers; add some", file_.string());
   require_at_most(max_rows, 0);
@@ -63,7 +80,7 @@ void NumberTable::require_at_most(Index max_rows, Index titles) const {
 void NumberTable::find_lines(Index max_lines) {
   std::string_view left = text_;
   for (int number = 1; !left.empty() && std::ssize(rows_) <= max_lines; ++number) {
-    const std::string_view line = left.substr(0, left.find('\n')), bare = without_blanks(line);
+    const std::string_view line = first_row(left), bare = without_blanks(line);
     left.remove_prefix(std::min(line.size() + 1, left.size()));
     if (std::ssize(line) > max_line_bytes) {
       throw bad_input("{}:{}: is longer than the limit of {} KiB; put each row on its own line",
@@ -74,6 +91,7 @@ void NumberTable::find_lines(Index max_lines) {
     } else if (bare.find_first_not_of(",;\t \"\x1a") != std::string_view::npos || bare == "\"\"") {
       rows_.push_back({number, line});
     }
+    number += static_cast<int>(std::ranges::count(line, '\n'));
   }
 }
 
@@ -90,15 +108,24 @@ bool NumberTable::has_one_column() const {
          (first != rows_.begin() && known_names_in(split_row(first[-1].text, no_separator)) > 0);
 }
 
-// The one that yields the most numbers.
+// The one that yields the most numbers. But spaces also split a name such as "Station 1", so tabs
+// come before them if they make a header that fits the rows.
 char NumberTable::likeliest_separator() const {
-  return std::ranges::max(std::string_view(";\t, "), {}, [&](char separator) {
+  const char most = std::ranges::max(std::string_view(";\t, "), {}, [&](char separator) {
     Index numbers = 0;
     for (const Line& line : rows_ | std::views::take(opening_lines)) {
       numbers += std::ranges::count_if(split_row(line.text, separator), is_number);
     }
     return numbers;
   });
+  const std::size_t width = used_width(split_row(rows_.back().text, '\t'));
+  const auto is_tabbed_header = [&](const Line& line) {
+    const Fields names = split_row(line.text, '\t');
+    return used_width(names) == width && known_names_in(names) > 1;
+  };
+  const bool has_tabs =
+      std::ranges::any_of(rows_ | std::views::take(opening_lines), is_tabbed_header);
+  return most == ' ' && has_tabs ? '\t' : most;
 }
 
 Index NumberTable::known_names_in(const Fields& fields) const {

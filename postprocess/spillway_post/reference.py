@@ -19,6 +19,7 @@ NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?")
 COMMENT = re.compile(r"\s*#(?![A-Z]+[/!?])")  # Not a spreadsheet's #N/A or #REF!.
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 UNIT = re.compile(rf"^({'|'.join(ABSCISSAS)})[_/][a-z]{{1,3}}$")  # As in x_m or t/s.
+QUOTED = re.compile(r'(?<![^,;\t\n])"(?:[^"]|"")*+"(?![^,;\t\n])')
 MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
@@ -41,7 +42,7 @@ def read_reference(path: Path) -> Table:
         raise InputError(f"{path}: a reference table may have {MOST_BYTES >> 20} MiB; thin it")
     data = path.read_bytes()
     encoding = next((name for mark, name in MARKS.items() if data.startswith(mark)), "utf-8-sig")
-    lines = data.decode(encoding, errors="replace").rstrip("\x1a").splitlines()
+    lines = _rows_of(data.decode(encoding, errors="replace").rstrip("\x1a"))
     header_line, delimiter, names = _find_header(path, lines)
 
     rows: list[Row] = []
@@ -76,6 +77,16 @@ def read_reference(path: Path) -> Table:
         columns[name] = np.array([_value(path, line, name, cells[index]) for line, cells in rows])
     _require_one_reading(path, rows, delimiter)
     return Table(path, columns)
+
+
+def _rows_of(text: str) -> list[str]:
+    """The lines. One whose quoted cell goes on is joined, and empty ones keep the numbering."""
+    joined = QUOTED.sub(lambda cell: cell[0].replace("\n", "\r"), "\n".join(text.splitlines()))
+    return [
+        row
+        for line in joined.split("\n")
+        for row in (line.replace("\r", " "), *[""] * line.count("\r"))
+    ]
 
 
 def _split(line: str, delimiter: str) -> list[str]:
