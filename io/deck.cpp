@@ -8,7 +8,6 @@ namespace {
 
 std::string_view syntax_advice(std::string_view problem) {
   const auto mentions = [&](const char* word) { return problem.find(word) != std::string::npos; };
-  if (mentions("\\uFFFD") || mentions("\uFFFD")) return "Save the deck as UTF-8";
   if (mentions("escape sequence")) return "Part the folders of a path with /";
   if (mentions("\\u00A0")) return "That is a no-break space; type a plain one";
   return "A deck is TOML: words, formulas and paths go in quotes, and decimals follow a point";
@@ -46,7 +45,7 @@ void refuse_idle_parameters(const Setting& table, const DeckData& deck) {
 }  // namespace
 
 Deck Deck::load(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
-  return parse(read_text(file, max_bytes), file, overrides);
+  return parse(as_utf8(read_text(file, max_bytes)), file, overrides);
 }
 
 Deck Deck::parse(std::string_view text, const std::filesystem::path& file,

@@ -178,9 +178,6 @@ std::string Setting::text(const std::optional<std::string>& fallback) const {
     } else {
       throw error("must be text in quotes");
     }
-    if (line_ > 0 && value.find("\uFFFD") != std::string::npos) {
-      throw error("holds a letter in another encoding; save the deck as UTF-8");
-    }
     if (value.empty()) throw error("is empty; give a value or remove the key");
   }
   record(value);

@@ -13,6 +13,8 @@
 namespace spillway {
 namespace {
 
+constexpr Index most_decoded_bytes = 512 * MiB;  // ICU counts in 32 bits.
+
 // Bytes that the encoding does not allow become U+FFFD.
 std::string decode_text(std::string_view bytes, const char* encoding) {
   std::string text;
@@ -44,26 +46,28 @@ bool is_meant_as_text(std::string_view start) {
 }
 
 std::string as_utf8(const std::string& text) {
-  return decode_text(text, "UTF-8") == text ? text : decode_text(text, "ISO-8859-1");
+  return decode_text(text, "UTF-8") == text ? text : decode_text(text, "windows-1252");
 }
 
 std::string read_text(const std::filesystem::path& file, Index max_bytes) {
-  const auto require_within_limit = [&](std::uintmax_t bytes) {
-    if (std::cmp_less_equal(bytes, max_bytes)) return;
+  const auto require_within_limit = [&](std::uintmax_t bytes, Index limit) {
+    if (std::cmp_less_equal(bytes, limit)) return;
     throw bad_input("{}: is larger than the limit of {} MiB; check that it is the right file",
-                    file.string(), format_count(max_bytes / MiB));
+                    file.string(), format_count(limit / MiB));
   };
   InputStream stream(file);
-  if (is_regular_file(file)) require_within_limit(file_size(file));
+  if (is_regular_file(file)) require_within_limit(file_size(file), max_bytes);
   std::string text = stream.read_string(max_bytes + 1);
-  require_within_limit(text.size());
+  require_within_limit(text.size(), max_bytes);
 
   // ICU can also guess an encoding from the letters, but a table has too few: it takes Windows-1252
   // for UTF-16, and UTF-8 under an English title for Windows-1252.
   UErrorCode status = U_ZERO_ERROR;
-  const char* marked =
-      ucnv_detectUnicodeSignature(text.data(), static_cast<int>(text.size()), nullptr, &status);
-  text = decode_text(text, marked != nullptr ? marked : "UTF-8");
+  const int start = static_cast<int>(std::min<std::size_t>(text.size(), KiB));
+  if (const char* marked = ucnv_detectUnicodeSignature(text.data(), start, nullptr, &status)) {
+    require_within_limit(text.size(), most_decoded_bytes);
+    text = decode_text(text, marked);
+  }
   if (text.starts_with("\uFEFF")) text.erase(0, 3);
   constexpr std::size_t telling_bytes = 64;
   if (text.find('\0') < telling_bytes) {

@@ -8,8 +8,7 @@
 
 namespace spillway {
 
-// The whole file in UTF-8, with \n for every line end. A byte-order mark names any other encoding.
-// Without one, a byte that is not UTF-8 becomes U+FFFD. `max_bytes` must be under 1 GiB.
+// The whole file, with \n for every line end. One with a byte-order mark becomes UTF-8 without it.
 std::string read_text(const std::filesystem::path& file, Index max_bytes);
 
 // These judge by the first bytes of a file. A workbook, and text in a wide encoding, are meant as
@@ -17,7 +16,7 @@ std::string read_text(const std::filesystem::path& file, Index max_bytes);
 bool has_utf16_mark(std::string_view start);
 bool is_meant_as_text(std::string_view start);
 
-// The text itself if it is UTF-8, else its reading as Latin-1.
+// The text itself if it is UTF-8, else its reading as Windows-1252.
 std::string as_utf8(const std::string& text);
 
 }  // namespace spillway

@@ -116,9 +116,9 @@ def test_bad_images(cpu):
 )
 def test_a_deck_saved_on_another_system(cpu, encoding, line_end):
     path = cpu.folder / "My Deck.TOML"
-    text = "# 5 µm\n" + DECK.replace('"wall"', '"Wall"')
+    text = "# 5 µm\n" + DECK.replace('"wall"', '"Wall"').replace('"high"', '"Süd €"')
     path.write_bytes(text.replace("\n", line_end).encode(encoding))
-    assert cpu.run(path).bits == cpu.run(DECK).bits
+    assert cpu.run(path).bits == cpu.run(DECK, "--set", "probe.high.name=Süd €").bits
     path.write_bytes(text.replace("steps", "step").replace("\n", line_end).encode(encoding))
     assert "My Deck.TOML:4:" in cpu.refusal(path)
 
@@ -126,16 +126,14 @@ def test_a_deck_saved_on_another_system(cpu, encoding, line_end):
 @pytest.mark.parametrize(
     ("content", "phrase"),
     [
-        ('run.solver = "é"'.encode("cp1252"), "as UTF-8"),
         (DECK.encode("utf-16-be"), "without a byte-order mark"),
-        ("é = 1".encode("cp1252"), "as UTF-8"),
         (b'file = "C:\\data\\a.stl"', "with /"),
         ("a\u00a0= 1".encode(), "no-break space"),
         (b"a = 0,5", "decimals follow a point"),
         (b"#" * (4 * 2**20 + 1), "limit of 4 MiB"),
         (gzip.compress(b"#" * (4 * 2**20 + 1)), "limit of 4 MiB"),
     ],
-    ids=range(8),
+    ids=range(6),
 )
 def test_a_deck_that_cannot_be_read_names_the_cause(cpu, content, phrase):
     (cpu.folder / "d.toml").write_bytes(content)
