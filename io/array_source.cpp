@@ -50,11 +50,20 @@ std::unique_ptr<ArraySource> open_plain_array(const Setting& table, Extent cells
 
 class TiffArray final : public ArraySource {
  public:
-  TiffArray(const Setting& table, Extent cells)
-      : image_(open_tiff_image(table["file"].input_file())), cells_(cells) {
+  TiffArray(const Setting& table, const Grid& grid)
+      : image_(open_tiff_image(table["file"].input_file())), cells_(grid.cells) {
     const Extent n = image_->shape();
     require_as_stated(table["file"].input_file(), table, n, image_->element());
-    if (n == cells) return;
+    warn_of_doubtful_axis(table["file"], *image_);
+    Point spacing = grid.spacing;
+    for (int a = 0; a < 3; ++a) spacing[a] = n[a] > 1 ? spacing[a] : 0;
+    if (!image_->voxel_size().fits(spacing)) {
+      table["file"].warn(
+          "its header gives a voxel spacing of {}, but grid.spacing is {:.6g}, so the "
+          "field is stretched. Correct grid.spacing, or resample the image",
+          image_->voxel_size().text(), fmt::join(grid.spacing, " x "));
+    }
+    if (n == cells_) return;
     throw table["file"].error(
         "{} holds {} page(s) of {} x {} pixels; set grid.cells to [{}, {}, {}]",
         table["file"].input_file().string(), n.z, n.x, n.y, n.x, n.y, n.z);
@@ -87,10 +96,11 @@ void require_shape(const Setting& file, std::vector<Index> sizes, Extent cells) 
                                                  : "change grid.cells or the array");
 }
 
-std::unique_ptr<ArraySource> open_array(const Setting& table, Extent cells,
+std::unique_ptr<ArraySource> open_array(const Setting& table, const Grid& grid,
                                         std::optional<int> component) {
   table.allow({"file", "dataset", "shape", "fastest", "dtype", "byte_order", "inline_byte",
-               "crossline_byte"});
+               "crossline_byte", "trace_order"});
+  const Extent cells = grid.cells;
   const std::filesystem::path file = table["file"].input_file();
   const std::string start = InputStream(file).read_string(segy::file_header_bytes);
   if (start.starts_with("\x89HDF") || table["dataset"]) {
@@ -99,10 +109,10 @@ std::unique_ptr<ArraySource> open_array(const Setting& table, Extent cells,
   if (component) {
     throw table.error("only an HDF5 dataset can hold vectors; give a list of three fields");
   }
-  if (is_tiff(start)) return std::make_unique<TiffArray>(table, cells);
+  if (is_tiff(start)) return std::make_unique<TiffArray>(table, grid);
   const bool is_plain = start.starts_with("\x93NUMPY") || table["dtype"] || table["byte_order"];
   if (segy::has_its_extension(file) || (!is_plain && segy::looks_like_it(start))) {
-    return open_segy_model(table, cells);
+    return open_segy_model(table, grid);
   }
   return open_plain_array(table, cells);
 }

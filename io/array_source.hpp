@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "io/array_reader.hpp"
+#include "io/grid.hpp"
 
 namespace spillway {
 
@@ -21,14 +22,14 @@ class ArraySource {
   [[nodiscard]] virtual std::unique_ptr<ArraySource> with_bytes_swapped() const { return {}; }
 };
 
-// `table` is the deck's { file, ... }. Refuses a shape other than `cells`. `component` picks one of
-// an array of vectors.
-std::unique_ptr<ArraySource> open_array(const Setting& table, Extent cells,
+// `table` is the deck's { file, ... }. Refuses a shape other than the grid's. `component` picks one
+// of an array of vectors.
+std::unique_ptr<ArraySource> open_array(const Setting& table, const Grid& grid,
                                         std::optional<int> component);
 
 std::unique_ptr<ArraySource> open_hdf5_array(const Setting& table, Extent cells,
                                              std::optional<int> component);
-std::unique_ptr<ArraySource> open_segy_model(const Setting& table, Extent cells);
+std::unique_ptr<ArraySource> open_segy_model(const Setting& table, const Grid& grid);
 
 // Refuses an array whose sizes, slowest first, are not those of the grid as [z, y, x]. Axes of one
 // cell may be left out.

@@ -64,7 +64,7 @@ std::string requirement(Sign sign) {
 
 FieldFile::FieldFile(const Setting& table, const Grid& grid, Sign sign,
                      std::optional<int> component)
-    : source_(open_array(table, grid.cells, component)), grid_(grid) {
+    : source_(open_array(table, grid, component)), grid_(grid) {
   const Index batch =
       source_->keeps_planes_together() ? ordered_batch_cells : scattered_batch_cells;
   batch_planes_ = static_cast<int>(std::max<Index>(1, batch / grid.cells.area()));

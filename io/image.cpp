@@ -46,6 +46,8 @@ class SliceSeries final : public Image {
       slices_.push_back({file, plain_layout(file, table)});
       const auto slice = slices_.back().open();
       if (slices_.size() == 1) shape_ = slice->shape(), element_ = slice->element();
+      if (slices_.size() == 1)
+        voxel_ = slice->voxel_size(), doubtful_axis_ = slice->doubtful_axis();
       require_like_first(*slice, file);
     }
     shape_.z = static_cast<int>(files.size());
@@ -56,6 +58,8 @@ class SliceSeries final : public Image {
 
   [[nodiscard]] Extent shape() const override { return shape_; }
   [[nodiscard]] ElementType element() const override { return element_; }
+  [[nodiscard]] VoxelSize voxel_size() const override { return voxel_; }
+  [[nodiscard]] std::string doubtful_axis() const override { return doubtful_axis_; }
 
   void read(const Box& box, const LineVisitor& visit) override {
     const Box part{{box.low[0], box.low[1], 0}, {box.high[0], box.high[1], 1}};
@@ -73,7 +77,7 @@ class SliceSeries final : public Image {
     std::optional<ArrayLayout> plain;  // Else it is a TIFF file.
 
     [[nodiscard]] std::unique_ptr<Image> open() const {
-      return plain ? open_plain_image(*plain) : open_tiff_image(file);
+      return plain ? open_plain_image(*plain) : open_tiff_image(file, true);
     }
   };
 
@@ -101,12 +105,22 @@ class SliceSeries final : public Image {
   std::vector<Slice> slices_;
   Extent shape_;
   ElementType element_;
+  VoxelSize voxel_;
+  std::string doubtful_axis_;
 };
 
 }  // namespace
 
 std::unique_ptr<Image> open_plain_image(const ArrayLayout& layout) {
   return std::make_unique<PlainImage>(layout);
+}
+
+void warn_of_doubtful_axis(const Setting& source, const Image& image) {
+  if (image.doubtful_axis().empty() || image.shape().z == 1) return;
+  source.warn(
+      "the header calls its {} planes {}, but they are read as slices along z. If that is "
+      "right, save it with the axes ZYX; if not, save one of them",
+      image.shape().z, image.doubtful_axis());
 }
 
 std::unique_ptr<Image> open_image(const Setting& source, const Setting& table) {
@@ -118,6 +132,7 @@ std::unique_ptr<Image> open_image(const Setting& source, const Setting& table) {
   auto image =
       files.size() == 1 ? open_tiff_image(files[0]) : std::make_unique<SliceSeries>(files, table);
   require_as_stated(source.input_path(), table, image->shape(), image->element());
+  warn_of_doubtful_axis(source, *image);
   return image;
 }
 

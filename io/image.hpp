@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "io/array_reader.hpp"
+#include "io/voxel_size.hpp"
 
 namespace spillway {
 
@@ -16,6 +17,9 @@ class Image {
 
   [[nodiscard]] virtual Extent shape() const = 0;
   [[nodiscard]] virtual ElementType element() const = 0;
+  [[nodiscard]] virtual VoxelSize voxel_size() const { return {}; }
+  // What the header calls the planes, if they are probably not slices.
+  [[nodiscard]] virtual std::string doubtful_axis() const { return {}; }
 
   // Visits the voxels of the box in the order of the file.
   virtual void read(const Box& box, const LineVisitor& visit) = 0;
@@ -29,7 +33,10 @@ std::unique_ptr<Image> open_plain_image(const ArrayLayout& layout);
 
 // From the first bytes of a file.
 bool is_tiff(std::string_view start);
-// Its pages are the planes along z.
-std::unique_ptr<Image> open_tiff_image(const std::filesystem::path& file);
+// Its pages are the planes along z. A slice of a series may describe more planes than it holds.
+std::unique_ptr<Image> open_tiff_image(const std::filesystem::path& file, bool is_slice = false);
+
+// Warns if the planes of the image that `source` names are probably channels or times.
+void warn_of_doubtful_axis(const Setting& source, const Image& image);
 
 }  // namespace spillway

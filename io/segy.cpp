@@ -82,6 +82,9 @@ Reader::Reader(const std::filesystem::path& file) : stream_(file) {
   }
   element_ = *type;
   is_ibm_ = get(header, file_word::format) == ibm_format;
+  constexpr Index feet = 2;
+  is_in_feet_ = get(header, file_word::length_unit) == feet;
+  sample_interval_ = static_cast<std::uint16_t>(get(header, file_word::interval));
   find_traces(header);
 }
 

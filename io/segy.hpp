@@ -24,10 +24,10 @@ constexpr Word ensemble_traces{3213, 2}, interval{3217, 2}, samples{3221, 2}, fo
 // In a trace's header.
 namespace trace_word {
 constexpr Word number_in_line{1, 4}, number_in_file{5, 4}, record{9, 4}, channel{13, 4},
-    kind{29, 2}, offset{37, 4}, receiver_elevation{41, 4}, source_depth{49, 4},
+    cdp_number{21, 4}, kind{29, 2}, offset{37, 4}, receiver_elevation{41, 4}, source_depth{49, 4},
     elevation_scalar{69, 2}, coordinate_scalar{71, 2}, source_x{73, 4}, source_y{77, 4},
     receiver_x{81, 4}, receiver_y{85, 4}, coordinate_unit{89, 2}, samples{115, 2}, interval{117, 2},
-    inline_number{189, 4}, crossline_number{193, 4};
+    cdp_x{181, 4}, cdp_y{185, 4}, inline_number{189, 4}, crossline_number{193, 4};
 }
 
 // ASCII text in upper case, in IBM code page 37.
@@ -48,6 +48,9 @@ class Reader {
 
   [[nodiscard]] Index traces() const { return traces_; }
   [[nodiscard]] Index samples() const { return samples_; }
+  // As the binary header states it, in a unit that depends on the writer.
+  [[nodiscard]] Index sample_interval() const { return sample_interval_; }
+  [[nodiscard]] bool is_in_feet() const { return is_in_feet_; }
 
   // These are quickest in the order of the file.
   [[nodiscard]] std::string trace_header(Index trace);
@@ -64,9 +67,9 @@ class Reader {
 
   InputStream stream_;
   ElementType element_;
-  bool is_ibm_ = false;
+  bool is_ibm_ = false, is_in_feet_ = false;
   Index first_trace_ = 0, header_bytes_ = trace_header_bytes;
-  Index traces_ = 0, samples_ = 0;
+  Index traces_ = 0, samples_ = 0, sample_interval_ = 0;
   std::vector<std::byte> bytes_;
 };
 

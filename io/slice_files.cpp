@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <map>
 
 #include "io/image.hpp"
 #include "io/quantities.hpp"
@@ -72,9 +73,22 @@ void require_one_series(const Setting& source, const std::vector<NumberedName>& 
       odd[0].name(), odd[1].name(), odd->file.parent_path().string());
 }
 
+// A pattern may match the same slices of two channels, which differ in a word.
+void refuse_twin_series(const Setting& source, const std::vector<NumberedName>& names) {
+  std::map<std::vector<std::uint64_t>, const NumberedName*> seen;
+  for (const NumberedName& name : names) {
+    const NumberedName* twin = seen.try_emplace(name.numbers, &name).first->second;
+    if (twin->frame == name.frame || name.numbers.empty()) continue;
+    throw source.error(
+        "'{}' and '{}' have the same number; narrow the pattern to one channel or scan",
+        twin->name(), name.name());
+  }
+}
+
 // Numbers may start anywhere and rise by any amount, but always by the same.
 void require_even_steps(const Setting& source, const std::vector<NumberedName>& names) {
   std::vector<std::uint64_t> steps;
+  Index counter = -1;  // Which of a name's numbers rises.
   for (std::size_t i = 1; i < names.size(); ++i) {
     if (names[i].frame != names[0].frame) return;
     const auto [before, after] = std::ranges::mismatch(names[i - 1].numbers, names[i].numbers);
@@ -82,6 +96,14 @@ void require_even_steps(const Setting& source, const std::vector<NumberedName>& 
       throw source.error("'{}' and '{}' have the same number; move one away", names[i - 1].name(),
                          names[i].name());
     }
+    const Index rising = after - names[i].numbers.begin();
+    if (i > 1 && rising != counter) {
+      throw source.error(
+          "'{}', '{}' and '{}' count two things, such as slices and channels; pick one channel "
+          "with a pattern such as \"scan/*_c1.tif\"",
+          names[i - 2].name(), names[i - 1].name(), names[i].name());
+    }
+    counter = rising;
     steps.push_back(*after - *before);
   }
   const auto [least, most] = std::ranges::minmax_element(steps);
@@ -108,6 +130,7 @@ std::vector<fs::path> slice_files(const Setting& source) {
              path.filename().string().find_first_of("*?[") != std::string::npos) {
     names = matching_files(source, path.parent_path(), {path.filename()});
     if (names.empty()) throw source.error("no file matches '{}'; check the pattern", path.string());
+    refuse_twin_series(source, names);
   } else {
     return {source.input_file()};
   }

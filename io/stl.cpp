@@ -8,13 +8,13 @@
 #include "io/input_stream.hpp"
 #include "io/quantities.hpp"
 #include "io/text_file.hpp"
+#include "io/word_stream.hpp"
 #include "io/words.hpp"
 
 namespace spillway {
 namespace {
 
 constexpr Index stl_header_bytes = 84, stl_record_bytes = 50;
-constexpr std::string_view stl_blanks = " \t\r\n\v\f\x1a";
 
 void refuse_more_facets(Index count, const std::filesystem::path& file) {
   if (count <= Stl::max_triangles) return;
@@ -45,49 +45,68 @@ Stl read_binary_stl(InputStream& stream, Index count) {
   return stl;
 }
 
+// Padding is harmless, but further triangles, or a second file, would be lost.
+void refuse_uncounted_facets(InputStream& stream, Index count, Index surplus) {
+  const std::string rest = stream.read_string(stl_header_bytes + stl_record_bytes);
+  const bool has_records =
+      surplus % stl_record_bytes == 0 || (surplus - stl_header_bytes) % stl_record_bytes == 0;
+  const bool is_padding = std::ranges::all_of(rest, [&](char c) { return c == rest.front(); });
+  if (surplus < stl_record_bytes || !has_records || is_padding ||
+      rest.find('\0') == std::string::npos) {
+    return;
+  }
+  throw bad_input(
+      "{}: holds more triangles than the {} that its header counts; export it again, or give each "
+      "part a file of its own",
+      stream.path().string(), count);
+}
+
 class AsciiStl {
  public:
   explicit AsciiStl(const std::filesystem::path& file)
-      : file_(file), text_(read_text(file, 300 * Stl::max_triangles)), left_(text_) {}
+      : file_(file), words_(file, 300 * Stl::max_triangles) {}
 
+  // Other words, such as a normal's numbers, are passed over.
   Stl read() && {
+    bool follows_vertex = false;
     for (std::string word = next(); !word.empty(); word = next()) {
       if (word == "vertex") {
-        loop_.push_back({number(), number(), number()});
+        add_vertex({number(), number(), number()});
       } else if (word == "endloop" || word == "endfacet") {
         end_loop();
       } else if (word == "facet") {
+        end_loop();
         in_facet_ = true;
       } else if (word == "solid") {
         name_ = name();
       } else if (word == "endsolid") {
         name();
-      } else if (word == "normal") {
-        for (int i = 0; i < 3; ++i) next();
+      } else if (follows_vertex && word.find_first_not_of("+-.,0123456789e") == std::string::npos) {
+        throw error("a vertex has more than three numbers; export the file again");
       }
       if (word == "endfacet") in_facet_ = false;
+      follows_vertex = word == "vertex";
     }
-    if (in_facet_ || !loop_.empty())
+    if (in_facet_ || vertices_ > 0)
       throw error("the file ends inside a facet; copy or export it again");
     return std::move(stl_);
   }
 
  private:
-  std::string next() {
-    left_.remove_prefix(std::min(left_.size(), left_.find_first_not_of(stl_blanks)));
-    const std::string_view word = left_.substr(0, left_.find_first_of(stl_blanks));
-    left_.remove_prefix(word.size());
-    return lower_case(word);
-  }
+  std::string next() { return lower_case(words_.next()); }
 
   // The rest of the line, unless the whole file is one line.
   std::string name() {
-    constexpr std::size_t longest = 512;
-    std::string_view line = left_.substr(0, longest);
-    line = line.substr(0, std::min(line.find('\n'), lower_case(line).find(" facet normal")));
-    left_.remove_prefix(line.size());
-    line.remove_prefix(std::min(line.size(), line.find_first_not_of(stl_blanks)));
-    return as_utf8(std::string(line.substr(0, line.find_last_not_of(stl_blanks) + 1)));
+    constexpr std::string_view blanks = " \t\v\f\x1a";
+    std::string_view line = words_.peek();
+    line = line.substr(0, line.find_first_of("\r\n"));
+    const std::string lower = lower_case(line);
+    std::size_t end = std::min(lower.find(" facet normal"), lower.find("\tfacet"));
+    if (end != std::string::npos) end = std::min(end, lower.rfind(" solid ", end));
+    line = line.substr(0, end);
+    words_.skip(line.size());
+    line.remove_prefix(std::min(line.size(), line.find_first_not_of(blanks)));
+    return as_utf8(std::string(line.substr(0, line.find_last_not_of(blanks) + 1)));
   }
 
   // Some exporters write a plus sign, a decimal comma, or Fortran's exponent.
@@ -106,29 +125,32 @@ class AsciiStl {
     return value;
   }
 
-  void end_loop() {
-    if (loop_.empty()) return;
-    if (loop_.size() < 3)
-      throw error("a facet has fewer than three vertices; export the file again");
-    const auto [entry, is_new] = numbers_.emplace(name_, static_cast<int>(numbers_.size()));
-    if (is_new) stl_.solids.push_back(name_);
-    for (std::size_t i = 2; i < loop_.size(); ++i)
-      stl_.facets.push_back({{loop_[0], loop_[i - 1], loop_[i]}, entry->second});
-    refuse_more_facets(std::ssize(stl_.facets), file_);
-    loop_.clear();
+  // A loop of more than three vertices becomes a fan of triangles.
+  void add_vertex(const Point& vertex) {
+    if (vertices_ == 0) first_ = vertex;
+    if (++vertices_ >= 3) {
+      const auto [entry, is_new] = numbers_.try_emplace(name_, static_cast<int>(numbers_.size()));
+      if (is_new) stl_.solids.push_back(name_);
+      stl_.facets.push_back({{first_, last_, vertex}, entry->second});
+      refuse_more_facets(std::ssize(stl_.facets), file_);
+    }
+    last_ = vertex;
   }
 
-  [[nodiscard]] Error error(const std::string& problem) const {
-    return bad_input("{}:{}: {}", file_.string(),
-                     1 + std::count(text_.begin(), text_.end() - std::ssize(left_), '\n'), problem);
+  void end_loop() {
+    if (vertices_ == 1 || vertices_ == 2)
+      throw error("a facet has fewer than three vertices; export the file again");
+    vertices_ = 0;
   }
+
+  [[nodiscard]] Error error(const std::string& problem) const { return words_.error(problem); }
 
   std::filesystem::path file_;
-  std::string text_;
-  std::string_view left_;
+  WordStream words_;
   std::string name_;
   std::map<std::string, int> numbers_;
-  std::vector<Point> loop_;
+  Index vertices_ = 0;  // Of the current loop.
+  Point first_{}, last_{};
   bool in_facet_ = false;
   Stl stl_;
 };
@@ -157,6 +179,7 @@ Stl read_stl(const std::filesystem::path& file) {
     }
     // An exporter that writes to a pipe cannot go back to fill in the count.
     stl = read_binary_stl(stream, count > 0 ? count : (size - stl_header_bytes) / stl_record_bytes);
+    if (count > 0) refuse_uncounted_facets(stream, count, size - expected);
   } else {
     stl = AsciiStl(file).read();
   }

@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cstdio>
+#include <utility>
 
 #include "io/unpacked_file.hpp"
 
@@ -78,7 +79,31 @@ bool TiffFile::is_thumbnail() const {
 
 std::string TiffFile::description() const { return tag<const char*>(TIFFTAG_IMAGEDESCRIPTION, ""); }
 
-void TiffFile::read_samples_format(TiffPage& page) const {
+int TiffFile::samples() const {
+  return std::max<int>(1, tag<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL));
+}
+
+bool TiffFile::has_sample_planes() const {
+  return samples() > 1 && tag<std::uint16_t>(TIFFTAG_PLANARCONFIG) != PLANARCONFIG_CONTIG;
+}
+
+Index TiffFile::page_values(bool of_all_samples) const {
+  const auto side = [&](std::uint32_t number) {
+    return std::min<Index>(tag<std::uint32_t>(number), max_axis_cells / 2);  // Against overflow.
+  };
+  return side(TIFFTAG_IMAGEWIDTH) * side(TIFFTAG_IMAGELENGTH) * (of_all_samples ? samples() : 1);
+}
+
+TiffFile::PixelSize TiffFile::pixel_size() const {
+  const auto side = [&](std::uint32_t number) {
+    const double resolution = tag<float>(number, 1);
+    return resolution > 0 ? 1 / resolution : 0;
+  };
+  return {side(TIFFTAG_XRESOLUTION), side(TIFFTAG_YRESOLUTION),
+          tag<std::uint16_t>(TIFFTAG_RESOLUTIONUNIT) == RESUNIT_CENTIMETER};
+}
+
+void TiffFile::read_samples_format(TiffPage& page, bool samples_are_slices) const {
   page.bits = tag<std::uint16_t>(TIFFTAG_BITSPERSAMPLE);
   page.samples = tag<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL);
   const auto format = tag<std::uint16_t>(TIFFTAG_SAMPLEFORMAT);
@@ -90,6 +115,10 @@ void TiffFile::read_samples_format(TiffPage& page) const {
                     path_.string(), page.bits, format);
   }
 
+  if (samples_are_slices && has_sample_planes()) {
+    page.shape.z = std::exchange(page.samples, 1);
+    return;
+  }
   const auto meaning = tag<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
   page.colours = meaning == PHOTOMETRIC_RGB ? 3 : 1;
   const bool is_interleaved = tag<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_CONTIG;
@@ -97,12 +126,13 @@ void TiffFile::read_samples_format(TiffPage& page) const {
   if (meaning > PHOTOMETRIC_PALETTE || transparency < 0 || transparency > 1 ||
       (page.samples > 1 && !is_interleaved) || tag<std::uint32_t>(TIFFTAG_IMAGEDEPTH) > 1) {
     throw bad_input(
-        "{}: has colours or layers in one page; save it in greyscale, a slice to a page",
+        "{}: has colours or layers in one page; save it in greyscale, a slice to a page "
+        "(in tifffile, with photometric=\"minisblack\")",
         path_.string());
   }
 }
 
-TiffPage TiffFile::page() const {
+TiffPage TiffFile::page(bool samples_are_slices) const {
   const Index width = tag<std::uint32_t>(TIFFTAG_IMAGEWIDTH);
   const Index height = tag<std::uint32_t>(TIFFTAG_IMAGELENGTH);
   if (const std::string problem = extent_problem({width, height, 1}); !problem.empty()) {
@@ -112,7 +142,7 @@ TiffPage TiffFile::page() const {
   TiffPage page{.position = static_cast<Index>(TIFFCurrentDirOffset(file_.get())),
                 .shape = {static_cast<int>(width), static_cast<int>(height), 1},
                 .tiled = TIFFIsTiled(file_.get()) != 0};
-  read_samples_format(page);
+  read_samples_format(page, samples_are_slices);
   page.block_width = page.tiled ? tag<std::uint32_t>(TIFFTAG_TILEWIDTH) : width;
   page.block_height = page.tiled
                           ? tag<std::uint32_t>(TIFFTAG_TILELENGTH)
@@ -125,8 +155,8 @@ TiffPage TiffFile::page() const {
   return page;
 }
 
-std::optional<ArrayLayout> TiffFile::plain_layout() const {
-  const TiffPage current = page();
+std::optional<ArrayLayout> TiffFile::plain_layout(bool samples_are_slices) const {
+  const TiffPage current = page(samples_are_slices);
   const auto* offsets = tag<const std::uint64_t*>(TIFFTAG_STRIPOFFSETS, nullptr);
   constexpr std::uint64_t beyond_any_file = std::uint64_t{1} << 60;
   if (current.tiled || current.bits < 8 || current.samples > 1 || offsets == nullptr ||
@@ -142,9 +172,11 @@ void TiffFile::read_block(const TiffPage& page, Cell corner, std::span<std::byte
   const auto [x, y, z] = corner;
   tiff* file = file_.get();
   const Index size = std::ssize(into);
+  const auto plane = static_cast<std::uint16_t>(page.sample_plane);
   const Index count =
-      page.tiled ? TIFFReadEncodedTile(file, TIFFComputeTile(file, x, y, 0, 0), into.data(), size)
-                 : TIFFReadEncodedStrip(file, TIFFComputeStrip(file, y, 0), into.data(), size);
+      page.tiled
+          ? TIFFReadEncodedTile(file, TIFFComputeTile(file, x, y, 0, plane), into.data(), size)
+          : TIFFReadEncodedStrip(file, TIFFComputeStrip(file, y, plane), into.data(), size);
   if (count != size) throw damaged(fmt::format("page {}", z + 1));
 }
 
@@ -170,8 +202,10 @@ bool TiffFile::read(const TiffPage& page, int z, const Box& box, const LineVisit
         values.resize(pixels * page.samples);
         decode_samples(page, block.get() + (y - top) * row_bytes, x - left, values);
         if (!keep_grey_levels(page, values)) {
-          throw bad_input("{}: page {} is in colour; save the image in greyscale", path_.string(),
-                          z + 1);
+          throw bad_input(
+              "{}: page {} is in colour; save the image in greyscale (in tifffile, with "
+              "photometric=\"minisblack\")",
+              path_.string(), z + 1);
         }
         if (!visit({int(x), int(y), z}, 0, values)) return false;
       }

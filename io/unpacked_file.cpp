@@ -23,7 +23,19 @@ UnpackedFile::UnpackedFile(const std::filesystem::path& file) : name_(file) {
   ::close(descriptor);
   copy_.reset(&name_);
   const File copy(name_, O_WRONLY);
-  for (std::string piece; !(piece = stream.read_string(MiB)).empty();) copy.write(piece);
+  // The folder is shared with other programs, so a tenth of its room is left to them.
+  const auto room = static_cast<Index>(std::filesystem::space(name_).available / 10 * 9);
+  Index bytes = 0;
+  for (std::string piece; !(piece = stream.read_string(MiB)).empty();) {
+    bytes += std::ssize(piece);
+    if (bytes > room) {
+      throw failure(
+          "{}: unpacks to more than the {} that TMPDIR can spare; unpack it yourself, or set "
+          "TMPDIR",
+          file.string(), format_bytes(room));
+    }
+    copy.write(piece);
+  }
 }
 
 }  // namespace spillway

@@ -119,7 +119,13 @@ std::vector<Body> read_bodies(const Setting& list, const Grid& grid) {
     name_parts(body.mesh);
     place_mesh(table, body);
     require_in_grid(table, body, grid);
-    body.surface = Surface(body.mesh, grid);
+    body.welded = weld(body.mesh);
+    try {
+      body.surface = Surface(body.welded, grid);
+    } catch (const Error& error) {
+      if (error.code() != Exit::bad_input) throw;
+      throw table["file"].error("{}", error.what());
+    }
     body.angular_velocity = table["angular_velocity"].vector(Point{});
     if (const Setting area = table["reference_area"]) body.reference_area = area.positive();
     parts += body.parts();

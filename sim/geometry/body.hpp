@@ -19,7 +19,8 @@ struct Body {
   static constexpr std::size_t max_parts = 256;
 
   std::string name;
-  Stl mesh;            // Its solids are the body's parts.
+  Stl mesh;  // Its solids are the body's parts.
+  WeldedMesh welded;
   int first_part = 0;  // Among the parts of all bodies.
   Bounds bounds;
   Surface surface;

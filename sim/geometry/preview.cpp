@@ -15,7 +15,7 @@ BitPlanes coarse_voxels(std::vector<Body> bodies, const Grid& grid) {
               {},
               grid.origin};
   for (int a = 0; a < 3; ++a) coarse.spacing[a] = grid.spacing[a] * grid.cells[a] / coarse.cells[a];
-  for (Body& body : bodies) body.surface = Surface(body.mesh, coarse);
+  for (Body& body : bodies) body.surface = Surface(body.welded, coarse);
   const Voxeliser voxeliser(bodies, coarse.cells, {0, coarse.cells.z});
   constexpr std::array<Cell, 6> axes{
       {{1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}, {0, 0, 1}, {0, 0, -1}}};

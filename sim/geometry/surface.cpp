@@ -10,7 +10,7 @@ namespace spillway {
 namespace {
 
 using Vertex = Surface::Vertex;
-using Edge = std::array<int, 2>;
+using RimEdge = Shells::RimEdge;
 
 // Vertices snap to 1/16384 of a cell, and then move by less than that in an odd direction. So a
 // face that was drawn through cell centres passes to one side of them all.
@@ -26,47 +26,13 @@ Vertex to_lattice(const Point& point, const Grid& grid) {
   return vertex;
 }
 
-// Numbers the facets' corners, equal points alike.
-std::vector<int> weld(const Stl& mesh, std::vector<Point>& points) {
-  std::vector<std::pair<Point, int>> corners;
-  corners.reserve(3 * mesh.facets.size());
-  for (const Facet& facet : mesh.facets) {
-    for (const Point& corner : facet.corners) corners.emplace_back(corner, corners.size());
-  }
-  std::ranges::sort(corners);
-  std::vector<int> numbers(corners.size());
-  for (const auto& [point, corner] : corners) {
-    if (points.empty() || points.back() != point) points.push_back(point);
-    numbers[corner] = static_cast<int>(points.size()) - 1;
-  }
-  return numbers;
-}
-
-// Joins the facets that share an edge, and returns the edges that an odd number of them share, each
-// with one of its facets.
-std::vector<std::pair<Edge, int>> join_facets(const std::vector<int>& corners, Clusters& shells) {
-  std::vector<std::pair<Edge, int>> edges, open;
-  for (std::size_t i = 0; i < corners.size(); ++i) {
-    const auto [a, b] = std::minmax(corners[i], corners[i % 3 == 2 ? i - 2 : i + 1]);
-    if (a != b) edges.push_back({{a, b}, static_cast<int>(i / 3)});
-  }
-  std::ranges::sort(edges);
-  for (auto first = edges.begin(), last = first; first != edges.end(); first = last) {
-    for (; last != edges.end() && last->first == first->first; ++last)
-      shells.join(first->second, last->second);
-    if ((last - first) % 2 == 1) open.push_back(*first);
-  }
-  return open;
-}
-
 // Groups open edges whose ends lie in the same or in neighbouring cells. The two sides of a crack
 // so get one cap, which cancels itself, and the patches on either side become one shell.
-Clusters group_holes(const std::vector<std::pair<Edge, int>>& open,
-                     const std::vector<Vertex>& vertices) {
+Clusters group_holes(const std::vector<RimEdge>& open, const std::vector<Vertex>& vertices) {
   Clusters holes(std::ssize(open));
   std::map<Vertex, Index> edge_in_cell;
   for (Index i = 0; i < std::ssize(open); ++i) {
-    for (const int end : open[i].first) {
+    for (const int end : open[i].points) {
       const Vertex& v = vertices[end];
       holes.join(
           i,
@@ -85,44 +51,61 @@ Clusters group_holes(const std::vector<std::pair<Edge, int>>& open,
   return holes;
 }
 
-}  // namespace
-
-Surface::Surface(const Stl& mesh, const Grid& grid) {
-  std::vector<Point> points;
-  const std::vector<int> corners = weld(mesh, points);
-  std::vector<Vertex> vertices;
-  vertices.reserve(points.size());
-  for (const Point& point : points) vertices.push_back(to_lattice(point, grid));
-  Clusters shells(std::ssize(mesh.facets));
-  const auto open = join_facets(corners, shells);
-
-  Clusters groups = group_holes(open, vertices);
-  std::map<Index, Hole> holes;
-  for (Index i = 0; i < std::ssize(open); ++i) {
-    const Index root = groups.find(i).root;
-    shells.join(open[i].second, open[root].second);
-    Hole& hole = holes[root];
-    ++hole.edges;
+Point centre_of(const std::vector<RimEdge>& edges, const std::vector<Point>& points) {
+  Point centre{};
+  for (double count = 0; const RimEdge& edge : edges) {
+    ++count;
     for (int a = 0; a < 3; ++a) {
-      const double middle = std::midpoint(points[open[i].first[0]][a], points[open[i].first[1]][a]);
-      hole.centre[a] += (middle - hole.centre[a]) / static_cast<double>(hole.edges);
+      const double middle = std::midpoint(points[edge.points[0]][a], points[edge.points[1]][a]);
+      centre[a] += (middle - centre[a]) / count;
     }
   }
+  return centre;
+}
 
-  const auto shell_of = [&](int facet) { return static_cast<int>(shells.find(facet).root); };
-  for (int facet = 0; facet < std::ssize(mesh.facets); ++facet) {
-    const int* at = &corners[Index{3} * facet];
-    triangles_.push_back(
-        {{vertices[at[0]], vertices[at[1]], vertices[at[2]]}, shell_of(facet), facet});
+}  // namespace
+
+double Surface::Triangle::normal(int axis) const {
+  const auto side = [&](int corner, int turn) -> __int128 {
+    return corners[corner][(axis + turn) % 3] - corners[0][(axis + turn) % 3];
+  };
+  return static_cast<double>(side(1, 1) * side(2, 2) - side(1, 2) * side(2, 1));
+}
+
+Surface::Surface(const WeldedMesh& mesh, const Grid& grid) {
+  std::vector<Vertex> vertices;
+  vertices.reserve(mesh.points.size());
+  for (const Point& point : mesh.points) vertices.push_back(to_lattice(point, grid));
+
+  Shells shells(mesh);
+  Clusters groups = group_holes(shells.rim(), vertices);
+  std::map<Index, std::vector<RimEdge>> rims;
+  for (Index i = 0; i < groups.size(); ++i) rims[groups.find(i).root].push_back(shells.rim()[i]);
+  // A rim with no open edge lies on other facets, which close it.
+  std::erase_if(
+      rims, [](const auto& rim) { return std::ranges::none_of(rim.second, &RimEdge::is_open); });
+  std::map<Index, int> caps;
+  for (const auto& [root, edges] : rims) caps[root] = shells.add_cap(edges);
+  if (!caps.empty()) shells.find();
+
+  triangles_.reserve(mesh.triangles.size() + shells.rim().size());
+  for (int facet = 0; facet < std::ssize(mesh.triangles); ++facet) {
+    const auto [a, b, c] = mesh.triangles[facet].corners;
+    triangles_.push_back({{vertices[a], vertices[b], vertices[c]},
+                          shells.label(facet),
+                          facet,
+                          static_cast<std::int8_t>(shells.orientation(facet))});
   }
-  // A fan from the hole's centre to each open edge closes the shell, whichever way its facets face.
-  for (Index i = 0; i < std::ssize(open); ++i) {
-    const auto [a, b] = open[i].first;
-    const Vertex apex = to_lattice(holes[groups.find(i).root].centre, grid);
-    triangles_.push_back(
-        {{vertices[a], vertices[b], apex}, shell_of(open[i].second), open[i].second, true});
-  }
-  for (auto& [root, hole] : holes) {
+  // A fan from the hole's centre to each edge closes the shell, whichever way its facets face.
+  for (const auto& [root, edges] : rims) {
+    Hole hole{std::ranges::count_if(edges, &RimEdge::is_open), centre_of(edges, mesh.points)};
+    const Vertex apex = to_lattice(hole.centre, grid);
+    for (const RimEdge& edge : edges) {
+      triangles_.push_back({.corners = {vertices[edge.points[0]], vertices[edge.points[1]], apex},
+                            .shells = shells.cap_label(caps[root]),
+                            .facet = edge.facet,
+                            .is_cap = true});
+    }
     for (int a = 0; a < 3; ++a) {
       if (std::abs(hole.centre[a]) < 1e-9 * grid.spacing[a]) hole.centre[a] = 0;  // Only rounding.
     }
@@ -137,16 +120,14 @@ Index Surface::open_edges() const {
   return total;
 }
 
-std::optional<double> crossing(const Surface::Triangle& triangle, const Cell& point,
+std::optional<double> crossing(const Surface::Triangle& triangle, const Vertex& point,
                                const Cell& direction) {
   // Shears space so that the line becomes an axis, and looks along it.
   const int along = direction[0] != 0 ? 0 : (direction[1] != 0 ? 1 : 2);
   const int first = (along + 1) % 3, second = (along + 2) % 3;
   std::array<Index, 3> u{}, v{}, depth{};
   for (int k = 0; k < 3; ++k) {
-    const auto from_point = [&](int a) {
-      return triangle.corners[k][a] - point[a] * Surface::cell;
-    };
+    const auto from_point = [&](int a) { return triangle.corners[k][a] - point[a]; };
     depth[k] = from_point(along) * direction[along];
     u[k] = from_point(first) - depth[k] * direction[first];
     v[k] = from_point(second) - depth[k] * direction[second];

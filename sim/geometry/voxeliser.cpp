@@ -69,30 +69,32 @@ Voxeliser::Voxeliser(std::span<const Body> bodies, Extent cells, PlaneRange want
   }
 }
 
-// A ray runs along each row. A cell is inside a shell if the ray has crossed it an odd number of
-// times.
+// A ray runs along each row. It leaves every shell that it enters, so one depth serves all rows.
 std::vector<Index> Voxeliser::fill(int z, BitPlanes& wet) const {
   struct Crossing {
-    int body, y, shell;
+    int body, y;
     int x;  // The first cell beyond it.
-    auto operator<=>(const Crossing&) const = default;
+    const Surface::Triangle* triangle;
   };
   const int plane = wrap(z, cells_.z);
   std::vector<Crossing> crossings;
   for (const auto& [body, triangle] : by_plane_[plane]) {
     const PlaneRange rows = Clipped(*triangle).near(2, plane, 0).indices(1, 0, cells_.y);
     for (int y = rows.begin; y < rows.end; ++y) {
-      if (const auto x = crossing(*triangle, {0, y, plane}, {1, 0, 0})) {
-        crossings.push_back({body, y, triangle->shell,
-                             static_cast<int>(std::clamp(std::ceil(*x), 0.0, 1.0 * cells_.x))});
+      if (const auto x = crossing(*triangle, cell_centre(0, y, plane), {1, 0, 0})) {
+        crossings.push_back(
+            {body, y, static_cast<int>(std::clamp(std::ceil(*x), 0.0, 1.0 * cells_.x)), triangle});
       }
     }
   }
-  std::ranges::sort(crossings);
+  std::ranges::sort(crossings, {}, [](const Crossing& c) { return std::tuple(c.body, c.y, c.x); });
   wet.set_plane(z);
   std::vector<Index> taken(bodies_);
-  for (std::size_t i = 0; i + 1 < crossings.size(); i += 2) {
+  Surface::Depth depth;
+  for (std::size_t i = 0; i + 1 < crossings.size(); ++i) {
     const Crossing& entry = crossings[i];
+    depth.cross(*entry.triangle, 0);
+    if (!depth.is_inside()) continue;
     for (int x = entry.x; x < crossings[i + 1].x; ++x) {
       taken[entry.body] += wet.get(x, entry.y, z) ? 1 : 0;
       wet.clear(x, entry.y, z);
@@ -115,7 +117,7 @@ std::vector<Cut> Voxeliser::cuts(int z, const BitPlanes& wet, std::span<const Ce
       const PlaneRange columns = slab.near(1, y, 1).indices(0, 1, cells_.x);
       for (int x = columns.begin; x < columns.end; ++x) {
         for (int link = 0; link < std::ssize(links) && wet.get(x, y, z); link += 2) {
-          const auto t = crossing(*triangle, {x, y, plane}, links[link]);
+          const auto t = crossing(*triangle, cell_centre(x, y, plane), links[link]);
           if (!t || std::abs(*t) > 1) continue;
           const int cut = *t >= 0 ? link : link + 1;
           // A cap is a wall only where there is something solid behind it.

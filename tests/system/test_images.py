@@ -166,7 +166,8 @@ def test_what_is_no_stack_is_refused(cpu):
         return cpu.refusal(scan(write_tiff(cpu.folder / "a.tif", values, **options)))
 
     assert "in colour" in refusal(np.stack([GREY, GREY, ~GREY], -1), photometric="rgb")
-    assert "greyscale" in refusal(GREY[:3], photometric="rgb", planarconfig="separate")
+    planes = {"photometric": "rgb", "planarconfig": "separate", "metadata": None}
+    assert "minisblack" in refusal(GREY[:3], **planes)
     assert "hyperstack of 12 channel(s), 2 slice(s)" in refusal(np.stack([GREY] * 2), imagej=True)
     assert "16-bit samples" in refusal(GREY.astype("f2"))
     write_tiff(cpu.folder / "a.tif", GREY[0])

@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include <nlohmann/json.hpp>
 #include <numbers>
 
@@ -6,6 +8,7 @@
 #include "kernels/lbm/pores.hpp"
 #include "sim/geometry/connectivity.hpp"
 #include "sim/geometry/pore_image.hpp"
+#include "sim/geometry/round_core.hpp"
 #include "sim/solvers/field_formula.hpp"
 #include "sim/solvers/lbm/approach.hpp"
 #include "sim/solvers/lbm/flow_solver.hpp"
@@ -40,11 +43,8 @@ class Permeability final : public FlowSolver {
         periodic_(table["periodic"].flag(false)),
         approach_(axis_, read_tolerance(table["tolerance"]), table["accelerate"].flag(true)),
         image_(table) {
-    const double voxel = table["voxel_size"].positive();
-    const Cell corner = image_.corner();
-    const Grid grid{image_.cells(),
-                    {voxel, voxel, voxel},
-                    {corner[0] * voxel, corner[1] * voxel, corner[2] * voxel}};
+    const Grid& grid = image_.grid();
+    const double voxel = grid.spacing[0];
     units_ = {voxel, lattice_viscosity(exact_wall_tau) * voxel * voxel / water_viscosity,
               water_density};
 
@@ -89,9 +89,10 @@ class Permeability final : public FlowSolver {
 
   std::vector<Fact> prepare(const Domain& domain) override {
     const World& world = domain.world();
+    Index not_finite = 0;
     world.agree([&] {
       pores_ = BitPlanes(lattice_.cells, domain.stored());
-      image_.read(domain.owned(), pores_);
+      not_finite = image_.read(domain.owned(), pores_);
       for (int z = domain.owned().begin; z < domain.owned().end && lattice_.pore_slots > 0; ++z) {
         if (pores_.count({z, z + 1}) > lattice_.pore_slots)
           throw bad_input("{}: it changed while it was being read; run again",
@@ -107,10 +108,12 @@ class Permeability final : public FlowSolver {
             image_.file().string());
       }
     });
+    std::vector<Fact> facts = image_warnings(domain, world.sum(not_finite));
     keep_connected_pores(pores_, domain, axis_, periodic_);
     connected_count_ = world.sum(pores_.count(domain.owned()));
-    return {{"porosity", fmt::format("{:.6f}, of which {:.6f} is connected", share(pore_count_),
-                                     share(connected_count_))}};
+    facts.push_back({"porosity", fmt::format("{:.6f}, of which {:.6f} is connected",
+                                             share(pore_count_), share(connected_count_))});
+    return facts;
   }
 
   void write_initial_state(const Rings& rings, PlaneRange planes) const override {
@@ -203,6 +206,29 @@ class Permeability final : public FlowSolver {
  private:
   [[nodiscard]] const BitPlanes* wet_cells() const override { return &pores_; }
   [[nodiscard]] Index wet_count() const override { return connected_count_; }
+
+  // Collective.
+  [[nodiscard]] std::vector<Fact> image_warnings(const Domain& domain, Index not_finite) const {
+    std::vector<Fact> warnings;
+    if (not_finite > 0) {
+      warnings.push_back(Fact::warning(fmt::format(
+          "{}: {} voxels are NaN or infinite, and count as solid. Give each the value of a pore or "
+          "of a grain, or crop them away",
+          image_.file().string(), format_count(not_finite))));
+    }
+    if (const auto core = find_round_core(pores_, domain)) {
+      const Box crop = image_.voxels_of(core->inside);
+      warnings.push_back(Fact::warning(
+          fmt::format("{}: this looks like a round core along {}, and the empty corners outside "
+                      "it, {:.0f} % of "
+                      "the image, count as pore. The porosity and the permeability are then not "
+                      "the rock's. Set "
+                      "permeability.crop = [[{}], [{}]], or mark the outside as solid",
+                      image_.file().string(), "xyz"[core->axis], 100 * core->outside,
+                      fmt::join(crop.low, ", "), fmt::join(crop.high, ", "))));
+    }
+    return warnings;
+  }
 
   // Packed planes are slower for each pore, and take more room than dense ones if few cells are
   // solid.

@@ -1,6 +1,7 @@
 #include "sim/solvers/lbm/surface_pressure.hpp"
 
 #include "io/surface_file.hpp"
+#include "sim/geometry/burial.hpp"
 
 namespace spillway::lbm {
 namespace {
@@ -16,9 +17,11 @@ struct Centre {
 
 std::vector<Centre> triangle_centres(const std::vector<Body>& bodies, const Grid& grid) {
   std::vector<Centre> centres;
-  for (const Body& body : bodies) {
-    for (const auto& [corners, solid] : body.mesh.facets) {
-      Centre centre{{}, std::ssize(centres)};
+  for (Index triangle = 0; const Body& body : bodies) {
+    const std::vector<bool> buried = buried_facets(body.surface);
+    for (std::size_t facet = 0; const auto& [corners, solid] : body.mesh.facets) {
+      Centre centre{{}, triangle++};
+      if (buried[facet++]) continue;
       for (int a = 0; a < 3; ++a) {
         const double at = (corners[0][a] + corners[1][a] + corners[2][a]) / 3;
         centre.cell[a] = static_cast<int>(std::floor((at - grid.centre(a, 0)) / grid.spacing[a]));
