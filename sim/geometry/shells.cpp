@@ -7,6 +7,7 @@
 
 #include "io/error.hpp"
 #include "sim/geometry/clusters.hpp"
+#include "sim/geometry/listed_shells.hpp"
 
 namespace spillway {
 namespace {
@@ -60,6 +61,9 @@ std::vector<int> odd_ones(std::vector<int> numbers) {
 
 Shells::Shells(const WeldedMesh& mesh) {
   find_patches(mesh);
+  const auto is_shared = [](const Seam& seam) { return seam.facets.size() > 2; };
+  if (std::ranges::any_of(seams_, is_shared)) listed_labels_ = label_listed_shells(mesh);
+  if (!listed_labels_.empty()) return;
   find();
   find_rim(mesh);
 }

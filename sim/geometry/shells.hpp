@@ -36,7 +36,9 @@ class Shells {
   void find();
 
   // The label is 0 for what is in no shell.
-  [[nodiscard]] Label label(int facet) const { return labels_[patch_of_[facet]]; }
+  [[nodiscard]] Label label(int facet) const {
+    return listed_labels_.empty() ? labels_[patch_of_[facet]] : listed_labels_[facet];
+  }
   [[nodiscard]] Label cap_label(int cap) const { return labels_[cap]; }
 
   // Multiplying by 1 or -1 makes the facets of a shell face one way. The result is 0 unless the
@@ -60,7 +62,8 @@ class Shells {
   std::vector<std::int8_t> orientations_;
   std::vector<Seam> seams_;
   std::vector<RimEdge> rim_;
-  std::vector<Label> labels_;
+  std::vector<Label> labels_;         // Of each patch.
+  std::vector<Label> listed_labels_;  // Of each facet, if the order of the file shows the shells.
 };
 
 }  // namespace spillway

@@ -1,6 +1,7 @@
 #include "sim/geometry/welded_mesh.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <tuple>
 
 namespace spillway {
@@ -26,8 +27,9 @@ WeldedMesh number_points(const Stl& mesh) {
   return welded;
 }
 
-// Returns which triangles repeat an earlier one, and marks those that are repeated in reverse.
-std::vector<bool> find_repeats(std::vector<WeldedMesh::Triangle>& triangles) {
+// Returns the first triangle that has the corners of each, and marks those that are repeated in
+// reverse.
+std::vector<int> find_originals(std::vector<WeldedMesh::Triangle>& triangles) {
   struct Entry {
     std::array<int, 3> corners;  // In rising order.
     int triangle;
@@ -45,24 +47,27 @@ std::vector<bool> find_repeats(std::vector<WeldedMesh::Triangle>& triangles) {
   std::ranges::sort(entries, {}, [](const Entry& entry) {
     return std::tuple(entry.corners[0], entry.corners[1], entry.corners[2], entry.triangle);
   });
-  std::vector<bool> repeats(triangles.size());
+  std::vector<int> originals(triangles.size());
+  std::iota(originals.begin(), originals.end(), 0);
   const Entry* first = nullptr;
   for (const Entry& entry : entries) {
     if (first == nullptr || first->corners != entry.corners) first = &entry;
-    repeats[entry.triangle] = first != &entry;
+    originals[entry.triangle] = first->triangle;
     if (entry.is_reversed != first->is_reversed) triangles[first->triangle].is_two_sided = true;
   }
-  return repeats;
+  return originals;
 }
 
 }  // namespace
 
 WeldedMesh weld(Stl& mesh) {
   WeldedMesh welded = number_points(mesh);
-  const std::vector<bool> repeats = find_repeats(welded.triangles);
-  std::size_t kept = 0;
-  for (std::size_t i = 0; i < repeats.size(); ++i) {
-    if (repeats[i]) continue;
+  std::vector<int>& order = welded.file_order = find_originals(welded.triangles);
+  int kept = 0;
+  for (int i = 0; i < std::ssize(order); ++i) {
+    const bool is_repeat = order[i] != i;
+    order[i] = is_repeat ? order[order[i]] : kept;
+    if (is_repeat) continue;
     mesh.facets[kept] = mesh.facets[i];
     welded.triangles[kept++] = welded.triangles[i];
   }

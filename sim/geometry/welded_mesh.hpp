@@ -17,6 +17,7 @@ struct WeldedMesh {
 
   std::vector<Point> points;        // In lexicographic order.
   std::vector<Triangle> triangles;  // One for each facet.
+  std::vector<int> file_order;      // The triangle of each facet in the file, repeats included.
 };
 
 // Numbers equal points alike. Of the facets that have the same corners, only the first stays in

@@ -42,6 +42,12 @@ def test_the_solid_is_the_union(cpu, name):
         assert result.results["bodies"]["body"]["open_edges"] == 0
 
 
+@pytest.mark.parametrize("copies", [1, 2])
+def test_a_room_between_touching_boxes_stays_fluid(cpu, copies):
+    boxes = [(c, np.add(c, 4)) for c in itertools.product([-6, -2, 2], repeat=3) if c != (-2,) * 3]
+    assert np.array_equal(voxels(cpu, np.vstack([drawn(boxes)] * copies)), union(boxes))
+
+
 def test_a_hole_in_one_of_two_touching_boxes(cpu):
     boxes = BOXES["shared face"]
     mesh = drawn(boxes)
