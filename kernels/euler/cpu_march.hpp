@@ -87,20 +87,23 @@ class CpuMarcher {
     return values_.data() + padding + (slot * plane_rows_ + in_plane) * row_values();
   }
 
-  Around around(int axis, int y, int z) {
-    const auto moved = [&](int along, int tangent, int aside) {
-      Cell by{};
-      by[axis] = along;
-      by[(axis + 1 + tangent) % 3] = aside;
-      return row(y + by[1], z + by[2]) + (margin_[0] > 0 ? by[0] : 0);
-    };
-    Around cells{axis};
-    for (int i = -reach; i <= reach; ++i) cells.along[reach + i] = moved(i, 0, 0);
-    for (int f = 0; f < Stage::fields; ++f) cells.offsets[f] = turned(axis, f) * rows_.stride;
-    for (int i = 0; i < 8 && rows_.stage->gas.viscosity > 0; ++i) {
-      const int side = i / 4, tangent = i / 2 % 2, direction = i % 2;
-      cells.beside[side][tangent][direction] =
-          moved(side - 1, tangent, 2 * direction - 1) - cells.along[reach + side - 1];
+  // From a cell of plane z to its neighbour along an axis. `direction` is 1 or -1.
+  Index step_along(int axis, int direction, int z) {
+    if (margin_[axis] == 0) return 0;
+    if (axis == 2) return row(first_row_, z + direction) - row(first_row_, z);
+    return direction * (axis == 0 ? 1 : row_values());
+  }
+
+  template <int Axis>
+  Around around(int y, int z) {
+    Around cells{Axis};
+    for (int i = -reach; i <= reach; ++i) {
+      cells.along[reach + i] = Axis == 2 ? row(y, z + i) : row(y, z) + i * step_along(Axis, 1, z);
+    }
+    for (int f = 0; f < Stage::fields; ++f) cells.offsets[f] = turned(Axis, f) * rows_.stride;
+    for (int tangent = 0; tangent < 2; ++tangent) {
+      const int other = (Axis + 1 + tangent) % 3;
+      cells.beside[tangent] = {step_along(other, -1, z), step_along(other, 1, z)};
     }
     return cells;
   }
@@ -108,7 +111,7 @@ class CpuMarcher {
   // These two add one axis's fluxes to the change, and return the row's fallbacks.
   int cross_x(int y, int z) {
     const int n = rows_.stage->bounds.cells.x;
-    const Around cells = around(0, y, z);
+    const Around cells = around<0>(y, z);
     const int fallbacks = rows_.faces(cells, -1, n + 1, low_, high_);
     for (const int x : {0, n}) rows_.seal(0, x, 1, high_ + x - 1, low_ + x);
     rows_.fluxes(cells, n + 1, high_ - 1, low_, flux_);
@@ -119,7 +122,7 @@ class CpuMarcher {
   // The change is that of the row before (y, z) along the axis.
   int cross(int axis, int y, int z, Carry& carry, Until until) {
     const int n = rows_.stage->bounds.cells.x;
-    const Around cells = around(axis, y, z);
+    const Around cells = axis == 1 ? around<1>(y, z) : around<2>(y, z);
     const int fallbacks = rows_.faces(cells, 0, n, low_, high_);
     if (until >= Until::flux) {
       rows_.seal(axis, axis == 1 ? y : z, n, carry.face, low_);

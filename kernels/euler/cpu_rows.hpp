@@ -21,12 +21,12 @@ struct Rows {
     int axis;
     std::array<const Scalar*, 2 * reach + 1> along;  // The row, moved along the axis.
     std::array<int, fields> offsets;
-    // From the rows on the two sides of a face to their neighbours: [side][tangent][direction].
-    std::array<std::array<std::array<Index, 2>, 2>, 2> beside;
+    // From those rows to their neighbours: [tangent][direction].
+    std::array<std::array<Index, 2>, 2> beside;
 
     [[nodiscard]] SPILLWAY_HD auto at(int x) const {
       return [this, x](int f, int i, int j = 0, int k = 0) __attribute__((always_inline)) {
-        const Index aside = j == 0 && k == 0 ? 0 : beside[i + 1][k != 0][j + k > 0];
+        const Index aside = j == 0 && k == 0 ? 0 : beside[k != 0][j + k > 0];
         return Real::load(along[reach + i] + aside + offsets[f] + x);
       };
     }

@@ -1,22 +1,42 @@
 // What crosses a face, in a frame whose first axis is the face's normal.
+//
+// `cells(f, i, j, k)` is field f at an offset from the cell beyond the face.
 #pragma once
 
 #include "kernels/euler/gas.hpp"
+#include "kernels/euler/shocks.hpp"
 
 namespace spillway::euler {
 
-// The HLLC flux (Toro, Spruce and Speares 1994), as the Euler flux of the star state on the face.
-// The outer waves are bounded with the greater of the two sound speeds, which takes one root where
-// the bounds of Davis (1988) take two. Mirroring the states mirrors the flux to the bit.
+// The speeds of the slowest and the fastest wave that leave a face.
+template <class Real>
+struct OuterWaves {
+  Real left, right;
+};
+
+// These bounds use the greater of the two sound speeds, which takes one root where the bounds of
+// Davis (1988) take two.
 template <class Real, std::size_t N>
-SPILLWAY_HD Conserved<Real, N> hllc(const Gas<ScalarOf<Real>>& gas, const Primitive<Real, N>& left,
-                                    const Primitive<Real, N>& right) {
+SPILLWAY_HD OuterWaves<Real> outer_waves(const Gas<ScalarOf<Real>>& gas,
+                                         const Primitive<Real, N>& left,
+                                         const Primitive<Real, N>& right) {
   using namespace field;
   const Real sound = square_root(
       gas.gamma * greater(left[pressure] * right[density], right[pressure] * left[density]) *
       (Real(1) / (left[density] * right[density])));
-  const Real left_wave = lesser(left[velocity], right[velocity]) - sound;
-  const Real right_wave = greater(left[velocity], right[velocity]) + sound;
+  return {lesser(left[velocity], right[velocity]) - sound,
+          greater(left[velocity], right[velocity]) + sound};
+}
+
+// The HLLC flux (Toro, Spruce and Speares 1994), as the Euler flux of the star state on the face.
+// In Toro, Riemann Solvers and Numerical Methods for Fluid Dynamics (3rd edition), the contact's
+// speed is equation 10.37, the star pressure 10.36 and the star state 10.39. Mirroring the states
+// mirrors the flux to the bit.
+template <class Real, std::size_t N>
+SPILLWAY_HD Conserved<Real, N> hllc(const Gas<ScalarOf<Real>>& gas, const Primitive<Real, N>& left,
+                                    const Primitive<Real, N>& right, OuterWaves<Real> waves) {
+  using namespace field;
+  const Real left_wave = waves.left, right_wave = waves.right;
   const Real left_swept = left[density] * (left_wave - left[velocity]);
   const Real right_swept = right[density] * (right_wave - right[velocity]);
   const Real contact = (right[pressure] - left[pressure] +
@@ -47,8 +67,59 @@ SPILLWAY_HD Conserved<Real, N> hllc(const Gas<ScalarOf<Real>>& gas, const Primit
   return flux;
 }
 
+// The HLL flux (Harten, Lax and van Leer 1983; equation 10.21 in Toro's book). It has no contact
+// wave, so it smears jumps in density and shear. It too mirrors to the bit.
+template <class Real, std::size_t N>
+SPILLWAY_HD Conserved<Real, N> hll(const Gas<ScalarOf<Real>>& gas, const Primitive<Real, N>& left,
+                                   const Primitive<Real, N>& right, OuterWaves<Real> waves) {
+  using namespace field;
+  const Real slow = lesser(waves.left, Real(0)), fast = greater(waves.right, Real(0));
+  const Real per_width = Real(1) / (fast - slow);
+  // A state's flux through the outer wave on its side, times its weight.
+  const auto part = [&](const Primitive<Real, N>& w, Real wave, Real weight) {
+    Conserved<Real, N> flux = to_conserved(gas, w);
+    const Real speed = weight * (w[velocity] - wave), push = weight * w[pressure];
+    SPILLWAY_UNROLL
+    for (std::size_t f = 0; f < N; ++f) flux[f] = speed * flux[f];
+    flux[momentum] = flux[momentum] + push;
+    flux[energy] = fused(push, w[velocity], flux[energy]);
+    return flux;
+  };
+  Conserved<Real, N> flux = part(left, slow, fast * per_width);
+  const Conserved<Real, N> from_right = part(right, fast, -slow * per_width);
+  SPILLWAY_UNROLL
+  for (std::size_t f = 0; f < N; ++f) flux[f] = flux[f] + from_right[f];
+  return flux;
+}
+
+// HLLC does not damp differences between the rows of cells that cross a strong shock, so the front
+// breaks up (odd-even decoupling, or the carbuncle). The faces between those rows take HLL instead.
+// This is the cure of Quirk (1994, doi:10.1002/fld.1650180603), applied only to faces that the
+// shock cuts, as in Kim, Lee, Lee and Jeung (2009, doi:10.1016/j.jcp.2009.07.006).
+template <class Real, std::size_t N, class Cells>
+SPILLWAY_HD Conserved<Real, N> shock_stable_flux(const Gas<ScalarOf<Real>>& gas,
+                                                 const Primitive<Real, N>& left,
+                                                 const Primitive<Real, N>& right,
+                                                 const Cells& cells,
+                                                 [[maybe_unused]] bool seeks_shock) {
+  const OuterWaves<Real> waves = outer_waves(gas, left, right);
+  if constexpr (std::is_floating_point_v<Real>) {
+    if (seeks_shock && is_cut_by_shock<Real>(cells)) [[unlikely]] {
+      return hll(gas, left, right, waves);
+    }
+    return hllc(gas, left, right, waves);
+  } else {
+    Conserved<Real, N> flux = hllc(gas, left, right, waves);
+    const auto is_cut = is_cut_by_shock<Real>(cells);
+    if (holds_anywhere<Real>(is_cut)) {
+      const Conserved<Real, N> damped = hll(gas, left, right, waves);
+      for (std::size_t f = 0; f < N; ++f) flux[f] = choose(is_cut, damped[f], flux[f]);
+    }
+    return flux;
+  }
+}
+
 // Adds Newtonian stress with no bulk viscosity, and Fourier conduction, by central differences.
-// `cells(f, i, j, k)` is field f at an offset from the cell beyond the face.
 template <class Real, std::size_t N, class Cells>
 SPILLWAY_HD void add_diffusion(const Gas<ScalarOf<Real>>& gas, int axis, const Cells& cells,
                                Conserved<Real, N>& flux) {
@@ -76,11 +147,13 @@ SPILLWAY_HD void add_diffusion(const Gas<ScalarOf<Real>>& gas, int axis, const C
   flux[energy] = flux[energy] - power;
 }
 
+// A driver may clear `seeks_shock` where `may_be_in_shock` is false for the cell beyond the face.
 template <class Real, std::size_t N, class Cells>
 SPILLWAY_HD Conserved<Real, N> face_flux(const Gas<ScalarOf<Real>>& gas, int axis,
                                          const Primitive<Real, N>& left,
-                                         const Primitive<Real, N>& right, const Cells& cells) {
-  Conserved<Real, N> flux = hllc(gas, left, right);
+                                         const Primitive<Real, N>& right, const Cells& cells,
+                                         bool seeks_shock = true) {
+  Conserved<Real, N> flux = shock_stable_flux(gas, left, right, cells, seeks_shock);
   if (gas.viscosity > 0) add_diffusion(gas, axis, cells, flux);
   return flux;
 }

@@ -65,6 +65,9 @@ class Column {
       if (crosses_y && row_ > 0) y_flux = post_y_flux(y_flux);
       if (loads) feed_.store_inner(fetched, coming, slot);
       __syncthreads();
+      if (z >= planes_.begin - 2) {
+        seeks_shock_ = __any_sync(~0U, may_be_in_shock<Scalar>(cells<2, 1>()));
+      }
       if (row_is_updated) {
         if (crosses_y) add<1>(y_flux, read_cell<fields>(mailbox(row_), Shape::lanes), change);
         if (z >= planes_.begin - 2 && !is_flat()) cross_z(z, change);
@@ -95,7 +98,8 @@ class Column {
 
   template <int Axis, int Ahead = 0>
   __device__ __forceinline__ Faces<Scalar, fields> faces(int z) {
-    const auto found = reconstruct<Stage::radius, Scalar, fields>(stage_.gas, cells<Axis, Ahead>());
+    const auto found =
+        reconstruct<Stage::radius, Scalar, fields>(stage_.gas, cells<Axis, Ahead>(), seeks_shock_);
     if (!found.is_high_order && is_updated_ && z >= planes_.begin && z < planes_.end &&
         stage_.counts_fallbacks(z)) {
       ++fallbacks_;
@@ -110,7 +114,11 @@ class Column {
       if (i == 0) left = mirrored(right);
       right = mirrored(left);
     }
-    return face_flux(stage_.gas, Axis, left, right, cells<Axis, Ahead>());
+    // Smooth gas gets a copy of its own, which the compiler need not break up at the tests.
+    if (seeks_shock_) [[unlikely]] {
+      return face_flux(stage_.gas, Axis, left, right, cells<Axis, Ahead>(), true);
+    }
+    return face_flux(stage_.gas, Axis, left, right, cells<Axis, Ahead>(), false);
   }
 
   template <int Axis>
@@ -193,6 +201,9 @@ class Column {
   Feed<Stage> feed_;
   int slots_[Shape::slots];  // Where planes z - 1 and on begin in the ring.
   bool is_updated_ = false;
+  // Whether this row of the plane whose faces come next may hold a shock. Asking once for all three
+  // axes keeps the cost of shocks away from smooth gas.
+  bool seeks_shock_ = false;
   State z_face_{}, z_flux_{};  // The state below the face above plane z, and the flux into plane z.
   Scalar highest_rate_ = 0;
   int fallbacks_ = 0;

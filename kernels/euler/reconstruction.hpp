@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include "kernels/euler/gas.hpp"
+#include "kernels/euler/shocks.hpp"
 
 namespace spillway::euler {
 
@@ -29,7 +30,8 @@ SPILLWAY_HD Real limited_half_slope(Real below, Real above) {
 // face's state has taken a third of it. The update is then a mean of first-order updates (the
 // argument of Perthame and Shu 1996), but for the small kinetic energy of that remainder.
 template <class Real, std::size_t N, class Cells>
-SPILLWAY_HD Faces<Real, N> linear_faces(const Gas<ScalarOf<Real>>& gas, const Cells& cells) {
+SPILLWAY_HD Faces<Real, N> linear_faces(const Gas<ScalarOf<Real>>& gas, const Cells& cells,
+                                        bool seeks_shock = true) {
   Primitive<Real, N> own, half;
   SPILLWAY_UNROLL
   for (std::size_t f = 0; f < N; ++f) {
@@ -41,7 +43,8 @@ SPILLWAY_HD Faces<Real, N> linear_faces(const Gas<ScalarOf<Real>>& gas, const Ce
       magnitude(half[field::density]) < own[field::density] &&
       magnitude(half[field::pressure]) < own[field::pressure] &&
       own[field::density] * dot(half, half) < gas.heat_per_pressure * own[field::pressure];
-  const Real kept = choose(faces.is_high_order, Real(1), Real(0));
+  const Real share = seeks_shock ? flattening(cells, Real(1.1)) : Real(1);
+  const Real kept = choose(faces.is_high_order, share, Real(0));
   SPILLWAY_UNROLL
   for (std::size_t f = 0; f < N; ++f) {
     faces.low[f] = fused(-kept, half[f], own[f]);
@@ -98,7 +101,8 @@ SPILLWAY_HD std::array<Real, 2> weno_offsets(Real d0, Real d1, Real d2, Real d3)
 // Safe in the same sense as `linear_faces`. The density has a stricter bound: where it has a sharp
 // minimum, as at the centre of a blast, denser faces would drain the cell and shorten every step.
 template <class Real, std::size_t N, class Cells>
-SPILLWAY_HD Faces<Real, N> weno_faces(const Gas<ScalarOf<Real>>& gas, const Cells& cells) {
+SPILLWAY_HD Faces<Real, N> weno_faces(const Gas<ScalarOf<Real>>& gas, const Cells& cells,
+                                      bool seeks_shock = true) {
   Primitive<Real, N> own, down, up;
   SPILLWAY_UNROLL
   for (std::size_t f = 0; f < N; ++f) {
@@ -118,7 +122,8 @@ SPILLWAY_HD Faces<Real, N> weno_faces(const Gas<ScalarOf<Real>>& gas, const Cell
                         -lesser(down[field::pressure], up[field::pressure]) < pressure &&
                         down[field::density] + up[field::density] < Real(0.25) * density &&
                         heat_taken(down) + heat_taken(up) < gas.heat_per_pressure * pressure;
-  const Real kept = choose(faces.is_high_order, Real(1), Real(0));
+  const Real share = seeks_shock ? flattening(cells, Real(1.5)) : Real(1);
+  const Real kept = choose(faces.is_high_order, share, Real(0));
   SPILLWAY_UNROLL
   for (std::size_t f = 0; f < N; ++f) {
     faces.low[f] = fused(kept, down[f], own[f]);
@@ -127,13 +132,15 @@ SPILLWAY_HD Faces<Real, N> weno_faces(const Gas<ScalarOf<Real>>& gas, const Cell
   return faces;
 }
 
-// `Radius` is how far a cell's update reaches: 2 for linear faces and 3 for WENO.
+// `Radius` is how far a cell's update reaches: 2 for linear faces and 3 for WENO. A driver may
+// clear `seeks_shock` where `may_be_in_shock` is false.
 template <int Radius, class Real, std::size_t N, class Cells>
-SPILLWAY_HD Faces<Real, N> reconstruct(const Gas<ScalarOf<Real>>& gas, const Cells& cells) {
+SPILLWAY_HD Faces<Real, N> reconstruct(const Gas<ScalarOf<Real>>& gas, const Cells& cells,
+                                       bool seeks_shock = true) {
   if constexpr (Radius == 2) {
-    return linear_faces<Real, N>(gas, cells);
+    return linear_faces<Real, N>(gas, cells, seeks_shock);
   } else {
-    return weno_faces<Real, N>(gas, cells);
+    return weno_faces<Real, N>(gas, cells, seeks_shock);
   }
 }
 

@@ -94,7 +94,11 @@ struct Stage {
   [[nodiscard]] SPILLWAY_HD Real checked_rate(const Conserved<Real, Fields>& u) const {
     const Primitive<Real, Fields> w = to_primitive(gas, u);
     const Real rate = signal_rate(gas, w);
-    return choose(is_positive(w) && rate < Real(highest_rate), rate, Real(-1));
+    auto is_sound = is_positive(w) && rate < Real(highest_rate);
+    if constexpr (Fields == field::with_scalar) {
+      is_sound = is_sound && magnitude(w[field::scalar]) < Real(INFINITY);
+    }
+    return choose(is_sound, rate, Real(-1));
   }
 
   [[nodiscard]] SPILLWAY_HD bool counts_fallbacks(int z) const {

@@ -21,13 +21,29 @@ void check_close(const Five& found, const Five& expected) {
   for (int f = 0; f < 5; ++f) CHECK(std::abs(found[f] - expected[f]) < 1e-13);
 }
 
+Five hllc_of(const Five& left, const Five& right) {
+  return hllc(air, left, right, outer_waves(air, left, right));
+}
+
+Five hll_of(const Five& left, const Five& right) {
+  return hll(air, left, right, outer_waves(air, left, right));
+}
+
+TEST_CASE("HLL is exact for uniform gas and supersonic flow, and lets nothing through a mirror") {
+  const Five gas{1.5, 0.4, 0.2, -0.7, 0.9}, fast{1, 3, 0, 0, 1};
+  check_close(hll_of(gas, gas), exact_flux(gas));
+  check_close(hll_of(fast, Five{2, 4, 1, 0, 0.5}), exact_flux(fast));
+  const Five wall = hll_of(gas, Five{1.5, -0.4, 0.2, -0.7, 0.9});
+  for (const int f : {0, 2, 3, 4}) CHECK(wall[f] == 0);
+}
+
 TEST_CASE("HLLC is exact for uniform gas, a contact and supersonic flow") {
   for (const double speed : {-3.0, -0.4, 0.0, 0.4, 3.0}) {
     const Five left{1.5, speed, 0.2, -0.7, 0.9}, right{0.3, speed, -1, 0.1, 0.9};
-    check_close(hllc(air, left, left), exact_flux(left));
-    check_close(hllc(air, left, right), exact_flux(speed < 0 ? right : left));
+    check_close(hllc_of(left, left), exact_flux(left));
+    check_close(hllc_of(left, right), exact_flux(speed < 0 ? right : left));
   }
-  check_close(hllc(air, Five{1, 3, 0, 0, 1}, Five{2, 4, 1, 0, 0.5}), exact_flux({1, 3, 0, 0, 1}));
+  check_close(hllc_of(Five{1, 3, 0, 0, 1}, Five{2, 4, 1, 0, 0.5}), exact_flux({1, 3, 0, 0, 1}));
 }
 
 TEST_CASE("Faces are positive however rough the cells are") {
