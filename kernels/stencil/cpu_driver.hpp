@@ -27,7 +27,7 @@ class CpuDriver final : public Kernels {
       marchers_.at(omp_get_thread_num())
           .march(step, band.y, std::min(band.y + bands_.height, cells.y), band.planes);
     });
-    for_injections(setup_.signals, task, [](const InjectionTask& group) {
+    for_injections(setup_.signals, setup_.bounds.cells, task, [](const InjectionTask& group) {
 #pragma omp parallel for if (group.count > least_cells_per_thread)
       for (Index i = 0; i < group.count; ++i) group.apply<Stencil>(i);
     });

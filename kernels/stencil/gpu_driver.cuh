@@ -45,7 +45,7 @@ class GpuDriver final : public Kernels {
       const PlainLaunch launch(step, task.planes.begin);
       plain_.launch_blocks(Index{launch.blocks_per_plane} * task.planes.size(), launch);
     }
-    for_injections(setup_.signals, task,
+    for_injections(setup_.signals, setup_.bounds.cells, task,
                    [&](const InjectionTask& group) { inject_.launch_threads(group.count, group); });
   }
 

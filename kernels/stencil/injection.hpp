@@ -26,6 +26,8 @@ struct InjectionTask {
   static constexpr int most_signals = 64;
 
   Rings rings;
+  Extent cells;
+  FaultLog fault;
   const Injection* items;
   Index count;
   int first_signal;
@@ -48,16 +50,17 @@ struct InjectionTask {
       if (signal < 0 || signal >= most_signals || values[signal] == 0) continue;
       value = std::fma(static_cast<Real>(items[i].weight * values[signal]), gain, value);
     }
+    if (!is_sound(value)) fault.report(cells, cell.z, cell.in_plane);
   }
 };
 
 // Calls `run(InjectionTask)` for each group of signals that is not silent.
 template <class Run>
-void for_injections(const Signals& signals, const LevelTask& task, const Run& run) {
+void for_injections(const Signals& signals, Extent cells, const LevelTask& task, const Run& run) {
   if (task.side.count == 0) return;
   const auto* items = reinterpret_cast<const Injection*>(task.side.data);
   for (int first = 0; first < signals.count; first += InjectionTask::most_signals) {
-    InjectionTask group{task.rings, items, task.side.count, first, {}};
+    InjectionTask group{task.rings, cells, task.fault, items, task.side.count, first, {}};
     bool silent = true;
     for (int i = 0; i < std::min(InjectionTask::most_signals, signals.count - first); ++i) {
       group.values[i] = signals.value(first + i, task.step - 1);

@@ -181,7 +181,8 @@ CheckpointHeader read_checkpoint_header(const fs::path& file, const World& world
   return header;
 }
 
-void read_checkpoint_state(const fs::path& file, Simulation& simulation) {
+void read_checkpoint_state(const fs::path& file, Simulation& simulation,
+                           std::span<const double> history) {
   const Problem& problem = simulation.solver().problem();
   const World& world = simulation.domain().world();
   const PlaneRange owned = simulation.domain().owned();
@@ -203,6 +204,7 @@ void read_checkpoint_state(const fs::path& file, Simulation& simulation) {
                 rings.at(index).plane(planes.begin));
       }
       digest.add(rings, Holds::state, planes);
+      simulation.solver().migrate(history, rings, planes);
     });
     if (const auto z = first_mismatch(in, digest, simulation, Holds::state)) {
       throw bad_input("{}: plane {} does not match its checksum", file.string(), *z);

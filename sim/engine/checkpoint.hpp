@@ -25,7 +25,8 @@ Index checkpoint_bytes(const Problem& problem);
 void write_checkpoint(const std::filesystem::path& file, Simulation& simulation,
                       const DeckValues& physics, const std::string& deck);
 CheckpointHeader read_checkpoint_header(const std::filesystem::path& file, const World& world);
-void read_checkpoint_state(const std::filesystem::path& file, Simulation& simulation);
+void read_checkpoint_state(const std::filesystem::path& file, Simulation& simulation,
+                           std::span<const double> history);
 
 // As JSON text, and back.
 std::string physics_text(const DeckValues& physics);

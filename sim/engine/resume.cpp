@@ -40,7 +40,7 @@ void load(const std::filesystem::path& file, const Job& job, Simulation& simulat
           file.string(), header.time, job.settings.end_time);
     }
   });
-  read_checkpoint_state(file, simulation);
+  read_checkpoint_state(file, simulation, header.history);
   job.solver->restore(header.history);
   simulation.start_at(header.step, header.clock);
 }

@@ -131,6 +131,9 @@ class Solver {
   [[nodiscard]] virtual std::vector<double> history() const { return {}; }
   // Refuses a checkpoint whose history does not suit the outputs that the deck now asks for.
   virtual void require_resumable(Index /*step*/, std::span<const double> /*history*/) const {}
+  // Converts planes of a checkpoint's state, if its history shows that they were stored otherwise.
+  virtual void migrate(std::span<const double> /*history*/, const Rings& /*rings*/,
+                       PlaneRange /*planes*/) const {}
   // The history is empty when a run is replayed from its start.
   virtual void restore(std::span<const double> /*history*/) {}
 

@@ -26,13 +26,30 @@ FieldFormula::FieldFormula(const Setting& setting, const Grid& grid, std::option
 
 FieldFormula::FieldFormula(std::shared_ptr<FieldFile> file) : file_(std::move(file)) {}
 
+void FieldFormula::refuse_above(double largest, std::string advice) {
+  largest_ = largest;
+  advice_ = std::move(advice);
+  if (!file_) return;
+  require_small_enough(file_->range().least);
+  require_small_enough(file_->range().most);
+}
+
+void FieldFormula::require_small_enough(double value) const {
+  if (std::abs(value) <= largest_) return;
+  throw bad_input("{}: reaches {:.6g}, and the run can hold no more than {:.3g}; {}", place_, value,
+                  largest_, advice_);
+}
+
 double FieldFormula::operator()(const Point& at) {
   if (file_) {
     const auto [x, y, z] = file_->nearest_cell(at);
     return file_->planes_with(z)->row(y, z)[x];
   }
   const double value = expression_(at);
-  if (is_allowed(value, sign_)) return value;
+  if (is_allowed(value, sign_)) {
+    require_small_enough(value);
+    return value;
+  }
   const std::string point = fmt::format("x = {:.6g}, y = {:.6g}, z = {:.6g}", at[0], at[1], at[2]);
   if (std::isfinite(value)) {
     throw bad_input("{}: is {:.6g}{}; it must be {}", place_, value,

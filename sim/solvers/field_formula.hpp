@@ -20,6 +20,9 @@ class FieldFormula {
 
   [[nodiscard]] bool is_constant() const { return !file_ && expression_.is_constant(); }
 
+  // Has values above this magnitude refused too. `advice` ends the message.
+  void refuse_above(double largest, std::string advice);
+
   // All three refuse a value that is not finite or has the wrong sign, naming the key and the
   // point. Between cells, a file gives the nearest one's value.
   double operator()(const Point& at);
@@ -28,8 +31,11 @@ class FieldFormula {
   [[nodiscard]] ValueRange range(const Grid& grid) const;
 
  private:
+  void require_small_enough(double value) const;
+
   Expression expression_;
-  std::string place_;
+  std::string place_, advice_;
+  double largest_ = INFINITY;
   Sign sign_ = Sign::any;
   std::shared_ptr<FieldFile> file_;
   std::shared_ptr<const FieldFile::Planes> held_;

@@ -1,8 +1,15 @@
 #include "sim/solvers/time_step.hpp"
 
+#include <cmath>
+
 namespace spillway {
 
 std::optional<double> read_time_step(const Setting& run, double limit, const std::string& cause) {
+  if (!std::isnormal(limit)) {
+    throw run.error(
+        "the stability limit for {} is {:g}, which is no usable time step; use other units", cause,
+        limit);
+  }
   const Setting time_step = run["time_step"], cfl = run["cfl"];
   if (time_step && cfl) throw cfl.error("give this or time_step, not both");
   if (cfl) {

@@ -61,7 +61,7 @@ void checkpoint(Bench& bench) {
   bench.add({"a checkpoint", rate([&] { write_checkpoint(file, simulation, {}, flow_deck()); }),
              "GB/s", "plain", plain, 0.8});
   trial.mlups(0.01);
-  const double reading = rate([&] { read_checkpoint_state(file, simulation); });
+  const double reading = rate([&] { read_checkpoint_state(file, simulation, {}); });
   world.on_root([&] { std::filesystem::remove(file); });
   if (digest_of(simulation).total(Holds::state) != before) {
     throw AgreedError(Exit::failed, "the checkpoint did not restore the state");

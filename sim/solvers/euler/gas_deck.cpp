@@ -1,5 +1,7 @@
 #include "sim/solvers/euler/gas_deck.hpp"
 
+#include "sim/solvers/precision.hpp"
+
 namespace spillway::euler {
 namespace {
 
@@ -51,11 +53,43 @@ bool can_vary(const Bounds& bounds, int axis) {
          (axis == 0 && bounds.cells.volume() == 1);
 }
 
+// Refuses constants that the kernels cannot hold in the run's precision.
+void require_in_range(const Deck& deck, const Setup& setup) {
+  const Precision precision{setup.fp64};
+  const auto require = [&](const Setting& setting, double value) {
+    if (std::abs(value) <= precision.largest()) return;
+    throw setting.error("leads to numbers beyond the range of {}; {}", precision.name(),
+                        precision.or_fp64("use other units"));
+  };
+  const Gas<double>& gas = setup.gas;
+  const Setting table = deck["gas"], grid = deck["grid"];
+  require(table["gamma"], gas.gamma);
+  for (int axis = 0; axis < 3; ++axis) {
+    require(table["acceleration"], gas.gravity.at(axis));
+    if (!gas.varies_along(axis)) continue;
+    require(grid[grid["size"] ? "size" : "spacing"],
+            std::max(gas.per_length.at(axis), 1 / gas.per_length.at(axis)));
+    require(table["acceleration"], setup.bounds.fall.at(axis));
+  }
+  require(table["dynamic_viscosity"], gas.viscosity);
+  require(table[table["prandtl"] ? "prandtl" : "dynamic_viscosity"], gas.conduction);
+  require(table["dynamic_viscosity"], gas.diffusion_rate);
+}
+
+// What goes wrong when the kernels read a state back; empty if nothing does.
 template <class Scalar>
-bool survives_storage(const Gas<double>& gas, const Primitive<double, field::with_scalar>& state) {
+std::string why_lost(const Gas<double>& gas, const Primitive<double, field::with_scalar>& state) {
   Conserved<Scalar, field::with_scalar> stored;
   std::ranges::copy(to_conserved(gas, state), stored.begin());
-  return is_positive(to_primitive(gas.as<Scalar>(), stored));
+  const Gas<Scalar> rounded = gas.as<Scalar>();
+  const auto w = to_primitive(rounded, stored);
+  if (!is_positive(w)) {
+    return fmt::format(
+        "a pressure of {:.6g} is lost in the rounding of the kinetic energy; raise it",
+        state[field::pressure]);
+  }
+  if (std::isfinite(signal_rate(rounded, w))) return {};
+  return "sound or diffusion crosses a cell in a time too short to hold; use other units";
 }
 
 }  // namespace
@@ -77,6 +111,9 @@ Setup read_setup(const Deck& deck, const Grid& grid, const FaceSettings& faces) 
   gas.viscosity = table["dynamic_viscosity"].non_negative(0);
   gas.conduction =
       gas.viscosity * gas.gamma * gas.heat_per_pressure / table["prandtl"].positive(0.72);
+  if (table["prandtl"] && gas.viscosity == 0) {
+    table["prandtl"].warn("has no effect, since only a gas with a dynamic_viscosity conducts heat");
+  }
   gas.gravity = table["acceleration"].vector(Point{});
   read_faces(faces, setup);
 
@@ -89,6 +126,7 @@ Setup read_setup(const Deck& deck, const Grid& grid, const FaceSettings& faces) 
     gas.falling_rate += std::sqrt(std::abs(gas.gravity.at(axis)) * per_length);
     setup.bounds.fall.at(axis) = gas.gravity.at(axis) * grid.spacing.at(axis);
   }
+  require_in_range(deck, setup);
   return setup;
 }
 
@@ -103,22 +141,25 @@ double inflow_rate(const Setup& setup) {
 }
 
 std::string why_unusable(const Setup& setup, const Primitive<double, field::with_scalar>& state) {
+  const Precision precision{setup.fp64};
   // The kernels multiply densities and pressures in pairs.
   const double widest = setup.fp64 ? 1e100 : 1e12;
-  const char* other_way = setup.fp64 ? "" : ", or set run.precision to \"fp64\"";
   for (const int f : {field::density, field::pressure}) {
     if (state[f] >= 1 / widest && state[f] <= widest) continue;
-    return fmt::format("the {} is {:.6g}; use units that keep it from {:g} to {:g}{}",
-                       f == field::density ? "density" : "pressure", state[f], 1 / widest, widest,
-                       other_way);
+    return precision.or_fp64(
+        fmt::format("the {} is {:.6g}; use units that keep it from {:g} to {:g}",
+                    f == field::density ? "density" : "pressure", state[f], 1 / widest, widest));
   }
-  if (setup.fp64 ? survives_storage<double>(setup.gas, state)
-                 : survives_storage<float>(setup.gas, state)) {
-    return {};
+  // The state holds the scalar times the density.
+  const double largest = precision.largest() / std::max(state[field::density], 1.0);
+  if (std::abs(state[field::scalar]) > largest) {
+    return precision.or_fp64(
+        fmt::format("the scalar is {:.6g}; use units that keep it under {:.3g}",
+                    state[field::scalar], largest));
   }
-  return fmt::format(
-      "a pressure of {:.6g} is lost in the rounding of the kinetic energy; raise it{}",
-      state[field::pressure], other_way);
+  const std::string why =
+      setup.fp64 ? why_lost<double>(setup.gas, state) : why_lost<float>(setup.gas, state);
+  return why.empty() ? why : precision.or_fp64(why);
 }
 
 }  // namespace spillway::euler

@@ -33,18 +33,41 @@ InitialGas::InitialGas(const Setting& table, const Grid& grid, const Setup& setu
     noise.allow({"density", "velocity", "pressure", "seed"});
     noise_ = read_fields(noise, grid, false, 0, Sign::any);
     seed_ = noise["seed"].integer(0, Index{1} << 53, 0);
+    if (noise["seed"] && !noise["density"] && !noise["velocity"] && !noise["pressure"]) {
+      noise["seed"].warn("has no effect without an amplitude; give density, velocity or pressure");
+    }
   }
   const auto sample = [&](const Point& at) {
     State state{};
     for (std::size_t f = 0; f < fields_.size(); ++f) state.at(f) = fields_[f](at);
-    for (FieldFormula& amplitude : noise_) amplitude(at);
+    for (std::size_t f = 0; f < noise_.size(); ++f) {
+      survey_.noise.at(f) = std::max(survey_.noise.at(f), std::abs(noise_[f](at)));
+    }
     require_usable(state, at);
+    survey_.include(setup.gas, state);
     sampled_rate_ = std::max(sampled_rate_, signal_rate(setup.gas, state));
   };
   sample_cells(grid, sample);
   // The middle is where a blast usually is.
   const Cell middle{grid.cells.x / 2, grid.cells.y / 2, grid.cells.z / 2};
   sample(grid.centre(middle[0], middle[1], middle[2]));
+}
+
+WordList InitialGas::rounding_warnings() const {
+  if (setup_.fp64) return {};
+  GasSurvey survey = survey_;
+  for (const auto& sides : setup_.bounds.inflow) {
+    for (const State& inflow : sides) {
+      if (is_positive(inflow)) survey.include(setup_.gas, inflow);
+    }
+  }
+  // The sample may have seen only the tail of a narrow pulse, so every cell is read before a
+  // warning is given.
+  if (faint_signals(setup_, survey).empty()) return {};
+  for (std::size_t f = 0; f < fields_.size(); ++f) {
+    survey.ranges.at(f).include(fields_[f].range(grid_));
+  }
+  return faint_signals(setup_, survey);
 }
 
 void InitialGas::require_usable(const State& state, const Point& at) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/euler/stage.hpp"
+#include "sim/solvers/euler/faint_signals.hpp"
 #include "sim/solvers/field_formula.hpp"
 
 namespace spillway::euler {
@@ -13,6 +14,9 @@ class InitialGas {
 
   // The highest signal rate in that sample.
   [[nodiscard]] double sampled_rate() const { return sampled_rate_; }
+
+  // Of what FP32 would round away.
+  [[nodiscard]] WordList rounding_warnings() const;
 
   void write(const RingView& to, PlaneRange planes) const;
 
@@ -30,6 +34,7 @@ class InitialGas {
   std::vector<FieldFormula> noise_;  // Amplitudes, for every field or none.
   std::uint64_t seed_ = 0;
   double sampled_rate_ = 0;
+  GasSurvey survey_;
 };
 
 }  // namespace spillway::euler

@@ -44,7 +44,7 @@ class GasFlow final : public Solver {
     const Pacing& pacing = *problem_.pacing;
     return {
         {"boundaries", faces_.describe()},
-        {"method", fmt::format("{} with HLLC, {} stages, {}{}{}",
+        {"method", fmt::format("{} with HLLC (HLL inside shocks), {} stages, {}{}{}",
                                setup_.method == Reconstruction::plm ? "plm" : "weno5",
                                stages_of(setup_.method), setup_.fp64 ? "FP64" : "FP32",
                                setup_.gas.viscosity > 0 ? ", viscous" : "",
@@ -54,6 +54,8 @@ class GasFlow final : public Solver {
                           : fmt::format("{:g} of the stability limit, renewed every 1 to {} steps",
                                         pacing.courant, Pacing::longest_interval)}};
   }
+
+  [[nodiscard]] WordList warnings() const override { return initial_.rounding_warnings(); }
 
   [[nodiscard]] std::unique_ptr<Kernels> kernels(
       [[maybe_unused]] Launcher* launcher) const override {
@@ -137,14 +139,18 @@ class GasFlow final : public Solver {
   }
 
   [[nodiscard]] std::string remedy() const override {
+    const std::string scalar =
+        setup_.has_scalar ? ". The scalar may also have overflowed; if it is huge, use other units"
+                          : "";
     if (problem_.pacing->is_fixed) {
       return "there the gas is too fast for run.time_step, or its density or pressure is not "
-             "positive. Lower the step, or remove it to have one chosen";
+             "positive. Lower the step, or remove it to have one chosen" +
+             scalar;
     }
     return fmt::format(
         "its density or pressure is not a positive number, even after a replay with shorter steps. "
-        "Lower run.cfl, {}or raise the lowest pressure or density of the deck",
-        setup_.fp64 ? "" : "set run.precision to \"fp64\", ");
+        "Lower run.cfl, {}or raise the lowest pressure or density of the deck{}",
+        setup_.fp64 ? "" : "set run.precision to \"fp64\", ", scalar);
   }
 
  private:

@@ -2,7 +2,8 @@
 
 namespace spillway::heat {
 
-FixedFaces::FixedFaces(const FaceSettings& faces, const Grid& grid) : grid_(grid) {
+FixedFaces::FixedFaces(const FaceSettings& faces, const Grid& grid, Precision precision)
+    : grid_(grid) {
   for (int axis = 0; axis < 3; ++axis) {
     for (int side = 0; side < 2; ++side) {
       const FaceSetting& setting = faces.at(axis, side);
@@ -11,11 +12,26 @@ FixedFaces::FixedFaces(const FaceSettings& faces, const Grid& grid) : grid_(grid
         throw setting.setting.error("needs a temperature; write {{ type = \"fixed\", value = 0 }}");
       }
       Face face{axis, side, FieldFormula(*setting.value, grid, {})};
-      if (face.value.is_constant() && face.value({}) == 0) continue;
-      sample_cells(grid, [&](const Point& at) { face.value(point_on(face, at)); });
+      face.value.refuse_above(precision.largest(), precision.or_fp64("use other units"));
       faces_.push_back(std::move(face));
     }
   }
+}
+
+Sample FixedFaces::sample() const {
+  Sample sample;
+  for (const Face& face : faces_) {
+    FieldFormula value = face.value;
+    sample_cells(grid_,
+                 [&](const Point& at) { sample.values.push_back(value(point_on(face, at))); });
+  }
+  return sample;
+}
+
+void FixedFaces::count_from(double reference) {
+  reference_ = reference;
+  std::erase_if(
+      faces_, [&](Face& face) { return face.value.is_constant() && face.value({}) == reference; });
 }
 
 Box FixedFaces::cells_of(const Face& face) const {
@@ -44,8 +60,9 @@ void FixedFaces::describe_to(Medium& medium) const {
   for (const Face& face : faces_) {
     FieldFormula value = face.value;
     medium.has_even_faces = medium.has_even_faces && value.is_constant();
-    if (value.is_constant())
-      medium.face_heat[face.axis][face.side] = 2 * value({}) * medium.fourier[face.axis];
+    if (!value.is_constant()) continue;
+    medium.face_heat[face.axis][face.side] =
+        2 * (value({}) - reference_) * medium.fourier[face.axis];
   }
 }
 
@@ -58,7 +75,7 @@ void FixedFaces::add_injections(int z, std::span<const double, 3> fourier,
     const Index earlier = std::ssize(list);
     for (int y = box.low[1]; y < box.high[1]; ++y) {
       for (int x = box.low[0]; x < box.high[0]; ++x) {
-        const double temperature = value(point_on(face, grid_.centre(x, y, z)));
+        const double temperature = value(point_on(face, grid_.centre(x, y, z))) - reference_;
         list.push_back({{z, y * grid_.cells.x + x}, 0, 2 * temperature * fourier[face.axis]});
       }
     }

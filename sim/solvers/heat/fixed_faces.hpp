@@ -8,12 +8,19 @@
 #include "kernels/stencil/injection.hpp"
 #include "sim/solvers/boundary.hpp"
 #include "sim/solvers/field_formula.hpp"
+#include "sim/solvers/heat/rounding.hpp"
 
 namespace spillway::heat {
 
 class FixedFaces {
  public:
-  FixedFaces(const FaceSettings& faces, const Grid& grid);
+  FixedFaces(const FaceSettings& faces, const Grid& grid, Precision precision);
+
+  // The temperatures at some points of every fixed face.
+  [[nodiscard]] Sample sample() const;
+
+  // From here on, temperatures count from `reference`. Faces that are at it need no injections.
+  void count_from(double reference);
 
   // Upper limits on the injections: in each plane, and on the two faces across z.
   [[nodiscard]] Index cells_per_plane() const;
@@ -36,7 +43,8 @@ class FixedFaces {
   [[nodiscard]] Point point_on(const Face& face, Point inside) const;
 
   Grid grid_;
-  std::vector<Face> faces_;  // Those that are not at zero.
+  std::vector<Face> faces_;
+  double reference_ = 0;
 };
 
 }  // namespace spillway::heat

@@ -16,8 +16,8 @@ class StencilSolver : public Solver {
   [[nodiscard]] const Problem& problem() const final { return problem_; }
   [[nodiscard]] SideData side_data(PlaneRange stored) const final;
 
-  [[nodiscard]] std::vector<OutputField> fields() const final { return {field_}; }
-  void decode(std::size_t field, const CellRun& cells, std::byte* out) const final;
+  [[nodiscard]] std::vector<OutputField> fields() const override { return {field_}; }
+  void decode(std::size_t field, const CellRun& cells, std::byte* out) const override;
 
   [[nodiscard]] std::string remedy() const final;
 
