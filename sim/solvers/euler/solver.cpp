@@ -32,7 +32,7 @@ class GasFlow final : public Solver {
     // Each stage reads a state and writes one, and all but the first read the step's start too.
     problem_.bytes_per_update = static_cast<double>((3 * stages_of(setup_.method) - 1) *
                                                     problem_.scheme.cell_bytes(Holds::state));
-    problem_.share_of_limit = setup_.method == Reconstruction::plm ? 0.38 : 0.18;
+    problem_.share_of_limit = setup_.method == Reconstruction::plm ? 0.37 : 0.18;
     if (setup_.fp64)
       problem_.fp64_instructions = setup_.method == Reconstruction::plm ? 1000 : 3300;
     read_pacing(deck["run"]);

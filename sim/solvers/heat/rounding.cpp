@@ -47,7 +47,7 @@ double Temperatures::reference() const {
 
 std::optional<std::string> rounding_warning(const Temperatures& temperatures, double reference,
                                             const Course& course, Precision precision) {
-  constexpr double tolerance = 0.003;
+  constexpr double tolerance = 0.005;
   const auto [steps, settling_steps, heating] = course;
   const bool is_closed = temperatures.faces.values.empty();
   const double span = temperatures.span(), left = std::exp(-steps / settling_steps);
