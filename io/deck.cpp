@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <sstream>
 
 #include "io/deck_data.hpp"
@@ -121,7 +122,8 @@ const DeckValues& Deck::values() const { return data_->values; }
 const WordList& Deck::warnings() const { return data_->warnings; }
 
 void Setting::add_warning(const std::string& text) const {
-  deck_->warnings.push_back(fmt::format("{}: {}", place(), text));
+  const std::string warning = fmt::format("{}: {}", place(), text);
+  if (std::ranges::count(deck_->warnings, warning) == 0) deck_->warnings.push_back(warning);
 }
 
 }  // namespace spillway

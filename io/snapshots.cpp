@@ -76,17 +76,18 @@ std::vector<std::string> SnapshotSeries::open() {
   return warnings;
 }
 
-Frame SnapshotSeries::frame_at(double time) const {
+Frame SnapshotSeries::frame_at(Index step, double time) const {
   Frame frame{time, grid_.centre(0, 0, 0), grid_.spacing};
   for (const OutputField& field : fields_) {
+    if (step < field.first_step) continue;
     frame.arrays[field.name] = {shape_of(points_of(grid_.cells), field), hdf5::size_of(field.type)};
   }
   return frame;
 }
 
 bool SnapshotSeries::has_other_frames() const {
-  const Frame own = frame_at(0);
   return index_ && std::ranges::any_of(index_->frames(), [&](const auto& entry) {
+           const Frame own = frame_at(entry.first, 0);
            return !own.covers(entry.second) || !entry.second.covers(own);
          });
 }
@@ -95,7 +96,7 @@ bool SnapshotSeries::would_lose_results(Index step, double time) const {
   const auto& frames = index_.value().frames();
   if (!frames.contains(step)) return false;
   const Frame& old = frames.at(step);
-  if (old.time != time || !frame_at(time).covers(old)) return true;
+  if (old.time != time || !frame_at(step, time).covers(old)) return true;
   const auto is_mean = [](const auto& array) { return array.first.starts_with("mean_"); };
   return std::ranges::any_of(old.arrays, is_mean) &&
          start_of_averages(hdf5::Reader(files_.file(step)).text("/spillway/deck")) !=
@@ -105,6 +106,7 @@ bool SnapshotSeries::would_lose_results(Index step, double time) const {
 void SnapshotSeries::lay_out(hdf5::Writer& file, Index step, double time) const {
   const Extent n = points_of(grid_.cells);
   file.group("/VTKHDF");
+  file.group("/VTKHDF/PointData");
   file.attribute("/VTKHDF", "Version", std::array<Index, 2>{1, 0});
   file.attribute("/VTKHDF", "Type", std::string("ImageData"));
   file.attribute("/VTKHDF", "WholeExtent",
@@ -113,6 +115,7 @@ void SnapshotSeries::lay_out(hdf5::Writer& file, Index step, double time) const 
   file.attribute("/VTKHDF", "Spacing", grid_.spacing);
   file.attribute("/VTKHDF", "Direction", std::array<double, 9>{1, 0, 0, 0, 1, 0, 0, 0, 1});
   for (const OutputField& field : fields_) {
+    if (step < field.first_step) continue;
     file.dataset(dataset_of(field), field.type, shape_of(n, field));
     file.attribute(dataset_of(field), "units", field.unit);
   }
@@ -142,6 +145,7 @@ void SnapshotSeries::write(Index step, double time,
   const auto fill = [&](hdf5::Writer& file) {
     produce([&](std::size_t index, PlaneRange planes, const std::byte* data) {
       const OutputField& field = fields_.at(index);
+      if (step < field.first_step) return;
       std::span<const std::byte> values(data, field.cell_bytes() * cells.area() * planes.size());
       std::vector<std::byte> thickened;
       Index run = field.cell_bytes();
@@ -155,7 +159,7 @@ void SnapshotSeries::write(Index step, double time,
   hdf5::Writer::create(
       files_.file(step), file_bytes(grid_, fields_) + std::ssize(deck_), *team_,
       [&](hdf5::Writer& file) { lay_out(file, step, time); }, fill);
-  team_->on_root([&] { index_.value().add(step, frame_at(time)); });
+  team_->on_root([&] { index_.value().add(step, frame_at(step, time)); });
 }
 
 }  // namespace spillway

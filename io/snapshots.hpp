@@ -12,6 +12,7 @@ struct OutputField {
   int components = 1;
   std::string unit;
   hdf5::Type type = hdf5::Type::f32;
+  Index first_step = 0;  // Files of earlier steps leave it out, since it has no values yet.
 
   [[nodiscard]] Index cell_bytes() const { return Index{components} * hdf5::size_of(type); }
 };
@@ -44,7 +45,7 @@ class SnapshotSeries {
 
  private:
   void lay_out(hdf5::Writer& file, Index step, double time) const;
-  [[nodiscard]] Frame frame_at(double time) const;
+  [[nodiscard]] Frame frame_at(Index step, double time) const;
   [[nodiscard]] bool would_lose_results(Index step, double time) const;
 
   StepFiles files_;

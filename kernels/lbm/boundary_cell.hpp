@@ -19,13 +19,18 @@ struct Load {
   }
 };
 
+SPILLWAY_HD constexpr std::uint64_t counted_bit(int link, int axis) {
+  return std::uint64_t{1} << (axis * links + link);
+}
+
 // A cell that touches several parts is listed once for each.
 struct BoundaryCell {
   int x = 0, y = 0, z = 0;
-  int part = -1;               // The part whose load this entry measures, if any.
-  unsigned walls = 0;          // Bit i: link i ends in a wall.
-  unsigned counted = 0;        // Bit i: that wall belongs to `part`.
-  bool writes = true;          // Only a cell's first entry does.
+  int part = -1;  // The part whose load this entry measures, if any.
+  // The components of each link's momentum that go to `part`; see `counted_bit`.
+  std::uint64_t counted = 0;
+  unsigned walls : links = 0;  // Bit i: link i ends in a wall.
+  unsigned writes : 1 = 1;     // Only a cell's first entry does.
   float arm[3] = {};           // From the point that moments are taken about.
   Load load;                   // Of the latest step.
   float distance[links] = {};  // To the wall, in link lengths.
@@ -47,7 +52,8 @@ SPILLWAY_HD void update_boundary_cell(const Step& step, BoundaryCell& cell) {
   const Lattice& lattice = step.lattice;
   const Index area = lattice.cells.area();
   const Index here = Index{cell.y} * lattice.cells.x + cell.x;
-  const unsigned walls = cell.walls, counted = cell.counted;
+  const unsigned walls = cell.walls;
+  const std::uint64_t counted = cell.counted;
   const Source planes[3] = {
       lattice.source(2, cell.z - 1), {cell.z, false, 0}, lattice.source(2, cell.z + 1)};
   const Word* in[3] = {step.in.plane<Word>(planes[0].index), step.in.plane<Word>(cell.z),
@@ -77,11 +83,11 @@ SPILLWAY_HD void update_boundary_cell(const Step& step, BoundaryCell& cell) {
         bounce<Real>(own.f[i], streamed.f[i], own.f[opposite(i)], cell.distance[i], cell.push[i]);
     incoming.f[opposite(i)] = returned;
     // Populations are departures from rest, so the momentum exchanged is that of gauge pressure.
-    const Real exchanged = (counted >> i & 1) != 0 ? own.f[i] + returned : 0;
+    const Real exchanged = own.f[i] + returned;
     const Direction c = direction(i);
-    force[0] = add_signed(force[0], c.x, exchanged);
-    force[1] = add_signed(force[1], c.y, exchanged);
-    force[2] = add_signed(force[2], c.z, exchanged);
+    force[0] = add_signed(force[0], c.x, (counted & counted_bit(i, 0)) != 0 ? exchanged : 0);
+    force[1] = add_signed(force[1], c.y, (counted & counted_bit(i, 1)) != 0 ? exchanged : 0);
+    force[2] = add_signed(force[2], c.z, (counted & counted_bit(i, 2)) != 0 ? exchanged : 0);
   }
   if (counted != 0) {
     const auto quanta = [](Real value) { return ::llrint(value * Load::per_unit); };
@@ -92,7 +98,7 @@ SPILLWAY_HD void update_boundary_cell(const Step& step, BoundaryCell& cell) {
       cell.load.values[3 + a] = quanta(cell.arm[b] * force[c] - cell.arm[c] * force[b]);
     }
   }
-  if (!cell.writes) return;
+  if (cell.writes == 0) return;
 
   const auto arriving = [&](int i) { return incoming.f[i]; };
   const Fluid<Real>& fluid = lattice.fluid<Real>();

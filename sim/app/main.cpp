@@ -8,6 +8,7 @@
 #include "sim/app/completion.hpp"
 #include "sim/app/examples.hpp"
 #include "sim/app/signals.hpp"
+#include "sim/engine/resume.hpp"
 
 namespace spillway {
 namespace {
@@ -120,6 +121,7 @@ class Program {
       return load_job(world, deck_);
     }();
     if (!output_.empty()) job.settings.directory = output_;
+    if (resume_) adopt_saved_rules(job, world);
     if (resume_) run_options_.if_present = IfPresent::resume;
     if (overwrite_) run_options_.if_present = IfPresent::overwrite;
     run_options_.trace = trace_;

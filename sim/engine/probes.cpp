@@ -13,6 +13,9 @@ struct Corner {
 using Corners = std::vector<Corner>;
 
 bool marks_solids(const OutputField& field) { return field.name == "solid"; }
+bool is_probed(const OutputField& field) {
+  return !marks_solids(field) && field.first_step != never;
+}
 
 std::vector<Tap> taps_of(const Point& position, int axis, const Solver& solver) {
   const Problem& problem = solver.problem();
@@ -74,7 +77,7 @@ class Interpolator {
       for (const Corner& c : corners) wet += c.weight * (1 - solid[c.slot]);
       for (std::size_t field = 0; field < fields_.size(); ++field) {
         const int components = fields_[field].components;
-        for (int k = 0; k < components && !marks_solids(fields_[field]); ++k) {
+        for (int k = 0; k < components && is_probed(fields_[field]); ++k) {
           double sum = 0;
           for (const Corner& c : corners) sum += c.weight * values[field][c.slot * components + k];
           // A velocity does fall to zero in a solid, but a pressure or a density just ends there.
@@ -90,7 +93,7 @@ class Interpolator {
     const Index count = std::ssize(cells_);
     const auto as = [&](auto zero) {
       std::vector<decltype(zero)> raw(count * fields_[field].components);
-      solver_->decode(field, {&gathered, 0, count, 0, count},
+      solver_->decode(field, {&gathered, 0, count, 0, count, cells_},
                       reinterpret_cast<std::byte*>(raw.data()));
       return std::vector<double>(raw.begin(), raw.end());
     };
@@ -110,7 +113,7 @@ WordList probe_columns(const Solver& solver, const std::vector<Probe>& probes) {
   WordList columns;
   for (const Probe& probe : probes) {
     for (const OutputField& field : solver.fields()) {
-      for (int k = 0; k < field.components && !marks_solids(field); ++k) {
+      for (int k = 0; k < field.components && is_probed(field); ++k) {
         columns.push_back(probe.name + "." + field.name);
         if (field.components > 1) columns.back() += {'_', "xyz"[k]};
       }

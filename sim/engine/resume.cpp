@@ -47,6 +47,31 @@ void load(const std::filesystem::path& file, const Job& job, Simulation& simulat
 
 }  // namespace
 
+void adopt_saved_rules(Job& job, const World& world) {
+  const OutputNames names{job.settings.directory};
+  std::string text;
+  std::vector<Index> steps;
+  world.on_root([&] {
+    text = file_content(names.physics());
+    steps = names.checkpoints().steps();
+  });
+  std::optional<DeckValues> saved = parse_physics(world.from_rank(text));
+  for (steps = world.gather<Index>(steps).front(); !saved && !steps.empty(); steps.pop_back()) {
+    try {
+      saved = read_checkpoint_header(names.checkpoints().file(steps.back()), world).physics;
+    } catch (const DamagedCheckpoint&) {
+      continue;  // It is reported when the checkpoints are loaded.
+    }
+  }
+  world.agree([&] {
+    std::unique_ptr<Solver> solver = saved ? job.solver->as_started(job.deck, *saved) : nullptr;
+    if (!solver) return;
+    job.solver = std::move(solver);
+    job.settings = read_settings(job.deck, *job.solver);
+    job.settings.directory = names.folder;
+  });
+}
+
 bool is_already_done(const Job& job, const World& world) {
   const OutputNames names{job.settings.directory};
   bool done = false;

@@ -7,6 +7,9 @@
 
 namespace spillway {
 
+// Gives the job the solver's rules that the folder's run started with, such as its time step.
+void adopt_saved_rules(Job& job, const World& world);
+
 // Refuses a change to the physics, and results whose physics is unknown. True if the folder's run
 // has finished and the deck asks no more.
 bool is_already_done(const Job& job, const World& world);

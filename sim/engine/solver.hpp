@@ -3,6 +3,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include "io/deck.hpp"
 #include "io/picture.hpp"
 #include "io/snapshots.hpp"
 #include "io/words.hpp"
@@ -33,6 +34,11 @@ struct CellRun {
   const Rings* rings;
   int z;
   Index area, begin, end;
+  std::span<const CellAddress> gathered{};  // Where each cell is from, if not from that plane.
+
+  [[nodiscard]] CellAddress address(Index cell) const {
+    return gathered.empty() ? CellAddress{z, static_cast<int>(cell)} : gathered[cell];
+  }
 };
 
 // For a run that ends when its answer stops changing.
@@ -129,6 +135,11 @@ class Solver {
 
   // What the solver's own observers have gathered, for checkpoints.
   [[nodiscard]] virtual std::vector<double> history() const { return {}; }
+  // The solver that goes on with a run of these saved values, if its rules differ from this one's.
+  [[nodiscard]] virtual std::unique_ptr<Solver> as_started(const Deck& /*deck*/,
+                                                           const DeckValues& /*saved*/) const {
+    return nullptr;
+  }
   // Refuses a checkpoint whose history does not suit the outputs that the deck now asks for.
   virtual void require_resumable(Index /*step*/, std::span<const double> /*history*/) const {}
   // Converts planes of a checkpoint's state, if its history shows that they were stored otherwise.

@@ -38,13 +38,13 @@ struct Decoded {
   OutputField field;
   std::vector<std::byte> bytes;
 
-  Decoded(const Solver& solver, const std::string& name, const Rings& cells, Index count) {
+  Decoded(const Solver& solver, const std::string& name, const CellRun& cells) {
     const std::vector<OutputField> fields = solver.fields();
     const auto found = std::ranges::find(fields, name, &OutputField::name);
     if (found == fields.end()) return;
     field = *found;
-    bytes.resize(count * field.cell_bytes());
-    solver.decode(found - fields.begin(), {&cells, 0, count, 0, count}, bytes.data());
+    bytes.resize(cells.end * field.cell_bytes());
+    solver.decode(found - fields.begin(), cells, bytes.data());
   }
 
   [[nodiscard]] double real(Index i) const {
@@ -159,11 +159,13 @@ void View::emit(const Block& block, const Rings& cells, PlaneRange view_planes,
     return g;
   };
 
-  const Decoded solid(*solver_, "solid", cells, count);
+  const std::vector<CellAddress> addresses = cells_of(block);
+  const CellRun run{&cells, 0, count, 0, count, addresses};
+  const Decoded solid(*solver_, "solid", run);
   const Index points = grid_.cells.area() * view_planes.size();
   for (std::size_t f = 0; f < fields_.size(); ++f) {
     const bool derived = is_derived(fields_[f].name);
-    const Decoded source(*solver_, derived ? "velocity" : fields_[f].name, cells, count);
+    const Decoded source(*solver_, derived ? "velocity" : fields_[f].name, run);
     const Index bytes = fields_[f].cell_bytes();
     std::vector<std::byte> out(points * bytes);
 #pragma omp parallel for

@@ -14,14 +14,15 @@ using RimEdge = Shells::RimEdge;
 
 // Vertices snap to 1/16384 of a cell, and then move by less than that in an odd direction. So a
 // face that was drawn through cell centres passes to one side of them all.
-constexpr Index snap = Surface::cell >> 14;
 constexpr Vertex nudge{-1013, -331, -97};
 
 Vertex to_lattice(const Point& point, const Grid& grid) {
   Vertex vertex{};
   for (int a = 0; a < 3; ++a) {
     const double cells = (point[a] - grid.centre(a, 0)) / grid.spacing[a];
-    vertex[a] = std::llround(cells * static_cast<double>(Surface::cell) / snap) * snap + nudge[a];
+    vertex[a] =
+        std::llround(cells * static_cast<double>(Surface::cell) / Surface::snap) * Surface::snap +
+        nudge[a];
   }
   return vertex;
 }

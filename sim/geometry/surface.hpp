@@ -13,6 +13,7 @@ class Surface {
  public:
   // The centre of cell i is at i * cell.
   static constexpr Index cell = Index{1} << 26;
+  static constexpr Index snap = cell >> 14;     // Vertices are rounded to multiples of this.
   static constexpr double max_cells = 1 << 25;  // How far from the grid a vertex may be.
 
   using Vertex = std::array<Index, 3>;

@@ -53,6 +53,15 @@ class Clipped {
   int count_ = 0;
 };
 
+// The same triangle, moved the other way from where its corners were snapped to.
+Surface::Triangle nudged_back(Surface::Triangle triangle) {
+  constexpr Index snap = Surface::snap;
+  for (Surface::Vertex& corner : triangle.corners) {
+    for (Index& at : corner) at = 2 * ((at + snap / 2) & -snap) - at;
+  }
+  return triangle;
+}
+
 }  // namespace
 
 Voxeliser::Voxeliser(std::span<const Body> bodies, Extent cells, PlaneRange wanted)
@@ -109,6 +118,18 @@ std::vector<Cut> Voxeliser::cuts(int z, const BitPlanes& wet, std::span<const Ce
     return i >= 0 && i < cells_.x && j >= 0 && j < cells_.y && wet.planes().contains(k) &&
            !wet.get(i, j, k);
   };
+  const auto meeting = [&](const Surface::Triangle& triangle, int x, int y, int link) {
+    return crossing(triangle, cell_centre(x, y, plane), links[link]);
+  };
+  // A link between two wet cells that only touches an edge is open. Otherwise the nudge would close
+  // such links on one side of a symmetric body and not on the other.
+  const auto only_grazes = [&](const Surface::Triangle& triangle, int x, int y, int link) {
+    const auto still_meets = [&](const Nearby& other) {
+      const auto t = meeting(nudged_back(*other.triangle), x, y, link);
+      return t && *t > -1e-3 && *t < 1 + 1e-3;
+    };
+    return !still_meets({0, &triangle}) && std::ranges::none_of(by_plane_[plane], still_meets);
+  };
   std::vector<Cut> found;
   for (const auto& [body, triangle] : by_plane_[plane]) {
     const Clipped slab = Clipped(*triangle).near(2, plane, 1);
@@ -117,12 +138,12 @@ std::vector<Cut> Voxeliser::cuts(int z, const BitPlanes& wet, std::span<const Ce
       const PlaneRange columns = slab.near(1, y, 1).indices(0, 1, cells_.x);
       for (int x = columns.begin; x < columns.end; ++x) {
         for (int link = 0; link < std::ssize(links) && wet.get(x, y, z); link += 2) {
-          const auto t = crossing(*triangle, cell_centre(x, y, plane), links[link]);
+          const auto t = meeting(*triangle, x, y, link);
           if (!t || std::abs(*t) > 1) continue;
           const int cut = *t >= 0 ? link : link + 1;
           // A cap is a wall only where there is something solid behind it.
-          if (triangle->is_cap &&
-              !is_solid(x + links[cut][0], y + links[cut][1], z + links[cut][2]))
+          if (!is_solid(x + links[cut][0], y + links[cut][1], z + links[cut][2]) &&
+              (triangle->is_cap || only_grazes(*triangle, x, y, cut)))
             continue;
           found.push_back({x, y, cut, static_cast<float>(std::abs(*t)), body, triangle->facet});
         }

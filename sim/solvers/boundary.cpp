@@ -1,5 +1,7 @@
 #include "sim/solvers/boundary.hpp"
 
+#include <algorithm>
+
 namespace spillway {
 namespace {
 
@@ -19,6 +21,11 @@ FaceSettings::FaceSettings(const Setting& table, const WordList& types) {
     const Setting low = table[axis + "_min"], high = table[axis + "_max"];
     const FaceSetting both = read_face(table[axis], types);
     if (low && high) table[axis].ignore();
+    // Replacing a deck's faces with --set is no mistake.
+    const bool is_replaced =
+        !table[axis].is_override() && (low.is_override() || high.is_override());
+    if (low && high && table[axis] && !is_replaced)
+      table[axis].warn("has no effect, since {0}_min and {0}_max are both given; remove it", axis);
     const FaceSetting first = low ? read_face(low, types) : both;
     const FaceSetting second = high ? read_face(high, types) : both;
     if (first.is_periodic() != second.is_periodic()) {
@@ -34,6 +41,10 @@ FaceSettings::FaceSettings(const Setting& table, const WordList& types) {
 
 std::array<bool, 3> FaceSettings::periodic() const {
   return {at(0, 0).is_periodic(), at(1, 0).is_periodic(), at(2, 0).is_periodic()};
+}
+
+bool FaceSettings::has(const std::string& type) const {
+  return std::ranges::count(faces_, type, &FaceSetting::type) > 0;
 }
 
 std::string FaceSettings::describe() const {

@@ -23,6 +23,7 @@ class FaceSettings {
     return faces_.at(2 * axis + side);
   }
   [[nodiscard]] std::array<bool, 3> periodic() const;
+  [[nodiscard]] bool has(const std::string& type) const;
 
   // "x periodic; y wall to moving wall; ..."
   [[nodiscard]] std::string describe() const;

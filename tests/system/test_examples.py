@@ -1,9 +1,9 @@
 """The decks in inputs/, and `spillway example`."""
 
-import re
-
+import numpy as np
 import pytest
 from harness import ROOT, contents
+from stencil_cases import ricker
 
 DECKS = sorted(path.stem for path in (ROOT / "inputs").glob("*.toml"))
 
@@ -23,14 +23,104 @@ def test_a_copy_needs_no_other_file(cpu, name):
     assert cpu.plan(cpu.folder / f"{name}.toml", "--gpu", "h100")["steps"] > 0
 
 
-@pytest.mark.parametrize("name", DECKS)
-def test_every_deck_has_a_check(name):
-    """A file of tests that CI runs must reach into inputs/, and name the deck in quotes."""
-    files = set((ROOT / "tests/system").glob("test_*.py")) - {
-        ROOT / "tests/system/test_validation.py"
-    }
-    texts = [text for text in (file.read_text() for file in files) if '"inputs' in text]
-    assert any(re.search(rf'"(inputs/)?{name}\.toml"', text) for text in texts)
+def last(table, column):
+    return lambda result: result.table(table)[column][-1]
+
+
+def rate_of_energy(since):
+    def rate(result):
+        monitor = result.table("monitor")
+        late = monitor["time"] >= since
+        return np.polyfit(monitor["time"][late], np.log(monitor["kinetic_energy"][late]), 1)[0]
+
+    return rate
+
+
+def rate_of_growth(component, interval):
+    """Of the longest wave along x in a velocity component, between the last two snapshots."""
+
+    def rate(result):
+        waves = (
+            np.fft.rfft(result.snapshot(index=i)["velocity"][..., component]) for i in (-2, -1)
+        )
+        before, after = (np.linalg.norm(wave[..., 1]) for wave in waves)
+        return np.log(after / before) / interval
+
+    return rate
+
+
+def blast_radius(result):
+    row = result.snapshot()["density"][0, 0]
+    return np.average((np.arange(16) + 0.5) * 0.075, weights=np.maximum(row - 1, 0))
+
+
+def share_of_exact_trace(result):
+    """The sea surface acts as an image source of the other sign."""
+    probes = result.table("probes")
+    direct, ghost = (
+        ricker(probes["time"] - r / 1500, 14, 1.5 / 14) / (4 * np.pi * r)
+        for r in np.linalg.norm([[147, 13, 35], [147, 13, 89]], axis=1)
+    )
+    return probes["hydrophone.pressure"] @ (direct - ghost) / np.sum((direct - ghost) ** 2)
+
+
+VISCOUS = {"fluid__viscosity": 0.05, "run__cfl": 0.025, "output__monitor_every": 2}
+OCTANT = {"grid__cells": [16] * 3, "grid__size": 1.2, "grid__origin": [0, 0, 0]} | {
+    f"boundary__{axis}_min": "slip" for axis in "xyz"
+}
+# For each deck: what makes it small, what is measured, the value that the deck's own comment or its
+# source gives, and the share by which so coarse a grid may miss it.
+CHECKS = {
+    "cavity": ({"parameters__n": 24}, last("probes", "centre.velocity_x"), -0.2058, 0.03),
+    "compressible_vortex": (
+        {"parameters__n": 16, "parameters__reynolds": 20, "run__end_time": 0.2},
+        rate_of_energy(0),
+        -6 / 20,
+        0.05,
+    ),
+    "heat": ({"grid__cells": [20, 2, 2]}, last("probes", "first_layer.temperature"), 60, 1e-3),
+    "kelvin_helmholtz": (
+        {"parameters__n": 32, "parameters__kick": 1e-6, "run__end_time": 2},
+        rate_of_growth(1, 0.5),
+        0.1897 * 2 * np.pi / 0.4446,
+        0.1,
+    ),
+    "large": (
+        {"parameters__n": 32, "run__steps": 100} | VISCOUS,
+        rate_of_energy(0.1),
+        -2 * 0.05 * (2 + (32 / 75) ** 2),
+        0.05,
+    ),
+    "rayleigh_taylor": (
+        {"parameters__n": 32, "grid__cells": [32, 1, 96], "run__end_time": 2}
+        | {"parameters__kick": 1e-4, "parameters__roughness": 0},
+        rate_of_growth(2, 1),
+        np.sqrt(2 * np.pi / 3 / (1 + 2 * np.pi * 0.03)),
+        0.05,
+    ),
+    "sedov": ({"parameters__n": 32} | OCTANT, blast_radius, 1, 0.1),
+    "shock_tube": ({}, last("probes", "behind_contact.density"), 0.42632, 1e-3),
+    "shot": (
+        {"run__end_time": 0.25, "wave__absorbing_cells": 8},
+        share_of_exact_trace,
+        1,
+        0.02,
+    ),
+    "vortex": (
+        {"grid__cells": [32] * 3, "run__end_time": 0.5} | VISCOUS,
+        rate_of_energy(0.1),
+        -6 * 0.05,
+        0.05,
+    ),
+}
+
+
+# The rock and the sphere have tests of their own below.
+@pytest.mark.parametrize("name", sorted(set(DECKS) - {"rock", "sphere"}))
+def test_every_deck_gives_its_value(cpu, name):
+    small, measure, expected, tolerance = CHECKS[name]
+    result = cpu.run(ROOT / f"inputs/{name}.toml", **small)
+    assert measure(result) == pytest.approx(expected, rel=tolerance)
 
 
 def test_an_edited_copy_is_kept(cpu):

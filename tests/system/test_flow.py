@@ -109,11 +109,13 @@ def test_cavity_matches_ghia(either, source):
 
 
 def test_vortex_starts_to_decay_at_the_exact_rate(cpu):
-    """At first E = 1/8 and dE/dt = -3 nu / 4; by t = 1 the spectral solution has E = 0.124515."""
-    result = cpu.run(ROOT / "inputs/vortex.toml", grid__cells=[64, 64, 64], run__end_time=1)
-    energy = result.table("monitor")["kinetic_energy"]
+    """At first E = exp(-6 nu t) / 8. The lattice starts without viscous stress, which costs some
+    energy at once on a coarse grid, so the loss is counted from a little later."""
+    small = {"grid__cells": [48] * 3, "fluid__viscosity": 0.05, "run__time_step": 0.005}
+    deck = ROOT / "inputs/vortex.toml"
+    energy = cpu.run(deck, run__end_time=0.5, **small).table("monitor")["kinetic_energy"]
     assert energy[0] == pytest.approx(0.125, rel=1e-6)
-    assert energy[-1] == pytest.approx(0.124515, rel=5e-3)
+    assert 1 - energy[5] / energy[1] == pytest.approx(1 - np.exp(-6 * 0.05 * 0.4), rel=0.03)
 
 
 def test_a_thin_fluid_stays_smooth_beside_a_wall(either):

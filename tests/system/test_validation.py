@@ -94,8 +94,10 @@ def test_vortex_energy(gpu, precision, n, until):
     assert worst < 0.01
 
 
-@pytest.mark.parametrize("millimetres", [12, 6, 3])
-def test_ahmed_body_runs_to_its_end(gpu, millimetres):
+@pytest.mark.parametrize(("millimetres", "known"), [(12, 0.90), (6, 0.73), (3, 0.61)])
+def test_ahmed_body_keeps_its_known_drag(gpu, millimetres, known):
+    """Without a wall model the drag is far above the measured 0.279. docs/validation.md gives
+    these values, each with a standard error of 0.02."""
     cells = [n * 3 // millimetres for n in (2048, 512, 384)]
     result = gpu.run(
         shared("decks/tunnel.toml"),
@@ -103,11 +105,12 @@ def test_ahmed_body_runs_to_its_end(gpu, millimetres):
         grid__spacing=millimetres / 1000,
         timeout=1800,
     )
-    report(f"Ahmed body with cells of {millimetres} mm", drag(result), 0.279)
+    found = report(f"Ahmed body with cells of {millimetres} mm", drag(result), 0.279)
     print(
         "measured:",
         result.results["bodies"]["car"]["mean_coefficient_x_standard_error"],
         result.summary["mlups"],
     )
+    assert found == pytest.approx(known, abs=0.04)
     assert result.summary["time"] == pytest.approx(0.3, rel=1e-3)
     assert result.snapshot("views/centre_plane")["solid"].any()

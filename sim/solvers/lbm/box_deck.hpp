@@ -1,15 +1,24 @@
 // What a deck says of flow in a box, in the user's units.
 #pragma once
 
+#include "sim/solvers/lbm/ambient.hpp"
 #include "sim/solvers/lbm/moving_faces.hpp"
 #include "sim/solvers/lbm/obstacles.hpp"
 #include "sim/solvers/lbm/units.hpp"
 
 namespace spillway::lbm {
 
-struct BoxDeck {
-  explicit BoxDeck(const Deck& deck);
+// The first edition keeps the whole pressure on the lattice, and its default time step ignores
+// pressure drops. A run keeps the edition that it started with, since its checkpoints depend on it.
+enum class Edition : std::uint8_t { first = 1, current };
 
+// The edition of a run whose physics.json or checkpoint holds these values.
+Edition edition_of(const DeckValues& saved);
+
+struct BoxDeck {
+  BoxDeck(const Deck& deck, Edition rules);
+
+  Edition edition;
   Grid grid;
   FaceSettings faces;
   MovingFaces moving;
@@ -17,9 +26,11 @@ struct BoxDeck {
   std::array<FieldFormula, 3> velocity;
   FieldFormula pressure;
   double density = 1;
-  Point acceleration{};
+  Point acceleration{};     // The part that drives the flow.
+  Ambient ambient;          // Outputs add it to the lattice's pressure.
+  Ambient initial_ambient;  // The lattice starts from `pressure` less this.
   FlowScales scales{};
-  double peak_pressure = 0;
+  double peak_pressure = 0;  // On the lattice, at the start.
 };
 
 }  // namespace spillway::lbm

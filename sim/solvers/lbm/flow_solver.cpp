@@ -5,6 +5,18 @@
 #include "sim/solvers/lbm/mask.hpp"
 
 namespace spillway::lbm {
+namespace {
+
+// The storage's own test is meant for the result of a step, and misses values far out of range.
+template <class Real>
+bool fits(const Moments<Real>& m, const Lattice& lattice) {
+  const bool is_fixed = lattice.precision == Precision::fixed16;
+  const Real most = is_fixed ? lattice.quanta.momentum.range() : 1e6F;
+  return std::abs(m.rho) <= (is_fixed ? lattice.quanta.density.range() : 1) &&
+         std::abs(m.x) <= most && std::abs(m.y) <= most && std::abs(m.z) <= most;
+}
+
+}  // namespace
 
 void FlowSolver::define_problem(const Grid& grid) {
   constexpr std::array types{hdf5::Type::f32, hdf5::Type::f64, hdf5::Type::u32};
@@ -69,12 +81,11 @@ void FlowSolver::write_equilibrium(const FlowRow& row, const Rings& rings, int y
                             Real(d * ux * ux),           Real(d * uy * uy),
                             Real(d * uz * uz),           Real(d * ux * uy),
                             Real(d * ux * uz),           Real(d * uy * uz)};
-      if (!store_cell<Storage>(m, &words[x % run], run, lattice_.quanta) &&
-          lattice_.precision == Precision::fixed16) {
+      if (!store_cell<Storage>(m, &words[x % run], run, lattice_.quanta) || !fits(m, lattice_)) {
         throw bad_input(
-            "initial: the flow in cell [{}, {}, {}] is beyond the range of fixed16; raise "
-            "fluid.reference_velocity",
-            x, y, z);
+            "initial: the velocity or pressure in cell [{}, {}, {}] is beyond the range of {}; "
+            "raise fluid.reference_velocity, or shorten the time step",
+            x, y, z, lattice_.precision == Precision::fixed16 ? "fixed16" : "the lattice");
       }
       for (int k = 0; k < Storage::words && (x % run == run - 1 || x == n.x - 1); ++k) {
         std::copy_n(&words[k * run], x % run + 1,
@@ -110,18 +121,49 @@ void FlowSolver::tidy(const CellRun& cells) const {
 // Each velocity is followed by its pressure.
 std::vector<OutputField> FlowSolver::fields() const {
   const auto type = lattice_.precision == Precision::fp64 ? hdf5::Type::f64 : hdf5::Type::f32;
-  std::vector<OutputField> all{{"velocity", 3, "m/s", type}, {"pressure", 1, "Pa", type}};
+  const auto f32 = hdf5::Type::f32, f64 = hdf5::Type::f64;
+  std::vector<OutputField> all{{"velocity", 3, "m/s", type},
+                               {"pressure", 1, "Pa", has_wide_pressure_ ? f64 : type}};
   if (is_averaged()) {
-    all.insert(all.end(), {{"mean_velocity", 3, "m/s"},
-                           {"mean_pressure", 1, "Pa"},
-                           {"rms_velocity", 3, "m/s"},
-                           {"rms_pressure", 1, "Pa"}});
+    all.insert(all.end(),
+               {{"mean_velocity", 3, "m/s", f32, first_mean_step_},
+                {"mean_pressure", 1, "Pa", has_wide_pressure_ ? f64 : f32, first_mean_step_},
+                {"rms_velocity", 3, "m/s", f32, first_mean_step_},
+                {"rms_pressure", 1, "Pa", f32, first_mean_step_}});
   }
   if (wet_cells() != nullptr) all.push_back({"solid", 1, "1", hdf5::Type::u8});
   return all;
 }
 
+// The lattice's pressure with the ambient one added, in the cells that hold fluid.
+void FlowSolver::decode_pressure(bool is_mean, const CellRun& cells, std::byte* out) const {
+  const Rings& rings = *cells.rings;
+  const bool is_wide = fields().at(is_mean ? 3 : 1).type == hdf5::Type::f64;
+  const float* means =
+      is_mean ? rings[lattice_.averaging.ring].plane<float>(cells.z) + 3 * cells.area : nullptr;
+  const int width = lattice_.cells.x;
+  with_storage(lattice_.precision, [&]<class Storage>(Storage) {
+    const FlowPlane<Storage> plane(lattice_, rings[current_ring], rings[mask_ring], cells.z,
+                                   cells.area);
+    for (Index i = cells.begin; i < cells.end; ++i) {
+      const auto flow = plane.at(i);
+      const auto [z, in_plane] = cells.address(i);
+      const auto [y, x] = std::div(in_plane, width);
+      const double value = flow.solid ? 0
+                                      : units_.pressure() * (is_mean ? means[i] : flow.rho) +
+                                            ambient_(problem_.grid.centre(x, y, z));
+      if (is_wide) {
+        reinterpret_cast<double*>(out)[i - cells.begin] = value;
+      } else {
+        reinterpret_cast<float*>(out)[i - cells.begin] = static_cast<float>(value);
+      }
+    }
+  });
+}
+
 void FlowSolver::decode(std::size_t field, const CellRun& cells, std::byte* out) const {
+  if ((field == 1 || field == 3) && (ambient_.level != 0 || ambient_.has_weight()))
+    return decode_pressure(field == 3, cells, out);
   const Rings& rings = *cells.rings;
   const bool is_velocity = field % 2 == 0;
   const double scale = is_velocity ? units_.velocity() : units_.pressure();

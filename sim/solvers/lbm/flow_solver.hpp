@@ -4,6 +4,7 @@
 #include "kernels/lbm/lattice.hpp"
 #include "sim/engine/solver.hpp"
 #include "sim/geometry/bit_planes.hpp"
+#include "sim/solvers/lbm/ambient.hpp"
 #include "sim/solvers/lbm/units.hpp"
 
 namespace spillway::lbm {
@@ -44,6 +45,13 @@ class FlowSolver : public Solver {
   Problem problem_;
   Lattice lattice_;
   Units units_;
+  Ambient ambient_;
+  // Whether the ambient pressure is so large that FP32 outputs would lose the flow's own.
+  bool has_wide_pressure_ = false;
+  Index first_mean_step_ = 0;  // Outputs of earlier steps have no means.
+
+ private:
+  void decode_pressure(bool is_mean, const CellRun& cells, std::byte* out) const;
 };
 
 }  // namespace spillway::lbm

@@ -9,10 +9,12 @@ namespace {
 
 class LoadObserver final : public Observer {
  public:
-  LoadObserver(const Instruments& instruments, int parts, LoadHistory& history)
+  // `pivots` gives each part's pivot from its body's centre, in cells.
+  LoadObserver(const Instruments& instruments, std::vector<Point> pivots, LoadHistory& history)
       : Observer(Cadence(1)),
         with_(instruments),
-        parts_(parts),
+        parts_(static_cast<int>(pivots.size())),
+        pivots_(std::move(pivots)),
         history_(&history),
         scratch_(with_.device->allocate(Space::scratch, record_bytes())) {
     with_.device->fill(Lane::compute, scratch_.data(), 0, scratch_.size());
@@ -39,12 +41,21 @@ class LoadObserver final : public Observer {
             static_cast<double>(loads[i].values[k]) / Load::per_unit;
       }
     }
+    for (int part = 0; part < parts_; ++part) {
+      const Point& arm = pivots_[part];
+      double* load = &totals[Index{part} * Load::size];
+      for (int a = 0; a < 3; ++a) {
+        const int b = (a + 1) % 3, c = (a + 2) % 3;
+        load[3 + a] += arm[b] * load[c] - arm[c] * load[b];
+      }
+    }
     history_->add(step, totals);
   }
 
  private:
   Instruments with_;
   int parts_;
+  std::vector<Point> pivots_;
   LoadHistory* history_;
   Buffer scratch_;
 };
@@ -52,7 +63,7 @@ class LoadObserver final : public Observer {
 }  // namespace
 
 double Forces::Column::of(const LoadHistory::Values& loads) const {
-  double sum = 0;
+  double sum = steady;
   for (int i = first_part; i < first_part + parts; ++i)
     sum += loads[Index{i} * Load::size + component];
   return sum * scale;
@@ -60,12 +71,20 @@ double Forces::Column::of(const LoadHistory::Values& loads) const {
 
 Forces::Forces(const Obstacles& obstacles, const Units& units, double reference_speed,
                Index first_averaged)
-    : obstacles_(&obstacles), history_(Index{obstacles.parts()} * Load::size, first_averaged) {
-  const double force = units.density * std::pow(units.velocity() * units.spacing, 2);
+    : obstacles_(&obstacles),
+      units_(units),
+      history_(Index{obstacles.parts()} * Load::size, first_averaged) {
+  const double force = units.force();
   const double dynamic_pressure = units.density * reference_speed * reference_speed / 2;
   for (const Body& body : obstacles.bodies()) {
     const auto add_columns = [&](const std::string& part, int first, int parts) {
       const auto add = [&](const std::string& quantity, int component, double scale) {
+        if (!(scale < 1e250 && scale > 1e-250)) {
+          throw bad_input(
+              "body '{}': its {}x is beyond the range of numbers; check reference_area, "
+              "fluid.reference_velocity and the units",
+              body.name, quantity);
+        }
         for (int a = 0; a < 3; ++a)
           columns_.push_back(
               {&body, part, quantity + "xyz"[a], first, parts, component + a, scale});
@@ -82,7 +101,21 @@ Forces::Forces(const Obstacles& obstacles, const Units& units, double reference_
 }
 
 std::unique_ptr<Observer> Forces::observer(const Instruments& instruments) {
-  return std::make_unique<LoadObserver>(instruments, obstacles_->parts(), history_);
+  std::vector<Point> pivots;
+  for (const Body& body : obstacles_->bodies()) {
+    Point pivot = obstacles_->pivot(body);
+    for (int a = 0; a < 3; ++a) pivot[a] = (pivot[a] - body.centre[a]) / units_.spacing;
+    pivots.insert(pivots.end(), body.parts(), pivot);
+  }
+  return std::make_unique<LoadObserver>(instruments, std::move(pivots), history_);
+}
+
+void Forces::add_steady(std::span<const double> loads) {
+  for (Column& column : columns_) {
+    const double unit = units_.force() * (column.component < 3 ? 1 : units_.spacing);
+    for (int i = column.first_part; i < column.first_part + column.parts; ++i)
+      column.steady += loads[Index{i} * Load::size + column.component] / unit;
+  }
 }
 
 SolverTable Forces::table() {

@@ -17,6 +17,9 @@ class Forces {
   SolverTable table();
   std::vector<Fact> report(Json& results) const;
 
+  // Adds loads that the lattice does not feel, as `buoyancy` gives them.
+  void add_steady(std::span<const double> loads);
+
   [[nodiscard]] LoadHistory& history() { return history_; }
   [[nodiscard]] const LoadHistory& history() const { return history_; }
 
@@ -28,11 +31,13 @@ class Forces {
     std::string quantity;
     int first_part, parts, component;
     double scale;
+    double steady = 0;  // In lattice units.
 
     [[nodiscard]] double of(const LoadHistory::Values& loads) const;
   };
 
   const Obstacles* obstacles_;
+  Units units_;
   std::vector<Column> columns_;
   LoadHistory history_;
 };

@@ -7,6 +7,11 @@
 
 namespace spillway::lbm {
 
+// Cells [begin, end) of a row, which one body owns.
+struct SolidRun {
+  int y, begin, end, body;
+};
+
 class Obstacles {
  public:
   Obstacles(const Setting& list, const Grid& grid)
@@ -17,7 +22,16 @@ class Obstacles {
     return bodies_.empty() ? 0 : bodies_.back().first_part + bodies_.back().parts();
   }
 
+  [[nodiscard]] int part_of(const Cut& cut) const {
+    return bodies_[cut.body].first_part + bodies_[cut.body].mesh.facets[cut.facet].solid;
+  }
+  // The point about which the kernels take a body's moments. It is the body's centre, unless that
+  // is so far from the grid that their sums would overflow.
+  [[nodiscard]] Point pivot(const Body& body) const;
+
   [[nodiscard]] double peak_speed() const;
+  // The cells of the bounds, and one more on each side. They may lie outside the grid.
+  [[nodiscard]] Box cells_around(const Bounds& bounds) const;
   [[nodiscard]] Box cells_near(const std::array<bool, 3>& periodic) const;
   // Rather more than there will be.
   [[nodiscard]] Index likely_boundary_cells() const;
@@ -28,15 +42,25 @@ class Obstacles {
   // The stored planes, and one more on each side.
   [[nodiscard]] const BitPlanes& wet() const { return wet_; }
   [[nodiscard]] std::span<const Cut> cuts(int z) const;
+  [[nodiscard]] std::span<const Cut> cuts(int y, int z) const;
+  [[nodiscard]] std::span<const Cut> cuts(int x, int y, int z) const;
+  [[nodiscard]] std::span<const SolidRun> solid_runs(int z) const;
+  [[nodiscard]] int owner(const Cell& solid) const;
+
   [[nodiscard]] const std::vector<Index>& solid_cells() const { return solid_cells_; }
+  // Whether the fluid touches a body anywhere.
+  [[nodiscard]] bool is_wetted(std::size_t body) const { return cut_links_[body] > 0; }
 
  private:
+  [[nodiscard]] std::vector<SolidRun> find_solid_runs(int z,
+                                                      std::span<const Voxeliser> alone) const;
+
   Grid grid_;
   std::vector<Body> bodies_;
   BitPlanes wet_;
-  PlaneRange stored_;
-  std::vector<std::vector<Cut>> cuts_;
-  std::vector<Index> solid_cells_;  // Of each body, on all ranks.
+  std::vector<std::vector<Cut>> cuts_;  // For each plane of `wet_`, as are the runs.
+  std::vector<std::vector<SolidRun>> solid_runs_;
+  std::vector<Index> solid_cells_, cut_links_;  // Of each body, on all ranks.
 };
 
 }  // namespace spillway::lbm

@@ -7,7 +7,7 @@ namespace spillway::lbm {
 namespace {
 
 // Sums of whole numbers do not depend on how the planes are shared out.
-constexpr double counts_per_coefficient = 0x1p24;
+constexpr double counts_per_coefficient = 0x1p24, large_coefficient = 0x1p12;
 
 // The low corner of the eight cells around a triangle's centre.
 struct Centre {
@@ -55,7 +55,7 @@ void write_surface(const std::filesystem::path& file, const Obstacles& obstacles
   for (const Body& body : obstacles.bodies())
     first_triangle.push_back(first_triangle.back() + std::ssize(body.mesh.facets));
   const std::vector<Centre> centres = triangle_centres(obstacles.bodies(), grid);
-  const Index columns = std::ssize(values) + 1;  // The last is the count.
+  const Index columns = 2 * std::ssize(values) + 1;  // The last is the count.
   std::vector<Index> sums(first_triangle.back() * columns);
 
   read_state([&](const Rings& rings, PlaneRange planes) {
@@ -64,8 +64,11 @@ void write_surface(const std::filesystem::path& file, const Obstacles& obstacles
         return;
       Index* sum = &sums[triangle * columns];
       for (const SurfaceValue& value : values) {
-        *sum++ += std::llround(value.read(rings, z, Index{y} * grid.cells.x + x) *
-                               counts_per_coefficient);
+        const double coefficient = value.read(rings, z, Index{y} * grid.cells.x + x);
+        // Large multiples are summed apart, so that a deep or slow fluid overflows nothing.
+        const double whole = std::trunc(coefficient / large_coefficient);
+        *sum++ += std::llround(whole);
+        *sum++ += std::llround((coefficient - whole * large_coefficient) * counts_per_coefficient);
       }
       ++*sum;
     };
@@ -89,9 +92,9 @@ void write_surface(const std::filesystem::path& file, const Obstacles& obstacles
           surface.values.emplace_back(values[k].name, std::vector<float>{}).second;
       for (auto row = sums.begin(); row != sums.end(); row += columns) {
         const auto count = static_cast<double>(row[columns - 1]);
-        column.push_back(count > 0 ? static_cast<float>(static_cast<double>(row[Index(k)]) /
-                                                        counts_per_coefficient / count)
-                                   : NAN);
+        const double sum = static_cast<double>(row[2 * Index(k)]) * large_coefficient +
+                           static_cast<double>(row[2 * Index(k) + 1]) / counts_per_coefficient;
+        column.push_back(count > 0 ? static_cast<float>(sum / count) : NAN);
       }
     }
     surface.write(file);

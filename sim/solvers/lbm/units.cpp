@@ -13,7 +13,7 @@ constexpr double slipping_tau = 2;
 
 }  // namespace
 
-double choose_time_step(const Setting& run, const FlowScales& scales) {
+double choose_time_step(const Setting& run, const FlowScales& scales, double longest) {
   const double crossing = scales.spacing / scales.reference_speed;
   if (run["time_step"]) {
     if (run["cfl"]) throw run["cfl"].error("give this or time_step, not both");
@@ -27,7 +27,33 @@ double choose_time_step(const Setting& run, const FlowScales& scales) {
   // A slow, viscous flow is limited by its relaxation time instead.
   const double viscous =
       lattice_viscosity(exact_wall_tau) * scales.spacing * scales.spacing / scales.viscosity;
-  return std::min(viscous, (scales.has_walls ? walled_speed : open_speed) * crossing);
+  return std::min({viscous, longest, (scales.has_walls ? walled_speed : open_speed) * crossing});
+}
+
+void require_representable(const Deck& deck, const FlowScales& scales, const Units& units,
+                           double acceleration, bool has_fp32_outputs) {
+  const double largest = has_fp32_outputs ? 1e36 : 1e150;
+  for (const auto& [name, size] : {std::pair{"speeds", units.velocity()},
+                                   {"pressures", units.pressure()},
+                                   {"rates of strain", 1 / units.time_step}}) {
+    if (size < largest && size > 1 / largest) continue;
+    throw deck["fluid"].error(
+        "{} of about {:.3g} are beyond the range of the outputs, {:.0e} to {:.0e}; check the "
+        "speeds, pressures, density, viscosity and spacing, or use other units",
+        name, size, 1 / largest, largest);
+  }
+  // A lattice that is only somewhat too fast diverges and says so. Far beyond that, its first
+  // state already overflows.
+  constexpr double absurd = 1e6;
+  for (const auto& [name, size] : {std::pair{"highest speed", scales.peak_speed / units.velocity()},
+                                   {"acceleration", acceleration / units.acceleration()},
+                                   {"viscosity", lattice_viscosity(units.tau(scales.viscosity))}}) {
+    if (size < absurd) continue;
+    throw deck["fluid"].error(
+        "the {} is {:.3g} in cells and steps, where it must be below 1; check its unit, or shorten "
+        "the time step",
+        name, size);
+  }
 }
 
 WordList stability_warnings(const FlowScales& scales, const Units& units) {
