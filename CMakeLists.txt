@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 
-file(STRINGS io/version.hpp version_line REGEX "program_version")
+file(STRINGS io/base/version.hpp version_line REGEX "program_version")
 string(REGEX MATCH "[0-9.]+" version "${version_line}")
 # FindHDF5 needs C.
 project(spillway VERSION ${version} LANGUAGES C CXX)

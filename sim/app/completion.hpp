@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "io/words.hpp"
+#include "io/base/words.hpp"
 
 namespace spillway {
 

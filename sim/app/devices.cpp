@@ -1,10 +1,10 @@
 #include <fmt/ranges.h>
 
-#include "io/quantities.hpp"
+#include "io/base/quantities.hpp"
 #include "sim/app/commands.hpp"
 #include "sim/device/gpus.hpp"
 #include "sim/device/host_limits.hpp"
-#include "sim/engine/calibration.hpp"
+#include "sim/plan/calibration.hpp"
 
 namespace spillway {
 namespace {

@@ -5,8 +5,8 @@
 #include <map>
 #include <sstream>
 
-#include "io/file.hpp"
-#include "sim/engine/console.hpp"
+#include "io/base/file.hpp"
+#include "sim/app/console.hpp"
 
 namespace spillway {
 namespace {

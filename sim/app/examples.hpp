@@ -1,7 +1,7 @@
 // The decks of inputs/, which the build puts into the program so that it needs no data folder.
 #pragma once
 
-#include "io/words.hpp"
+#include "io/base/words.hpp"
 #include "sim/comm/world.hpp"
 
 namespace spillway {

@@ -1,14 +1,14 @@
 #include <CLI/CLI.hpp>
 #include <thread>
 
-#include "io/hdf5.hpp"
-#include "io/version.hpp"
-#include "sim/app/all_axes.hpp"
+#include "io/hdf5/hdf5.hpp"
+#include "io/base/version.hpp"
+#include "sim/run/all_axes.hpp"
 #include "sim/app/commands.hpp"
 #include "sim/app/completion.hpp"
 #include "sim/app/examples.hpp"
 #include "sim/app/signals.hpp"
-#include "sim/engine/resume.hpp"
+#include "sim/run/resume.hpp"
 
 namespace spillway {
 namespace {

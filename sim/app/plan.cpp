@@ -2,8 +2,8 @@
 
 #include "sim/app/commands.hpp"
 #include "sim/device/gpus.hpp"
-#include "sim/engine/forecast.hpp"
-#include "sim/solvers/registry.hpp"
+#include "sim/plan/forecast.hpp"
+#include "sim/setup/registry.hpp"
 
 namespace spillway {
 namespace {

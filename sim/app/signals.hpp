@@ -3,7 +3,7 @@
 
 #include <thread>
 
-#include "sim/engine/stop.hpp"
+#include "sim/run/stop.hpp"
 
 namespace spillway {
 

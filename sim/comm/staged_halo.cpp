@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <map>
 
-#include "io/quantities.hpp"
+#include "io/base/quantities.hpp"
 #include "sim/comm/halo.hpp"
 #include "sim/comm/ipc_link.hpp"
 

@@ -7,8 +7,8 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "io/interruption.hpp"
-#include "io/stopwatch.hpp"
+#include "io/base/interruption.hpp"
+#include "io/base/stopwatch.hpp"
 
 namespace spillway {
 namespace {

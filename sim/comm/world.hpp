@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "io/error.hpp"
-#include "io/team.hpp"
+#include "io/base/error.hpp"
+#include "io/base/team.hpp"
 #include "kernels/common/hd.hpp"
 
 namespace spillway {

@@ -5,9 +5,9 @@
 #include <fstream>
 #include <utility>
 
-#include "io/error.hpp"
-#include "io/quantities.hpp"
-#include "io/words.hpp"
+#include "io/base/error.hpp"
+#include "io/base/quantities.hpp"
+#include "io/base/words.hpp"
 #include "sim/device/cuda.hpp"
 #include "sim/device/gpus.hpp"
 #include "sim/device/host_memory.hpp"

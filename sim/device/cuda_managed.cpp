@@ -1,5 +1,5 @@
 // Every managed-memory call that the program makes.
-#include "io/error.hpp"
+#include "io/base/error.hpp"
 #include "sim/device/cuda.hpp"
 
 namespace spillway::cuda {

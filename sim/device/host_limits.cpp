@@ -8,7 +8,7 @@
 #include <fstream>
 #include <limits>
 
-#include "io/quantities.hpp"
+#include "io/base/quantities.hpp"
 
 namespace spillway {
 namespace {

@@ -8,8 +8,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "io/error.hpp"
-#include "io/quantities.hpp"
+#include "io/base/error.hpp"
+#include "io/base/quantities.hpp"
 
 namespace spillway {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cstdlib>
 
-#include "io/error.hpp"
-#include "io/quantities.hpp"
+#include "io/base/error.hpp"
+#include "io/base/quantities.hpp"
 
 namespace spillway {
 

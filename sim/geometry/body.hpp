@@ -1,9 +1,9 @@
 // The [[body]] tables: meshes, placed in the grid's space.
 #pragma once
 
-#include "io/deck.hpp"
-#include "io/grid.hpp"
-#include "io/stl.hpp"
+#include "io/deck/deck.hpp"
+#include "io/base/grid.hpp"
+#include "io/input/stl.hpp"
 #include "sim/geometry/surface.hpp"
 
 namespace spillway {

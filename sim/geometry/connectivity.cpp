@@ -5,7 +5,7 @@
 #include <optional>
 #include <unordered_map>
 
-#include "io/interruption.hpp"
+#include "io/base/interruption.hpp"
 #include "sim/geometry/clusters.hpp"
 #include "sim/geometry/patches.hpp"
 

@@ -1,8 +1,8 @@
 // A segmented rock scan: which of its voxels are pores.
 #pragma once
 
-#include "io/grid.hpp"
-#include "io/image.hpp"
+#include "io/base/grid.hpp"
+#include "io/input/image.hpp"
 #include "sim/geometry/bit_planes.hpp"
 
 namespace spillway {

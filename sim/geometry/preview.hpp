@@ -1,7 +1,7 @@
 // A quick look at where the bodies are in the grid.
 #pragma once
 
-#include "io/picture.hpp"
+#include "io/base/picture.hpp"
 #include "sim/geometry/body.hpp"
 
 namespace spillway {

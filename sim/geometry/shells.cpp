@@ -5,7 +5,7 @@
 #include <numeric>
 #include <random>
 
-#include "io/error.hpp"
+#include "io/base/error.hpp"
 #include "sim/geometry/clusters.hpp"
 #include "sim/geometry/listed_shells.hpp"
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "io/grid.hpp"
+#include "io/base/grid.hpp"
 #include "sim/geometry/shells.hpp"
 
 namespace spillway {

@@ -1,7 +1,7 @@
 // The size of a scan's voxels, from the deck and from the image's own header.
 #pragma once
 
-#include "io/image.hpp"
+#include "io/input/image.hpp"
 
 namespace spillway {
 

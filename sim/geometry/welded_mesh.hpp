@@ -1,7 +1,7 @@
 // A mesh whose triangles share numbered points, with each triangle once.
 #pragma once
 
-#include "io/stl.hpp"
+#include "io/input/stl.hpp"
 
 namespace spillway {
 

@@ -6,12 +6,12 @@
 
 #include <cmath>
 
-#include "io/array_source.hpp"
-#include "io/file.hpp"
-#include "io/image.hpp"
-#include "io/number_table.hpp"
-#include "io/segy.hpp"
-#include "io/stl.hpp"
+#include "io/input/array_source.hpp"
+#include "io/base/file.hpp"
+#include "io/input/image.hpp"
+#include "io/input/number_table.hpp"
+#include "io/input/segy.hpp"
+#include "io/input/stl.hpp"
 
 namespace spillway::fuzz {
 namespace {

@@ -1,9 +1,9 @@
-#include "io/deck.hpp"
+#include "io/deck/deck.hpp"
 
 #include <cmath>
 
-#include "io/quantities.hpp"
-#include "io/table.hpp"
+#include "io/base/quantities.hpp"
+#include "io/output/table.hpp"
 #include "tests/catch.hpp"
 #include "tests/unit/errors.hpp"
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "io/error.hpp"
+#include "io/base/error.hpp"
 
 namespace spillway::test {
 

@@ -2,7 +2,7 @@
 
 #include "kernels/euler/flux.hpp"
 #include "kernels/euler/reconstruction.hpp"
-#include "sim/engine/clock.hpp"
+#include "sim/model/clock.hpp"
 #include "tests/catch.hpp"
 
 namespace spillway::euler {

@@ -1,6 +1,6 @@
 #include <filesystem>
 
-#include "io/output_folder.hpp"
+#include "io/output/output_folder.hpp"
 #include "tests/catch.hpp"
 #include "tests/fuzz/parsers.hpp"
 

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "io/quantities.hpp"
+#include "io/base/quantities.hpp"
 #include "sim/device/host_limits.hpp"
 #include "sim/device/pinned_pieces.hpp"
 #include "sim/device/residency_model.hpp"

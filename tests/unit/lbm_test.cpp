@@ -2,8 +2,8 @@
 
 #include "kernels/lbm/collision.hpp"
 #include "kernels/lbm/streaming.hpp"
-#include "sim/solvers/lbm/booster.hpp"
-#include "sim/solvers/lbm/settling.hpp"
+#include "sim/physics/lbm/booster.hpp"
+#include "sim/physics/lbm/settling.hpp"
 #include "tests/catch.hpp"
 
 namespace spillway::test {

@@ -1,10 +1,10 @@
 #include <random>
 
-#include "io/quantities.hpp"
+#include "io/base/quantities.hpp"
 #include "kernels/common/marches.hpp"
-#include "sim/engine/cadence.hpp"
-#include "sim/engine/cards.hpp"
-#include "sim/engine/planner.hpp"
+#include "sim/model/cadence.hpp"
+#include "sim/plan/cards.hpp"
+#include "sim/plan/planner.hpp"
 #include "tests/catch.hpp"
 #include "tests/unit/errors.hpp"
 

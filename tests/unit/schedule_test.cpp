@@ -1,7 +1,7 @@
 #include <cstring>
 #include <random>
 
-#include "sim/engine/simulation.hpp"
+#include "sim/execute/simulation.hpp"
 #include "tests/catch.hpp"
 #include "tests/unit/toy_solver.hpp"
 

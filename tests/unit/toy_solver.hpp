@@ -2,7 +2,7 @@
 // value changes its result.
 #pragma once
 
-#include "sim/engine/solver.hpp"
+#include "sim/model/solver.hpp"
 
 namespace spillway::test {
 

@@ -2,10 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "io/quantities.hpp"
-#include "sim/engine/calibration.hpp"
-#include "sim/engine/forecast.hpp"
-#include "sim/solvers/registry.hpp"
+#include "io/base/quantities.hpp"
+#include "sim/plan/calibration.hpp"
+#include "sim/plan/forecast.hpp"
+#include "sim/setup/registry.hpp"
 
 namespace spillway::bench {
 

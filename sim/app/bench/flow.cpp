@@ -2,7 +2,7 @@
 #include <omp.h>
 
 #include "sim/app/bench/benchmarks.hpp"
-#include "sim/engine/calibration.hpp"
+#include "sim/plan/calibration.hpp"
 
 namespace spillway::bench {
 namespace {

@@ -1,5 +1,5 @@
 // The gas solver.
-#include "io/quantities.hpp"
+#include "io/base/quantities.hpp"
 #include "sim/app/bench/benchmarks.hpp"
 
 namespace spillway::bench {

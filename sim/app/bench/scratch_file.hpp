@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "io/file.hpp"
+#include "io/base/file.hpp"
 
 namespace spillway::bench {
 

@@ -1,5 +1,5 @@
 // Heat and waves.
-#include "io/quantities.hpp"
+#include "io/base/quantities.hpp"
 #include "sim/app/bench/benchmarks.hpp"
 #include "sim/app/bench/scratch_file.hpp"
 

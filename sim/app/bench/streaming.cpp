@@ -1,5 +1,5 @@
 // States that do not fit on the device, beside ones that do.
-#include "io/quantities.hpp"
+#include "io/base/quantities.hpp"
 #include "sim/app/bench/benchmarks.hpp"
 
 namespace spillway::bench {

@@ -1,12 +1,12 @@
 // The link and the disk.
 #include <unistd.h>
 
-#include "io/quantities.hpp"
+#include "io/base/quantities.hpp"
 #include "sim/app/bench/benchmarks.hpp"
 #include "sim/device/host_memory.hpp"
-#include "sim/engine/calibration.hpp"
-#include "sim/engine/checkpoint.hpp"
-#include "sim/engine/digest.hpp"
+#include "sim/plan/calibration.hpp"
+#include "sim/output/checkpoint.hpp"
+#include "sim/output/digest.hpp"
 
 namespace spillway::bench {
 

@@ -1,7 +1,7 @@
 // The wind tunnel: bodies, inlet, outlet, eddy viscosity and forces.
 #include <numbers>
 
-#include "io/quantities.hpp"
+#include "io/base/quantities.hpp"
 #include "sim/app/bench/benchmarks.hpp"
 #include "sim/app/bench/scratch_file.hpp"
 

@@ -1,0 +1,137 @@
+#include <fcntl.h>
+
+#include <nlohmann/json.hpp>
+
+#include "io/hdf5/hdf5_calls.hpp"
+#include "io/base/interruption.hpp"
+
+namespace spillway::hdf5 {
+namespace {
+
+constexpr Index metadata_allowance = 64 * KiB;
+
+Handle making_groups() {
+  Handle properties(H5Pcreate(H5P_LINK_CREATE));
+  H5Pset_create_intermediate_group(properties, 1);
+  return properties;
+}
+
+// Contiguous and never prefilled, so that a range of planes is one range of the file.
+Handle bare_layout() {
+  Handle properties(H5Pcreate(H5P_DATASET_CREATE));
+  H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY);
+  H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER);
+  H5Pset_obj_track_times(properties, false);
+  return properties;
+}
+
+}  // namespace
+
+void Writer::create(const std::filesystem::path& file, Index bytes, const Team& team,
+                    const std::function<void(Writer&)>& lay_out,
+                    const std::function<void(Writer&)>& fill) {
+  Writer writer(temporary_name(file));
+  try {
+    team.on_root([&] {
+      std::filesystem::create_directories(std::filesystem::absolute(file).parent_path());
+      require_space(file, bytes + metadata_allowance);
+      writer.make_file(lay_out);
+      // A network file system may write whole cached pages back, over another node's bytes.
+      if (team.size() > 1) writer.raw().drop_cache();
+    });
+    const std::string places = team.from_root(nlohmann::json(writer.places_).dump());
+    team.agree([&] {
+      nlohmann::json::parse(places).get_to(writer.places_);
+      fill(writer);
+      if (!writer.raw_) return;
+      writer.raw_->sync();
+      writer.raw_->close();
+    });
+    team.on_root([&] {
+      // Opening fails if the file is shorter than its own header says.
+      const Checker check{writer.path_, Exit::failed};
+      check(H5Fclose(check(H5Fopen(writer.path_.c_str(), H5F_ACC_RDONLY, file_access()))));
+      publish(file);
+    });
+  } catch (const Error&) {
+    std::error_code ignored;
+    if (team.is_root()) std::filesystem::remove(writer.path_, ignored);
+    throw;
+  }
+}
+
+void Writer::make_file(const std::function<void(Writer&)>& lay_out) {
+  const Checker check{path_, Exit::failed};
+  const Handle access = file_access();
+  // From the 1.8 format on, metadata carry checksums.
+  check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
+  file_ = Handle(check(H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access)));
+  lay_out(*this);
+  check(H5Fclose(file_.release()));
+  raw().reserve(raw().size());
+}
+
+// A rank that has nothing to write never opens the file.
+const File& Writer::raw() { return raw_ ? *raw_ : raw_.emplace(path_, O_WRONLY); }
+
+void Writer::group(const std::string& path) {
+  const Checker check{path_, Exit::failed};
+  const Handle made(
+      check(H5Gcreate2(file_, path.c_str(), making_groups(), H5P_DEFAULT, H5P_DEFAULT)));
+}
+
+void Writer::dataset(const std::string& path, Type type, const Shape& shape) {
+  const Checker check{path_, Exit::failed};
+  const std::vector<hsize_t> sizes(shape.begin(), shape.end());
+  const Handle space(H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr));
+  const Handle made(check(H5Dcreate2(file_, path.c_str(), native(type), space, making_groups(),
+                                     bare_layout(), H5P_DEFAULT)));
+  const Index row_bytes =
+      std::accumulate(shape.begin() + 1, shape.end(), Index{size_of(type)}, std::multiplies<>());
+  places_[path] = {shape[0] == 0 ? 0 : check(static_cast<Index>(H5Dget_offset(made))), row_bytes};
+}
+
+void Writer::text(const std::string& path, const std::string& text) {
+  const Checker check{path_, Exit::failed};
+  const Handle type = string_type(text.size(), H5T_CSET_UTF8);
+  Handle made(check(H5Dcreate2(file_, path.c_str(), type, Handle(H5Screate(H5S_SCALAR)),
+                               making_groups(), bare_layout(), H5P_DEFAULT)));
+  check(H5Dwrite(made, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, text.c_str()));
+  check(H5Dclose(made.release()));  // Short text reaches the file only here.
+}
+
+void Writer::attribute(const std::string& path, const std::string& name, hid_t type,
+                       std::size_t count, const void* data) {
+  const Checker check{path_, Exit::failed};
+  const hsize_t size = count;
+  const Handle space(count == 1 ? H5Screate(H5S_SCALAR) : H5Screate_simple(1, &size, nullptr));
+  const Handle object(check(H5Oopen(file_, path.c_str(), H5P_DEFAULT)));
+  const Handle made(check(H5Acreate2(object, name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT)));
+  check(H5Awrite(made, type, data));
+}
+
+void Writer::attribute(const std::string& path, const std::string& name,
+                       std::span<const Index> values) {
+  attribute(path, name, native(Type::i64), values.size(), values.data());
+}
+
+void Writer::attribute(const std::string& path, const std::string& name,
+                       std::span<const double> values) {
+  attribute(path, name, native(Type::f64), values.size(), values.data());
+}
+
+void Writer::attribute(const std::string& path, const std::string& name, const std::string& text) {
+  attribute(path, name, string_type(text.size(), H5T_CSET_ASCII), 1, text.c_str());
+}
+
+void Writer::write(const std::string& path, Index first, Index count, const void* data) {
+  if (count == 0) return;
+  check_interruption();
+  const auto [start, row_bytes] = places_.at(path);
+  const Index offset = start + first * row_bytes, bytes = count * row_bytes;
+  raw().write_at(offset, {static_cast<const char*>(data), static_cast<std::size_t>(bytes)});
+  // The disk works on these rows while the next ones are prepared.
+  raw().start_sync(offset, bytes);
+}
+
+}  // namespace spillway::hdf5

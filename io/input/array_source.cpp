@@ -1,0 +1,120 @@
+#include "io/input/array_source.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "io/input/image.hpp"
+#include "io/base/input_stream.hpp"
+#include "io/input/segy.hpp"
+
+namespace spillway {
+namespace {
+
+// A raw or .npy file.
+class PlainArray final : public ArraySource {
+ public:
+  explicit PlainArray(ArrayLayout layout) : layout_(std::move(layout)), stream_(layout_.file) {}
+
+  void read(PlaneRange planes, const LineVisitor& visit) override {
+    const Extent& n = layout_.shape;
+    read_lines(stream_, layout_, {{0, 0, planes.begin}, {n.x, n.y, planes.end}}, visit);
+  }
+
+  [[nodiscard]] bool keeps_planes_together() const override { return layout_.fastest[2] == 2; }
+
+  [[nodiscard]] std::unique_ptr<ArraySource> with_bytes_swapped() const override {
+    if (layout_.offset > 0 || layout_.element.bytes == 1) return {};
+    ArrayLayout other = layout_;
+    other.element.big_endian = !other.element.big_endian;
+    return std::make_unique<PlainArray>(other);
+  }
+
+ private:
+  ArrayLayout layout_;
+  InputStream stream_;
+};
+
+std::unique_ptr<ArraySource> open_plain_array(const Setting& table, Extent cells) {
+  ArrayLayout layout = read_array_layout(table["file"].input_file(), table, {'f', 4}, cells);
+  const Extent n = layout.shape;
+  if (layout.offset > 0) {
+    require_shape(table["file"], {n.z, n.y, n.x}, cells);
+  } else if (n != cells) {
+    throw table["shape"].error("is [{}, {}, {}], but grid.cells is [{}, {}, {}]; make them equal",
+                               n.x, n.y, n.z, cells.x, cells.y, cells.z);
+  }
+  layout.shape = cells;
+  return std::make_unique<PlainArray>(layout);
+}
+
+class TiffArray final : public ArraySource {
+ public:
+  TiffArray(const Setting& table, const Grid& grid)
+      : image_(open_tiff_image(table["file"].input_file())), cells_(grid.cells) {
+    const Extent n = image_->shape();
+    require_as_stated(table["file"].input_file(), table, n, image_->element());
+    warn_of_doubtful_axis(table["file"], *image_);
+    Point spacing = grid.spacing;
+    for (int a = 0; a < 3; ++a) spacing[a] = n[a] > 1 ? spacing[a] : 0;
+    if (!image_->voxel_size().fits(spacing)) {
+      table["file"].warn(
+          "its header gives a voxel spacing of {}, but grid.spacing is {:.6g}, so the "
+          "field is stretched. Correct grid.spacing, or resample the image",
+          image_->voxel_size().text(), fmt::join(grid.spacing, " x "));
+    }
+    if (n == cells_) return;
+    throw table["file"].error(
+        "{} holds {} page(s) of {} x {} pixels; set grid.cells to [{}, {}, {}]",
+        table["file"].input_file().string(), n.z, n.x, n.y, n.x, n.y, n.z);
+  }
+
+  void read(PlaneRange planes, const LineVisitor& visit) override {
+    image_->read({{0, 0, planes.begin}, {cells_.x, cells_.y, planes.end}}, visit);
+  }
+
+  [[nodiscard]] bool keeps_planes_together() const override { return true; }
+
+ private:
+  std::unique_ptr<Image> image_;
+  Extent cells_;
+};
+
+}  // namespace
+
+void require_shape(const Setting& file, std::vector<Index> sizes, Extent cells) {
+  const std::string found = fmt::format("{}", fmt::join(sizes, ", "));
+  std::vector<Index> wanted{cells.z, cells.y, cells.x};
+  std::erase(sizes, 1);
+  std::erase(wanted, 1);
+  if (sizes == wanted) return;
+  throw file.error(
+      "{} holds an array of shape ({}), but grid.cells = [{}, {}, {}] needs ({}, {}, {}), since "
+      "arrays are indexed [z, y, x]; {}",
+      file.input_file().string(), found, cells.x, cells.y, cells.z, cells.z, cells.y, cells.x,
+      std::ranges::is_permutation(sizes, wanted) ? "transpose the array"
+                                                 : "change grid.cells or the array");
+}
+
+std::unique_ptr<ArraySource> open_array(const Setting& table, const Grid& grid,
+                                        std::optional<int> component) {
+  table.allow({"file", "dataset", "shape", "fastest", "dtype", "byte_order", "inline_byte",
+               "crossline_byte", "trace_order"});
+  const Extent cells = grid.cells;
+  const std::filesystem::path file = table["file"].input_file();
+  const std::string start = InputStream(file).read_string(segy::file_header_bytes);
+  if (start.starts_with("\x89HDF") || table["dataset"]) {
+    return open_hdf5_array(table, cells, component);
+  }
+  if (component) {
+    throw table.error("only an HDF5 dataset can hold vectors; give a list of three fields");
+  }
+  if (is_tiff(start)) return std::make_unique<TiffArray>(table, grid);
+  const bool is_plain = start.starts_with("\x93NUMPY") || table["dtype"] || table["byte_order"];
+  if (segy::has_its_extension(file) || (!is_plain && segy::looks_like_it(start))) {
+    return open_segy_model(table, grid);
+  }
+  return open_plain_array(table, cells);
+}
+
+}  // namespace spillway

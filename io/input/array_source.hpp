@@ -1,0 +1,38 @@
+// A file that holds one value for each cell of a grid, in any of the formats that fields come in.
+#pragma once
+
+#include <memory>
+
+#include "io/input/array_reader.hpp"
+#include "io/base/grid.hpp"
+
+namespace spillway {
+
+class ArraySource {
+ public:
+  virtual ~ArraySource() = default;
+
+  // Visits the cells of the planes in the order of the file.
+  virtual void read(PlaneRange planes, const LineVisitor& visit) = 0;
+
+  // Whether a few planes can be read without passing over the whole file.
+  [[nodiscard]] virtual bool keeps_planes_together() const = 0;
+
+  // The same file in the other byte order; null if the file states its own.
+  [[nodiscard]] virtual std::unique_ptr<ArraySource> with_bytes_swapped() const { return {}; }
+};
+
+// `table` is the deck's { file, ... }. Refuses a shape other than the grid's. `component` picks one
+// of an array of vectors.
+std::unique_ptr<ArraySource> open_array(const Setting& table, const Grid& grid,
+                                        std::optional<int> component);
+
+std::unique_ptr<ArraySource> open_hdf5_array(const Setting& table, Extent cells,
+                                             std::optional<int> component);
+std::unique_ptr<ArraySource> open_segy_model(const Setting& table, const Grid& grid);
+
+// Refuses an array whose sizes, slowest first, are not those of the grid as [z, y, x]. Axes of one
+// cell may be left out.
+void require_shape(const Setting& file, std::vector<Index> sizes, Extent cells);
+
+}  // namespace spillway

@@ -1,0 +1,64 @@
+// A field in a file: checked as a whole once, then read a few planes at a time.
+#pragma once
+
+#include <cmath>
+
+#include "io/input/array_source.hpp"
+#include "io/base/grid.hpp"
+
+namespace spillway {
+
+enum class Sign : std::uint8_t { any, non_negative, positive };
+
+inline bool is_allowed(double value, Sign sign) {
+  return std::isfinite(value) &&
+         (sign == Sign::any || value > 0 || (sign == Sign::non_negative && value == 0));
+}
+
+// "greater than 0"
+std::string requirement(Sign sign);
+
+struct ValueRange {
+  double least = INFINITY, most = -INFINITY;
+
+  void include(const ValueRange& other) {
+    least = std::min(least, other.least);
+    most = std::max(most, other.most);
+  }
+};
+
+class FieldFile {
+ public:
+  struct Planes {
+    PlaneRange planes;
+    Extent cells;
+    std::vector<double> values;
+
+    [[nodiscard]] Index offset(int y, int z) const {
+      return (z - planes.begin) * cells.area() + Index{y} * cells.x;
+    }
+    [[nodiscard]] std::span<const double> row(int y, int z) const {
+      return std::span(values).subspan(offset(y, z), cells.x);
+    }
+  };
+
+  // Reads the file through. Refuses a wrong shape, and a value that is not allowed, with its cell.
+  FieldFile(const Setting& table, const Grid& grid, Sign sign, std::optional<int> component = {});
+
+  [[nodiscard]] const ValueRange& range() const { return range_; }
+  [[nodiscard]] Cell nearest_cell(const Point& at) const;
+
+  // A batch that includes plane z. Any thread may call this; it is quickest when z rises.
+  std::shared_ptr<const Planes> planes_with(int z);
+
+ private:
+  std::unique_ptr<ArraySource> source_;
+  Grid grid_;
+  ValueRange range_;
+  int batch_planes_;
+  // The last batch is kept; the one before it lives on while a thread still holds it.
+  std::shared_ptr<const Planes> newest_;
+  std::weak_ptr<const Planes> older_;
+};
+
+}  // namespace spillway

@@ -1,0 +1,165 @@
+#include "io/output/snapshots.hpp"
+
+#include <algorithm>
+
+#include "io/deck/deck.hpp"
+#include "io/base/version.hpp"
+
+namespace spillway {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr Index snapshot_format = 1;
+
+// ParaView cannot open an image that is one point thick, so such an axis is written twice.
+Extent points_of(Extent cells) {
+  return {std::max(cells.x, 2), std::max(cells.y, 2), std::max(cells.z, 2)};
+}
+
+std::string dataset_of(const OutputField& field) { return Frame::array_group + field.name; }
+
+hdf5::Shape shape_of(Extent points, const OutputField& field) {
+  hdf5::Shape shape{points.z, points.y, points.x};
+  if (field.components > 1) shape.push_back(field.components);
+  return shape;
+}
+
+// Repeats every run of `run` bytes.
+std::vector<std::byte> doubled(std::span<const std::byte> values, Index run) {
+  std::vector<std::byte> twice;
+  twice.reserve(2 * values.size());
+  for (auto at = values.begin(); at != values.end(); at += run) {
+    twice.insert(twice.end(), at, at + run);
+    twice.insert(twice.end(), at, at + run);
+  }
+  return twice;
+}
+
+// The one setting on which a field's values depend and which a resumed run may change.
+std::optional<double> start_of_averages(const std::string& deck_text) {
+  const Deck deck = Deck::parse(deck_text, "the stored deck");
+  const Setting start = deck["output"]["average_from"];
+  return start ? std::optional(start.number()) : std::nullopt;
+}
+
+}  // namespace
+
+SnapshotSeries::SnapshotSeries(fs::path folder, Grid grid, std::vector<OutputField> fields,
+                               std::string deck, const Team& team)
+    : files_{std::move(folder), ".hdf"},
+      grid_(grid),
+      fields_(std::move(fields)),
+      deck_(std::move(deck)),
+      team_(&team) {}
+
+Index SnapshotSeries::file_bytes(const Grid& grid, const std::vector<OutputField>& fields) {
+  Index bytes = 0;
+  for (const OutputField& field : fields) bytes += field.cell_bytes();
+  return bytes * points_of(grid.cells).volume();
+}
+
+void SnapshotSeries::remove(const fs::path& folder) {
+  StepFiles{folder, ".hdf"}.remove_all();
+  SeriesIndex::remove(folder);
+  std::error_code ignored;
+  if (!fs::is_symlink(folder)) fs::remove(folder, ignored);  // Only if it is empty now.
+}
+
+std::vector<std::string> SnapshotSeries::open() {
+  std::vector<std::string> warnings;
+  team_->on_root([&] {
+    for (const std::string& reason : index_.emplace(files_.folder).unreadable()) {
+      warnings.push_back("a file is left out of its series: " + reason);
+    }
+  });
+  return warnings;
+}
+
+Frame SnapshotSeries::frame_at(Index step, double time) const {
+  Frame frame{time, grid_.centre(0, 0, 0), grid_.spacing};
+  for (const OutputField& field : fields_) {
+    if (step < field.first_step) continue;
+    frame.arrays[field.name] = {shape_of(points_of(grid_.cells), field), hdf5::size_of(field.type)};
+  }
+  return frame;
+}
+
+bool SnapshotSeries::has_other_frames() const {
+  return index_ && std::ranges::any_of(index_->frames(), [&](const auto& entry) {
+           const Frame own = frame_at(entry.first, 0);
+           return !own.covers(entry.second) || !entry.second.covers(own);
+         });
+}
+
+bool SnapshotSeries::would_lose_results(Index step, double time) const {
+  const auto& frames = index_.value().frames();
+  if (!frames.contains(step)) return false;
+  const Frame& old = frames.at(step);
+  if (old.time != time || !frame_at(step, time).covers(old)) return true;
+  const auto is_mean = [](const auto& array) { return array.first.starts_with("mean_"); };
+  return std::ranges::any_of(old.arrays, is_mean) &&
+         start_of_averages(hdf5::Reader(files_.file(step)).text("/spillway/deck")) !=
+             start_of_averages(deck_);
+}
+
+void SnapshotSeries::lay_out(hdf5::Writer& file, Index step, double time) const {
+  const Extent n = points_of(grid_.cells);
+  file.group("/VTKHDF");
+  file.group("/VTKHDF/PointData");
+  file.attribute("/VTKHDF", "Version", std::array<Index, 2>{1, 0});
+  file.attribute("/VTKHDF", "Type", std::string("ImageData"));
+  file.attribute("/VTKHDF", "WholeExtent",
+                 std::array<Index, 6>{0, n.x - 1, 0, n.y - 1, 0, n.z - 1});
+  file.attribute("/VTKHDF", "Origin", grid_.centre(0, 0, 0));
+  file.attribute("/VTKHDF", "Spacing", grid_.spacing);
+  file.attribute("/VTKHDF", "Direction", std::array<double, 9>{1, 0, 0, 0, 1, 0, 0, 0, 1});
+  for (const OutputField& field : fields_) {
+    if (step < field.first_step) continue;
+    file.dataset(dataset_of(field), field.type, shape_of(n, field));
+    file.attribute(dataset_of(field), "units", field.unit);
+  }
+  const Extent& cells = grid_.cells;
+  file.text("/spillway/deck", deck_);
+  file.attribute("/spillway", "format_version", std::array{snapshot_format});
+  file.attribute("/spillway", "version", std::string(program_version));
+  file.attribute("/spillway", "step", std::array{step});
+  file.attribute("/spillway", "time", std::array{time});
+  file.attribute("/spillway", "cells", std::array<Index, 3>{cells.x, cells.y, cells.z});
+}
+
+void SnapshotSeries::write(Index step, double time,
+                           const std::function<void(const Sink&)>& produce) {
+  std::string kept;
+  team_->on_root([&] {
+    if (!would_lose_results(step, time)) return;
+    kept = fmt::format(
+        "{}: an earlier run wrote some of these steps with other settings, and its files were kept "
+        "in place of new ones; each holds the deck that made it",
+        files_.folder.string());
+    kept_warning_ = kept;
+  });
+  if (!team_->from_root(kept).empty()) return;
+
+  const Extent cells = grid_.cells;
+  const auto fill = [&](hdf5::Writer& file) {
+    produce([&](std::size_t index, PlaneRange planes, const std::byte* data) {
+      const OutputField& field = fields_.at(index);
+      if (step < field.first_step) return;
+      std::span<const std::byte> values(data, field.cell_bytes() * cells.area() * planes.size());
+      std::vector<std::byte> thickened;
+      Index run = field.cell_bytes();
+      for (int axis = 0; axis < 3; ++axis) {
+        if (cells[axis] == 1) values = thickened = doubled(values, run);
+        run *= points_of(cells)[axis];
+      }
+      file.write(dataset_of(field), planes.begin, cells.z == 1 ? 2 : planes.size(), values.data());
+    });
+  };
+  hdf5::Writer::create(
+      files_.file(step), file_bytes(grid_, fields_) + std::ssize(deck_), *team_,
+      [&](hdf5::Writer& file) { lay_out(file, step, time); }, fill);
+  team_->on_root([&] { index_.value().add(step, frame_at(step, time)); });
+}
+
+}  // namespace spillway

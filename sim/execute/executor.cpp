@@ -1,0 +1,180 @@
+#include "sim/execute/executor.hpp"
+
+#include <numeric>
+
+namespace spillway {
+
+SideTable::SideTable(Device& device, SideData data, PlaneRange stored)
+    : items_(device.allocate(Space::device, std::ssize(data.items))),
+      first_item_(std::move(data.first_item)),
+      item_bytes_(data.item_bytes),
+      origin_(stored.begin) {
+  if (items_.size() > 0)
+    device.copy(Lane::compute, items_.data(), data.items.data(), items_.size());
+  device.synchronize();
+}
+
+SideItems SideTable::items(PlaneRange planes) const {
+  if (items_.size() == 0) return {};
+  const Index first = first_item_[planes.begin - origin_];
+  return {items_.data() + first * item_bytes_, first_item_[planes.end - origin_] - first};
+}
+
+void Executor::run(const Pass& pass) {
+  std::vector<int> order(pass.schedule->operations.size());
+  std::iota(order.begin(), order.end(), 0);
+  run(pass, order);
+}
+
+void Executor::run(const Pass& pass, std::span<const int> order) {
+  const std::vector<Operation>& operations = pass.schedule->operations;
+  // A lane keeps its own order, so only a dependency between two lanes needs an event.
+  std::vector<Event*> done(operations.size());
+  std::size_t events = 0;
+  for (const Operation& operation : operations) {
+    for (const int earlier : operation.after) {
+      if (done[earlier] == nullptr && lane_of(operations[earlier]) != lane_of(operation)) {
+        done[earlier] = &event(events++);
+      }
+    }
+  }
+
+  std::vector<std::array<bool, all_lanes.size()>> awaited(operations.size());
+  bool has_turn = on_.turns == nullptr;
+  for (const int index : order) {
+    const Lane lane = lane_of(operations[index]);
+    if (lane == Lane::compute && !std::exchange(has_turn, true)) on_.turns->take();
+    for (const int earlier : operations[index].after) {
+      if (lane_of(operations[earlier]) != lane &&
+          !std::exchange(awaited[earlier].at(static_cast<std::size_t>(lane)), true)) {
+        done[earlier]->hold(lane);
+      }
+    }
+    perform(pass, operations[index], lane);
+    if (done[index] != nullptr) done[index]->record(lane);
+  }
+
+  if (!has_turn) on_.turns->take();
+  if (on_.turns != nullptr) on_.turns->give();
+  if (mode_ != Mode::resident) {
+    on_.device->synchronize();
+  } else if (overlap_) {
+    join_lanes();
+  }
+  if (on_.pager != nullptr) on_.pager->end_pass();
+  on_.state->end_pass(pass.schedule->steps);
+}
+
+Event& Executor::event(std::size_t index) {
+  while (events_.size() <= index) events_.push_back(on_.device->event());
+  return *events_[index];
+}
+
+void Executor::join_lanes() {
+  for (const Lane from : all_lanes) {
+    Event& end = event(static_cast<std::size_t>(from));
+    end.record(from);
+    for (const Lane lane : all_lanes) {
+      if (lane != from) end.hold(lane);
+    }
+  }
+}
+
+Lane Executor::lane_of(const Operation& operation) const {
+  const Action action = operation.action;
+  if (!overlap_) return Lane::compute;
+  if (action == Action::fetch || action == Action::finish_halo) return Lane::upload;
+  if (action == Action::release) return Lane::download;
+  // A streamed halo is done on the host before the call returns, and must not queue behind
+  // releases.
+  if (action == Action::start_halo) return mode_ == Mode::streamed ? Lane::upload : Lane::download;
+  return Lane::compute;
+}
+
+void Executor::perform(const Pass& pass, const Operation& operation, Lane lane) {
+  const Index step = pass.first_step + operation.steps_done;
+  if (operation.action == Action::observe &&
+      (!on_.recorder->expects(step) || (operation.steps_done == 0 && !pass.observes_start))) {
+    return;
+  }
+  on_.device->push_range(name_of(operation.action));
+  if (on_.timeline != nullptr) on_.timeline->begin(operation, lane, step);
+  dispatch(pass, operation, lane);
+  if (on_.timeline != nullptr) on_.timeline->end();
+  on_.device->pop_range();
+}
+
+void Executor::dispatch(const Pass& pass, const Operation& operation, Lane lane) {
+  const PlaneRange planes = operation.planes.shifted(operation.shift);
+  const int ghosts = pass.schedule->ghosts;
+  const PlaneRange all = on_.domain->owned().widened(ghosts).within(on_.domain->stored());
+  Rings rings = on_.state->rings(operation.steps_done);
+  for (RingView& ring : rings) ring.origin += operation.shift;
+  const Index step = pass.first_step + operation.steps_done;
+  if (on_.pager != nullptr) on_.pager->touch(kernel_accesses(*on_.scheme, operation, all));
+
+  switch (operation.action) {
+    case Action::start_halo:
+      return on_.halo->start(operation.side, ghosts, on_.state->homes(Holds::state), lane);
+    case Action::finish_halo:
+      return on_.halo->finish(operation.side, ghosts, on_.state->homes(Holds::state), lane);
+    case Action::fetch:
+      if (on_.pager != nullptr) return on_.pager->fetch(planes, all);
+      for (const int ring : on_.scheme->kept_rings()) {
+        copy_planes(lane, rings.at(ring), on_.state->home(ring), planes);
+      }
+      return;
+    case Action::level:
+      return on_.kernels->advance(
+          {.rings = rings,
+           .planes = planes,
+           .stage = operation.stage,
+           .step = step + operation.steps,
+           .side = on_.side->items(planes),
+           .fault = {pass.fault.first, pass.fault.step + operation.steps_done + operation.steps},
+           .time_step = pass.clock->length_of(step + 1),
+           .tally = {pass.tallies == nullptr ? nullptr : pass.tallies + operation.steps_done,
+                     on_.domain->owned()},
+           .steps = operation.steps});
+    case Action::copy_back:
+      for (const int ring : on_.scheme->rings_holding(Holds::state)) {
+        const RingView to = on_.state->rings().at(ring);
+        if (to.data != rings.at(ring).data) copy_planes(lane, to, rings.at(ring), planes);
+      }
+      return;
+    case Action::observe:
+      return on_.recorder->observe(step, rings, planes);
+    case Action::release:
+      if (on_.pager != nullptr) return on_.pager->release(planes, all);
+      for (const int ring : on_.scheme->rings_holding(Holds::state)) {
+        copy_planes(lane, on_.state->home(ring), rings.at(ring), planes);
+      }
+      return;
+    case Action::save_seam:
+    case Action::load_seam:
+      return copy_seam(lane, rings, operation);
+  }
+}
+
+void Executor::copy_seam(Lane lane, const Rings& rings, const Operation& operation) const {
+  const std::vector<int>& written = on_.scheme->levels[operation.stage].writes;
+  for (std::size_t i = 0; i < written.size(); ++i) {
+    RingView from = rings.at(written[i]), to = on_.state->seams().at(i);
+    to.origin = operation.planes.begin - operation.seam_slot;
+    if (operation.action == Action::load_seam) std::swap(from, to);
+    copy_planes(lane, to, from, operation.planes);
+  }
+}
+
+// One copy for each stretch in which neither ring wraps round.
+void Executor::copy_planes(Lane lane, const RingView& to, const RingView& from,
+                           PlaneRange planes) const {
+  for (int z = planes.begin; z < planes.end;) {
+    const int count =
+        std::min({planes.end - z, to.slots - to.slot_of(z), from.slots - from.slot_of(z)});
+    on_.device->copy(lane, to.plane(z), from.plane(z), count * to.plane_bytes);
+    z += count;
+  }
+}
+
+}  // namespace spillway

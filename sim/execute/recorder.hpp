@@ -1,0 +1,49 @@
+// Holds the observers' records while the device runs ahead of the host.
+#pragma once
+
+#include <map>
+
+#include "sim/comm/world.hpp"
+#include "sim/model/observer.hpp"
+
+namespace spillway {
+
+// Records lie in pinned host memory, and kernels write them there directly.
+class Recorder {
+ public:
+  Recorder(Device& device, const World& world) : device_(&device), world_(&world) {}
+
+  void add(std::unique_ptr<Observer> observer) { observers_.push_back(std::move(observer)); }
+
+  // The latest step up to `last` for which the records from `first` on take little memory.
+  [[nodiscard]] Index reach(Index first, Index last) const;
+
+  // Makes room for what is due at steps `first` to `last`. The device must be idle.
+  void expect(Index first, Index last, const Clock& clock);
+  // The same for one observer, whether it is due or not.
+  void expect(Index step, Observer& observer);
+
+  [[nodiscard]] bool expects(Index step) const { return due_.contains(step); }
+  void observe(Index step, const Rings& rings, PlaneRange planes);
+
+  // Hands over the records before `end`, and drops the rest. The device must be idle. Collective.
+  void deliver(Index end);
+
+ private:
+  struct Record {
+    Observer* observer;
+    Index offset;
+  };
+
+  void reserve(Index step, Observer& observer);
+  void make_room();
+
+  Device* device_;
+  const World* world_;
+  std::vector<std::unique_ptr<Observer>> observers_;
+  std::multimap<Index, Record> due_;
+  Index used_ = 0;
+  Buffer arena_;
+};
+
+}  // namespace spillway

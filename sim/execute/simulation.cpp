@@ -1,0 +1,237 @@
+#include "sim/execute/simulation.hpp"
+
+#include <numeric>
+
+#include "kernels/common/plane_sums.hpp"
+
+namespace spillway {
+
+Simulation::Simulation(Solver& solver, const Domain& domain, Device& device, Kernels& kernels,
+                       const Plan& plan, const Tuning& tuning)
+    : solver_(&solver),
+      problem_(&solver.problem()),
+      domain_(domain),
+      device_(&device),
+      sweep_(plan.sweep),
+      clock_(*problem_),
+      recorder_(device, domain.world()),
+      instruments_{problem_,
+                   &device,
+                   &kernels,
+                   nullptr,
+                   [this](PlaneRange planes) { return side_.items(planes); },
+                   &clock_} {
+  domain.world().agree([&] { allocate(plan, tuning); });
+  const Index plane_bytes = problem_->plane_bytes(Holds::state);
+  halo_ = sweep_.mode == Mode::streamed
+              ? make_host_halo(domain)
+              : make_staged_halo(domain, device, plane_bytes, tuning.try_ipc);
+  // An exchange through the host needs both ranks at once, in mid-pass.
+  if (!domain.world().any(!tuning.overlap || !device.is_gpu() || !halo_->host_sources().empty())) {
+    turns_ = std::make_unique<Turns>(domain.world(), device);
+  }
+  // Alone and resident, a rank has nothing to overlap, and events would only slow its launches.
+  const bool overlap =
+      tuning.overlap && (sweep_.mode != Mode::resident || domain.world().size() > 1);
+  executor_ = std::make_unique<Executor>(
+      Executor::Parts{&device, &kernels, &problem_->scheme, &domain_, state_.get(), &side_,
+                      halo_.get(), &recorder_, pager_.get(), timeline_.get(), turns_.get()},
+      sweep_.mode, overlap);
+  for (auto& observer : solver.observers(instruments_)) recorder_.add(std::move(observer));
+}
+
+void Simulation::allocate(const Plan& plan, const Tuning& tuning) {
+  const PlaneRange stored = domain_.stored();
+  side_ = SideTable(*device_, solver_->side_data(stored), stored);
+  state_ = std::make_unique<State>(*device_, *problem_, domain_, plan, tuning.zero_copy);
+  state_->write(Holds::constant, stored, [&](const Rings& rings, PlaneRange planes) {
+    solver_->write_constants(rings, planes);
+  });
+  const Index planes = sweep_.slots(problem_->scheme, Holds::scratch, stored.size());
+  sum_scratch_ = device_->allocate(
+      Space::scratch, planes * sum_chunks(problem_->grid.cells.area()) * problem_->sum_bytes);
+  instruments_.sum_scratch = sum_scratch_.data();
+  fault_key_ = device_->allocate(Space::scratch, sizeof(FaultKey));
+  device_->fill(Lane::compute, fault_key_.data(), 0xFF, fault_key_.size());
+  if (clock_.is_paced()) {
+    tallies_ = device_->allocate(Space::scratch, Pacing::longest_interval * Index{sizeof(Tally)});
+  }
+  if (sweep_.mode == Mode::unified) {
+    pager_ = std::make_unique<Pager>(*device_, *state_, problem_->scheme, tuning.prefetch);
+  }
+  if (tuning.trace) timeline_ = std::make_unique<Timeline>(*device_);
+  device_->synchronize();
+}
+
+Index Simulation::device_bytes() const {
+  return state_->device_bytes() + side_.bytes() + sum_scratch_.size() + halo_->device_bytes();
+}
+
+void Simulation::start_afresh() {
+  domain_.world().agree([&] {
+    state_->write(Holds::state, domain_.owned(), [&](const Rings& rings, PlaneRange planes) {
+      solver_->write_initial_state(rings, planes);
+    });
+  });
+  step_ = 0;
+  if (clock_.is_paced()) start_clock();
+}
+
+void Simulation::start_clock() {
+  double rate = 0;
+  const auto observer =
+      observe_sums(instruments_, {}, [&](Index, auto sums) { rate = solver_->signal_rate(sums); });
+  observe_now(observer.get());
+  observed_ = false;
+  if (problem_->pacing->is_fixed && rate * problem_->time_step > 1) {
+    throw AgreedError(Exit::bad_input,
+                      fmt::format("run.time_step is {}, above the stability limit of {:.6g} at the "
+                                  "start; lower it, or remove it to have one chosen",
+                                  problem_->time_step, 1 / rate));
+  }
+  clock_.start(rate);
+}
+
+void Simulation::start_at(Index step, std::span<const double> clock) {
+  step_ = step;
+  clock_.restore(step, clock);
+}
+
+// Passes of nearly equal length, so that none is too short to hide its transfers.
+int Simulation::next_pass(Index steps_left) const {
+  const Index period = sweep_.period(problem_->scheme);
+  const Index even = divide_up(steps_left, divide_up<Index>(steps_left, sweep_.depth));
+  return static_cast<int>(std::min<Index>({round_up(even, period), sweep_.depth, steps_left}));
+}
+
+void Simulation::queue_pass(int steps, const Order& order) {
+  const Strides strides =
+      make_strides(sweep_, steps, [&](int done) { return recorder_.expects(step_ + done); });
+  auto found = schedules_.find(strides);
+  if (found == schedules_.end()) {
+    if (schedules_.size() >= 8) schedules_.clear();
+    found = schedules_
+                .emplace(strides, make_schedule(problem_->scheme, sweep_, domain_.partition(),
+                                                domain_.world().rank(), strides))
+                .first;
+  }
+  const Executor::Pass pass{&found->second,
+                            step_,
+                            !std::exchange(observed_, true),
+                            {reinterpret_cast<FaultKey*>(fault_key_.data()), step_ - settled_step_},
+                            &clock_,
+                            reinterpret_cast<Tally*>(tallies_.data())};
+  if (order) {
+    executor_->run(pass, order(found->second));
+  } else {
+    executor_->run(pass);
+  }
+  step_ += steps;
+}
+
+std::vector<int> Simulation::passes_towards(Index last, Index steps) const {
+  if (clock_.is_paced()) return {next_pass(std::min(last, clock_.horizon(step_)) - step_)};
+  const Index soft_end = recorder_.reach(step_, step_ + std::min(steps, max_fault_steps / 2));
+  std::vector<int> passes;
+  Index end = step_;
+  do {
+    end += passes.emplace_back(next_pass(last - end));
+  } while (end < last && end + next_pass(last - end) <= soft_end);
+  return passes;
+}
+
+std::optional<Fault> Simulation::advance(Index last, Index steps) {
+  const std::vector<int> passes = passes_towards(last, steps);
+  settled_step_ = step_;
+  recorder_.expect(std::max(observed_ ? step_ + 1 : step_, replay_until_ + 1),
+                   std::accumulate(passes.begin(), passes.end(), step_), clock_);
+  if (clock_.is_paced()) device_->fill(Lane::compute, tallies_.data(), 0, tallies_.size());
+  for (const int pass : passes) queue_pass(pass);
+  return clock_.is_paced() ? settle_paced(first_fault()) : settle();
+}
+
+void Simulation::observe_now(Observer* observer) {
+  if (observer != nullptr) {
+    recorder_.expect(step_, *observer);
+  } else if (!observed_) {
+    recorder_.expect(step_, step_, clock_);
+  }
+  if (!recorder_.expects(step_)) return;
+  observed_ = false;
+  queue_pass(0);
+  settle();
+}
+
+void Simulation::read_cells(std::span<const CellAddress> cells, const CellDelivery& delivery) {
+  const auto observer = observe_cells(instruments_, {}, cells, delivery);
+  const Buffer record = device_->allocate(Space::host, observer->record_bytes());
+  // The device can reach the state wherever it lives.
+  Rings homes;
+  for (const int ring : problem_->scheme.kept_rings()) homes.at(ring) = state_->home(ring);
+  observer->observe(homes, domain_.owned(), record.data());
+  device_->synchronize();
+  domain_.world().merge(record.bytes());
+  observer->deliver(step_, record.bytes());
+}
+
+std::optional<Fault> Simulation::first_fault() {
+  FaultKey mine = no_fault;
+  device_->copy(Lane::compute, &mine, fault_key_.data(), sizeof mine);
+  device_->synchronize();
+  if (timeline_) timeline_->settle();
+  const Index key = domain_.world().min(static_cast<Index>(std::min<FaultKey>(mine, never)));
+  if (key == never) return {};
+  const Extent& n = problem_->grid.cells;
+  const Index cell = fault_cell(key);
+  return Fault{settled_step_ + fault_step(key),
+               {int(cell % n.x), int(cell / n.x % n.y), int(cell / n.area())}};
+}
+
+std::optional<Fault> Simulation::settle() {
+  std::optional<Fault> fault = first_fault();
+  recorder_.deliver(fault ? fault->step : never);
+  return fault;
+}
+
+// Joined over all ranks.
+std::vector<Tally> Simulation::read_tallies(Index steps) {
+  const World& world = domain_.world();
+  std::vector<Tally> all(steps * world.size());
+  if (steps == 0) return all;
+  device_->copy(Lane::compute, &all[steps * world.rank()], tallies_.data(),
+                steps * Index{sizeof(Tally)});
+  device_->synchronize();
+  world.merge(std::as_writable_bytes(std::span(all)));
+  for (Index i = steps; i < std::ssize(all); ++i) all[i % steps].merge(all[i]);
+  all.resize(steps);
+  return all;
+}
+
+// Whatever comes first decides: a state too fast for the interval's step, or one not physical.
+std::optional<Fault> Simulation::settle_paced(std::optional<Fault> fault) {
+  const Index last_sound = fault ? fault->step - 1 : step_;
+  const std::vector<Tally> tallies = read_tallies(last_sound - settled_step_);
+  std::vector<double> rates(tallies.size());
+  std::ranges::transform(tallies, rates.begin(), &Tally::rate);
+  const std::optional<Index> too_fast = clock_.pause_needed(settled_step_, step_, rates);
+  recorder_.deliver(too_fast.value_or(last_sound) + 1);
+
+  if (too_fast) {
+    fault = {*too_fast, {}, "signals became too fast for the time step"};
+  } else if (!fault) {
+    clock_.accept(settled_step_, rates);
+    for (const Tally& tally : tallies)
+      solver_->count_fallbacks(static_cast<Index>(tally.fallbacks));
+    return {};
+  } else if (clock_.retry_from(last_sound)) {
+    fault->setback = "the state was not physical";
+  } else {
+    return fault;
+  }
+  replay_until_ = too_fast.value_or(last_sound);
+  device_->fill(Lane::compute, fault_key_.data(), 0xFF, fault_key_.size());
+  device_->synchronize();
+  return fault;
+}
+
+}  // namespace spillway

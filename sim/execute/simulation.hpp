@@ -1,0 +1,97 @@
+// A solver's state on a device, and the means to advance it. It writes no files.
+#pragma once
+
+#include "sim/execute/executor.hpp"
+
+namespace spillway {
+
+struct Tuning {
+  Prefetch prefetch = Prefetch::progressive;
+  bool try_ipc = true;
+  bool trace = false;
+  // Baselines for the benchmarks.
+  bool overlap = true;
+  bool zero_copy = false;
+};
+
+struct Fault {
+  Index step;
+  std::array<int, 3> cell;
+  // Why, if the run can go on by being replayed as far as `replay_until()`. The state is lost.
+  std::string setback;
+};
+
+// Everything here is collective.
+class Simulation {
+ public:
+  // The solver must be prepared for `domain`. The state is not yet set.
+  Simulation(Solver& solver, const Domain& domain, Device& device, Kernels& kernels,
+             const Plan& plan, const Tuning& tuning);
+
+  void start_afresh();
+  // The caller has written the state of that step. `clock` is what the clock saved there.
+  void start_at(Index step, std::span<const double> clock = {});
+
+  // Advances towards `last`: by at least one pass, and by no more than `steps` beyond that. The
+  // observers get what is due on the way, the starting step included the first time. With pacing
+  // it takes just one pass, which ends by the clock's horizon.
+  std::optional<Fault> advance(Index last, Index steps);
+
+  // Observes the present step for one observer; or, without one, for those that still lack it.
+  void observe_now(Observer* observer = nullptr);
+
+  // Gathers sorted cells of the present state, with no pass over the rest of it.
+  void read_cells(std::span<const CellAddress> cells, const CellDelivery& delivery);
+
+  [[nodiscard]] Index step() const { return step_; }
+  [[nodiscard]] double time() const { return clock_.time_at(step_); }
+  [[nodiscard]] Clock& clock() { return clock_; }
+  // The steps up to this one have been observed before. They will give the same bits again.
+  [[nodiscard]] Index replay_until() const { return replay_until_; }
+  [[nodiscard]] const Solver& solver() const { return *solver_; }
+  [[nodiscard]] const Domain& domain() const { return domain_; }
+  [[nodiscard]] State& state() { return *state_; }
+  [[nodiscard]] Recorder& recorder() { return recorder_; }
+  [[nodiscard]] const Instruments& instruments() const { return instruments_; }
+  [[nodiscard]] const Halo& halo() const { return *halo_; }
+  [[nodiscard]] const Timeline* timeline() const { return timeline_.get(); }
+  [[nodiscard]] Index device_bytes() const;
+
+  // Queues one pass and no more; for tests and benchmarks. `order` may permute its operations.
+  using Order = std::function<std::vector<int>(const Schedule&)>;
+  void queue_pass(int steps, const Order& order = {});
+
+ private:
+  void allocate(const Plan& plan, const Tuning& tuning);
+  [[nodiscard]] int next_pass(Index steps_left) const;
+  [[nodiscard]] std::vector<int> passes_towards(Index last, Index steps) const;
+  void start_clock();
+  std::optional<Fault> settle();
+  std::optional<Fault> first_fault();
+  std::optional<Fault> settle_paced(std::optional<Fault> fault);
+  std::vector<Tally> read_tallies(Index steps);
+
+  Solver* solver_;
+  const Problem* problem_;
+  Domain domain_;
+  Device* device_;
+  Sweep sweep_;
+  Clock clock_;
+  std::unique_ptr<State> state_;
+  SideTable side_;
+  Buffer sum_scratch_, fault_key_, tallies_;
+  std::unique_ptr<Halo> halo_;
+  std::unique_ptr<Turns> turns_;
+  std::unique_ptr<Pager> pager_;
+  std::unique_ptr<Timeline> timeline_;
+  Recorder recorder_;
+  Instruments instruments_;
+  std::unique_ptr<Executor> executor_;
+  std::map<Strides, Schedule> schedules_;  // By steps.
+  Index step_ = 0;
+  Index settled_step_ = 0;
+  Index replay_until_ = -1;
+  bool observed_ = false;  // Whether the observers have had, or are about to have, this step.
+};
+
+}  // namespace spillway

@@ -1,0 +1,228 @@
+#include "sim/output/checkpoint.hpp"
+
+#include <fcntl.h>
+
+#include <nlohmann/json.hpp>
+
+#include "io/base/version.hpp"
+#include "sim/output/digest.hpp"
+
+namespace spillway {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr Index checkpoint_format = 1;
+
+std::string state_path(const RingSpec& ring) { return "/state/" + ring.name; }
+std::string checksum_path(const RingSpec& ring) { return "/checksums/" + ring.name; }
+
+hdf5::Shape shape_of(const RingSpec& ring, Extent n) { return {n.z, ring.fields, n.y, n.x}; }
+
+Index header_checksum(Index step, const std::string& physics, const std::string& deck,
+                      std::vector<double> history, const std::vector<double>& clock) {
+  history.insert(history.end(), clock.begin(), clock.end());
+  return static_cast<Index>(checksum(std::array{static_cast<Checksum>(step), checksum(physics),
+                                                checksum(deck), checksum(history)}));
+}
+
+std::vector<double> read_list(const hdf5::Reader& in, const std::string& path) {
+  const hdf5::Shape length = in.shape(path);
+  std::vector<double> list(length.size() == 1 ? length[0] : 0);
+  in.read(path, hdf5::Type::f64, 0, std::ssize(list), list.data());
+  return list;
+}
+
+// Whatever keeps `read` from making sense of the file counts as damage.
+void read_together(const World& world, const std::function<void()>& read) {
+  try {
+    world.agree(read);
+  } catch (const AgreedError& error) {
+    if (error.code() != Exit::bad_input) throw;
+    throw DamagedCheckpoint(error.what());
+  }
+}
+
+std::vector<Checksum> saved_checksums(const hdf5::Reader& reader, const RingSpec& ring,
+                                      PlaneRange planes) {
+  std::vector<Checksum> sums(planes.size());
+  reader.read(checksum_path(ring), hdf5::Type::u64, planes.begin, planes.size(), sums.data());
+  return sums;
+}
+
+// The first of this rank's planes whose checksum is not the saved one.
+std::optional<int> first_mismatch(const hdf5::Reader& reader, const Digest& digest,
+                                  const Simulation& simulation, Holds holds) {
+  const Scheme& scheme = simulation.solver().problem().scheme;
+  const PlaneRange owned = simulation.domain().owned();
+  for (const int ring : scheme.rings_holding(holds)) {
+    if (scheme.rings[ring].optional && !reader.has(state_path(scheme.rings[ring]))) continue;
+    const std::vector<Checksum> saved = saved_checksums(reader, scheme.rings[ring], owned);
+    for (int z = owned.begin; z < owned.end; ++z) {
+      if (digest.planes(ring)[z] != saved[z - owned.begin]) return z;
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string physics_text(const DeckValues& physics) {
+  Json json = {{"given", Json::object()}, {"defaults", Json::object()}};
+  for (const auto& [key, value] : physics)
+    json[value.given ? "given" : "defaults"][key] = value.text;
+  return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::optional<DeckValues> parse_physics(const std::string& text) {
+  try {
+    const Json json = Json::parse(text);
+    DeckValues physics;
+    for (const bool given : {true, false}) {
+      for (const auto& [key, value] : json.at(given ? "given" : "defaults").items()) {
+        physics[key] = {value.get<std::string>(), given};
+      }
+    }
+    return physics;
+  } catch (const Json::exception&) {
+    return {};
+  }
+}
+
+Index checkpoint_bytes(const Problem& problem) {
+  const Extent& n = problem.grid.cells;
+  return n.volume() * problem.scheme.cell_bytes(Holds::state) +
+         n.z * std::ssize(problem.scheme.rings) * Index{sizeof(Checksum)};
+}
+
+void write_checkpoint(const fs::path& file, Simulation& simulation, const DeckValues& physics,
+                      const std::string& deck) {
+  const Problem& problem = simulation.solver().problem();
+  const Scheme& scheme = problem.scheme;
+  const World& world = simulation.domain().world();
+  const PlaneRange owned = simulation.domain().owned();
+  const Index step = simulation.step();
+  const std::string values = physics_text(physics);
+  const std::vector<double> history = simulation.solver().history();
+  const std::vector<double> clock = simulation.clock().saved();
+
+  const auto lay_out = [&](hdf5::Writer& out) {
+    out.text("/spillway/deck", deck);
+    out.text("/spillway/physics", values);
+    out.dataset("/spillway/history", hdf5::Type::f64, {std::ssize(history)});
+    if (!clock.empty()) out.dataset("/spillway/clock", hdf5::Type::f64, {std::ssize(clock)});
+    out.attribute("/spillway", "format_version", std::array{checkpoint_format});
+    out.attribute("/spillway", "version", std::string(program_version));
+    out.attribute("/spillway", "step", std::array{step});
+    out.attribute("/spillway", "time", std::array{simulation.time()});
+    out.attribute("/spillway", "checksum",
+                  std::array{header_checksum(step, values, deck, history, clock)});
+    for (const int index : scheme.kept_rings()) {
+      const RingSpec& ring = scheme.rings[index];
+      if (ring.holds == Holds::state) {
+        out.dataset(state_path(ring), ring.type, shape_of(ring, problem.grid.cells));
+      }
+      // Constants are built again from the inputs; their checksums show that those are the same.
+      out.dataset(checksum_path(ring), hdf5::Type::u64, {problem.grid.cells.z});
+    }
+  };
+  const auto fill = [&](hdf5::Writer& out) {
+    if (world.is_root()) out.write("/spillway/history", 0, std::ssize(history), history.data());
+    if (world.is_root() && !clock.empty()) {
+      out.write("/spillway/clock", 0, std::ssize(clock), clock.data());
+    }
+    Digest digest(problem);
+    simulation.state().read(owned, [&](const Rings& rings, PlaneRange planes) {
+      digest.add_tidied(simulation.solver(), rings, planes);
+      for (const int ring : scheme.rings_holding(Holds::state)) {
+        out.write(state_path(scheme.rings[ring]), planes.begin, planes.size(),
+                  rings.at(ring).plane(planes.begin));
+      }
+    });
+    for (const int ring : scheme.kept_rings()) {
+      out.write(checksum_path(scheme.rings[ring]), owned.begin, owned.size(),
+                digest.planes(ring).subspan(owned.begin).data());
+    }
+  };
+  const Index extra =
+      std::ssize(deck) + std::ssize(values) + std::ssize(history) * Index{sizeof(double)};
+  hdf5::Writer::create(file, checkpoint_bytes(problem) + extra, world, lay_out, fill);
+}
+
+CheckpointHeader read_checkpoint_header(const fs::path& file, const World& world) {
+  CheckpointHeader header;
+  Index format = 0;
+  // A file that a rank cannot open is not damaged, and an older one is no answer.
+  world.agree([&] { File(file, O_RDONLY).close(); });
+  read_together(world, [&] {
+    const hdf5::Reader in(file);
+    format = in.integer("/spillway", "format_version");
+    if (format > checkpoint_format) return;
+    header.step = in.integer("/spillway", "step");
+    header.time = in.real("/spillway", "time");
+    header.history = read_list(in, "/spillway/history");
+    if (in.has("/spillway/clock")) header.clock = read_list(in, "/spillway/clock");
+    const std::string values = in.text("/spillway/physics");
+    const auto physics = parse_physics(values);
+    if (!physics || in.integer("/spillway", "checksum") !=
+                        header_checksum(header.step, values, in.text("/spillway/deck"),
+                                        header.history, header.clock)) {
+      throw bad_input("{}: its header does not match its checksum", file.string());
+    }
+    header.physics = *physics;
+  });
+  world.agree([&] {
+    if (format > checkpoint_format) {
+      throw bad_input(
+          "{}: has format version {}, and this program reads up to {}; use a newer spillway",
+          file.string(), format, checkpoint_format);
+    }
+  });
+  return header;
+}
+
+void read_checkpoint_state(const fs::path& file, Simulation& simulation,
+                           std::span<const double> history) {
+  const Problem& problem = simulation.solver().problem();
+  const World& world = simulation.domain().world();
+  const PlaneRange owned = simulation.domain().owned();
+  std::optional<int> other_geometry;
+  read_together(world, [&] {
+    const hdf5::Reader in(file);
+    Digest digest(problem);
+    simulation.state().write(Holds::state, owned, [&](const Rings& rings, PlaneRange planes) {
+      for (const int index : problem.scheme.rings_holding(Holds::state)) {
+        const RingSpec& ring = problem.scheme.rings[index];
+        if (ring.optional && !in.has(state_path(ring))) {
+          std::ranges::fill(plane_bytes(rings.at(index), planes), std::byte{});
+          continue;
+        }
+        if (in.shape(state_path(ring)) != shape_of(ring, problem.grid.cells)) {
+          throw bad_input("{}: it holds a grid of another shape", file.string());
+        }
+        in.read(state_path(ring), ring.type, planes.begin, planes.size(),
+                rings.at(index).plane(planes.begin));
+      }
+      digest.add(rings, Holds::state, planes);
+      simulation.solver().migrate(history, rings, planes);
+    });
+    if (const auto z = first_mismatch(in, digest, simulation, Holds::state)) {
+      throw bad_input("{}: plane {} does not match its checksum", file.string(), *z);
+    }
+    if (problem.scheme.cell_bytes(Holds::constant) == 0) return;
+    simulation.state().read(owned, [&](const Rings& rings, PlaneRange planes) {
+      digest.add(rings, Holds::constant, planes);
+    });
+    other_geometry = first_mismatch(in, digest, simulation, Holds::constant);
+  });
+  read_together(world, [&] {
+    if (other_geometry) {
+      throw bad_input(
+          "{}: at plane {} it does not belong to the deck's image or geometry; if that "
+          "file has changed, restore it",
+          file.string(), *other_geometry);
+    }
+  });
+}
+
+}  // namespace spillway

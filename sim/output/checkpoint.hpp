@@ -1,0 +1,35 @@
+// The checkpoint file. docs/outputs.md describes its format.
+#pragma once
+
+#include "io/deck/deck.hpp"
+#include "sim/execute/simulation.hpp"
+
+namespace spillway {
+
+// The file's content is not what was written; an earlier checkpoint may still do.
+class DamagedCheckpoint : public AgreedError {
+ public:
+  explicit DamagedCheckpoint(const std::string& message) : AgreedError(Exit::bad_input, message) {}
+};
+
+struct CheckpointHeader {
+  Index step = 0;
+  double time = 0;
+  DeckValues physics;
+  std::vector<double> history, clock;
+};
+
+Index checkpoint_bytes(const Problem& problem);
+
+// All three are collective.
+void write_checkpoint(const std::filesystem::path& file, Simulation& simulation,
+                      const DeckValues& physics, const std::string& deck);
+CheckpointHeader read_checkpoint_header(const std::filesystem::path& file, const World& world);
+void read_checkpoint_state(const std::filesystem::path& file, Simulation& simulation,
+                           std::span<const double> history);
+
+// As JSON text, and back.
+std::string physics_text(const DeckValues& physics);
+std::optional<DeckValues> parse_physics(const std::string& text);
+
+}  // namespace spillway

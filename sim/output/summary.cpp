@@ -1,0 +1,139 @@
+#include "sim/output/summary.hpp"
+
+#include <fmt/ranges.h>
+
+#include <nlohmann/json.hpp>
+
+#include "io/output/output_folder.hpp"
+#include "io/base/quantities.hpp"
+#include "io/base/version.hpp"
+#include "sim/output/digest.hpp"
+#include "sim/plan/forecast.hpp"
+
+namespace spillway {
+namespace {
+
+const char* status_of(Exit code) {
+  if (code == Exit::finished) return "finished";
+  if (code == Exit::stopped) return "stopped";
+  if (code == Exit::unconverged) return "unconverged";
+  return code == Exit::diverged ? "diverged" : "failed";
+}
+
+// Totals over all ranks, but the peak of any one.
+std::optional<Residency> residency_of(Simulation& simulation) {
+  const ManagedMemory* managed = simulation.state().managed();
+  const auto mine = managed != nullptr ? managed->residency() : std::nullopt;
+  if (!mine) return {};
+  const World& world = simulation.domain().world();
+  return Residency{world.sum(mine->bytes_to_device), world.sum(mine->bytes_to_host),
+                   world.sum(mine->faults), -world.min(-mine->peak_bytes)};
+}
+
+}  // namespace
+
+Fact describe_halos(const Simulation& simulation) {
+  const Domain& domain = simulation.domain();
+  const std::vector<int> by_ipc = simulation.halo().ipc_sources();
+  const auto hosted = domain.world().gather<int>(simulation.halo().host_sources());
+  std::vector<std::string> pairs;
+  for (std::size_t to = 0; to < hosted.size(); ++to) {
+    for (const int from : hosted[to]) pairs.push_back(fmt::format("{} to {}", from, to));
+  }
+  if (!domain.world().any(!by_ipc.empty())) {
+    return pairs.empty() ? Fact{"none", "no planes pass between ranks"}
+                         : Fact{"host", "through host memory and MPI"};
+  }
+  if (pairs.empty()) return {"ipc", "GPU to GPU through CUDA IPC"};
+  return {"mixed",
+          fmt::format("CUDA IPC, but through the host from rank {}", fmt::join(pairs, ", "))};
+}
+
+Index step_of_results(const std::filesystem::path& summary) {
+  try {
+    const Json json = Json::parse(file_content(summary));
+    return json.at("state_checksum").is_null() ? -1 : json.at("steps").get<Index>();
+  } catch (const Json::exception&) {
+    return -1;
+  }
+}
+
+void set_summary_aside(const OutputNames& names) {
+  if (!std::filesystem::exists(names.summary())) return;
+  if (step_of_results(names.summary()) >= step_of_results(names.earlier_summary())) {
+    std::filesystem::rename(names.summary(), names.earlier_summary());
+  } else {
+    std::filesystem::remove(names.summary());
+  }
+}
+
+void publish_summary(const OutputNames& names, const Json& summary) {
+  replace_file(names.summary(), summary.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+  if (std::filesystem::exists(names.earlier_summary()) &&
+      step_of_results(names.summary()) >= step_of_results(names.earlier_summary())) {
+    std::filesystem::remove(names.earlier_summary());
+  }
+}
+
+void write_summary(const Job& job, const Machine& machine, const Placement& placement,
+                   Simulation& simulation, const Outcome& outcome, Console& console) {
+  const World& world = simulation.domain().world();
+  const Problem& problem = job.solver->problem();
+  const Extent n = problem.shown_grid().cells;
+  const Sweep& sweep = placement.plan.sweep;
+  // After a fault the state is some way past it, by an amount that depends on the plan.
+  const bool sound = outcome.code != Exit::diverged && outcome.code != Exit::failed;
+  Json summary = {
+      {"status", status_of(outcome.code)},
+      {"version", program_version},
+      {"solver", job.deck.values().at("run.solver").text},
+      {"steps", outcome.step},
+      {"time", outcome.time},
+      {"time_step", simulation.clock().time_step()},
+      {"cells", {n.x, n.y, n.z}},
+      {"backend", machine.device->is_gpu() ? "cuda" : "cpu"},
+      {"device", machine.device->name()},
+      {"threads", machine.threads},
+      {"memory_mode", mode_names()[static_cast<int>(sweep.mode)]},
+      {"slab_planes", sweep.slab},
+      {"steps_per_pass", sweep.depth},
+      {"ranks", world.size()},
+      {"halo", describe_halos(simulation).label},
+      {"state_bytes", problem.state_bytes()},
+      {"device_bytes", -world.min(-simulation.device_bytes())},
+      {"mlups", outcome.mlups(problem)},
+      {"expected_mlups", forecast(job, placement).mlups},
+      {"setup_seconds", outcome.setup_seconds},
+      {"stepping_seconds", outcome.stepping_seconds},
+      {"state_checksum",
+       sound ? Json(fmt::format("{:016x}", digest_of(simulation).total(Holds::state))) : Json()},
+      {"results", Json::object()}};
+  if (problem.pacing) summary["replays"] = outcome.replays;
+  if (!outcome.message.empty()) summary["message"] = outcome.message;
+  if (const auto pages = residency_of(simulation)) {
+    summary["residency"] = {{"bytes_to_device", pages->bytes_to_device},
+                            {"bytes_to_host", pages->bytes_to_host},
+                            {"faults", pages->faults},
+                            {"peak_bytes", pages->peak_bytes}};
+    console.say(
+        {{"residency",
+          fmt::format("{} to the device, {} back, {} faults, {} at most (a model)",
+                      format_bytes(pages->bytes_to_device), format_bytes(pages->bytes_to_host),
+                      format_count(pages->faults), format_bytes(pages->peak_bytes))}});
+  }
+  if (sound) console.say(job.solver->report(outcome.step, summary["results"]));
+  summary["warnings"] = console.warnings();
+  world.on_root([&] {
+    if (sound && outcome.step >= outcome.step_of_earlier_files) {
+      job.solver->write_files(job.settings.directory, outcome.step);
+    }
+    publish_summary(OutputNames{job.settings.directory}, summary);
+  });
+  console.say({{status_of(outcome.code),
+                fmt::format("at step {} after {} at {} MLUPS; results are in {}",
+                            format_count(outcome.step), format_duration(outcome.stepping_seconds),
+                            format_count(std::llround(outcome.mlups(problem))),
+                            job.settings.directory.string())}});
+}
+
+}  // namespace spillway

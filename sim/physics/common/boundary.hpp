@@ -1,0 +1,35 @@
+// The [boundary] table, whose form all solvers share.
+#pragma once
+
+#include "io/deck/deck.hpp"
+
+namespace spillway {
+
+struct FaceSetting {
+  std::string type;
+  Setting setting;  // The key that set this face.
+  std::optional<Setting> value;
+
+  [[nodiscard]] bool is_periodic() const { return type == "periodic"; }
+};
+
+// The low face and then the high face of x, y and z.
+class FaceSettings {
+ public:
+  // The first of `types` is the default. Refuses a periodic face whose opposite is not.
+  FaceSettings(const Setting& table, const WordList& types);
+
+  [[nodiscard]] const FaceSetting& at(int axis, int side) const {
+    return faces_.at(2 * axis + side);
+  }
+  [[nodiscard]] std::array<bool, 3> periodic() const;
+  [[nodiscard]] bool has(const std::string& type) const;
+
+  // "x periodic; y wall to moving wall; ..."
+  [[nodiscard]] std::string describe() const;
+
+ private:
+  std::vector<FaceSetting> faces_;
+};
+
+}  // namespace spillway

@@ -1,0 +1,47 @@
+// A permeability on its way to the steady value: its samples, when they have settled, and the boost
+// that they call for. All of it goes into checkpoints.
+#pragma once
+
+#include "sim/model/solver.hpp"
+#include "sim/physics/lbm/booster.hpp"
+#include "sim/physics/lbm/settling.hpp"
+
+namespace spillway::lbm {
+
+class Approach {
+ public:
+  static constexpr Index sample_steps = 100, test_steps = 500;
+
+  struct Sample {
+    Point column;                   // The permeability for flow along each axis.
+    double diffusion_steps, jumps;  // As `Booster::review` takes them.
+  };
+
+  Approach(int axis, double tolerance, bool is_boosted)
+      : axis_(axis), tolerance_(tolerance), is_boosted_(is_boosted) {}
+
+  // At every `sample_steps`-th step.
+  void add(Index step, const Sample& sample);
+
+  [[nodiscard]] std::optional<double> latest() const;
+  [[nodiscard]] const std::optional<Point>& column() const { return column_; }
+  [[nodiscard]] Boost boost() const { return is_boosted_ ? booster_.boost() : Boost{}; }
+  [[nodiscard]] double tolerance() const { return tolerance_; }
+  [[nodiscard]] Settling settling(Index step) const;
+
+  // Without a status. `usual_end` serves until the samples say better.
+  [[nodiscard]] Convergence convergence(Index step, Index usual_end) const;
+
+  [[nodiscard]] std::vector<double> saved() const;
+  void restore(std::span<const double> saved);
+
+ private:
+  int axis_;
+  double tolerance_;
+  bool is_boosted_;
+  std::vector<double> samples_;
+  std::optional<Point> column_;
+  Booster booster_;
+};
+
+}  // namespace spillway::lbm

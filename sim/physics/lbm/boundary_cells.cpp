@@ -1,0 +1,177 @@
+#include "sim/physics/lbm/boundary_cells.hpp"
+
+#include <map>
+
+#include "kernels/lbm/boundary_cell.hpp"
+#include "sim/physics/lbm/link_walls.hpp"
+
+namespace spillway::lbm {
+namespace {
+
+class PlaneLister {
+ public:
+  explicit PlaneLister(const Boundaries& boundaries)
+      : of_(boundaries),
+        faces_(boundaries.faces),
+        walls_(boundaries.lattice, boundaries.obstacles) {}
+
+  std::vector<BoundaryCell> list(int z) {
+    const Extent& n = of_.grid.cells;
+    Candidates cells;
+    for (const Body& body : of_.obstacles.bodies()) add_across_periods(body, z, cells);
+    for (int y = 0; y < n.y; ++y) {
+      const bool whole_row = faces_.touches(1, y) || faces_.touches(2, z);
+      for (int x = 0; x < n.x; x += whole_row ? 1 : std::max(n.x - 1, 1)) {
+        if (whole_row || faces_.touches(0, x)) cells[{y, x}] = true;
+      }
+    }
+    for (const Cut& cut : of_.obstacles.cuts(z)) cells[{cut.y, cut.x}] = true;
+    std::vector<BoundaryCell> listed;
+    for (const auto& [at, is_needed] : cells) {
+      const Cell cell{at.second, at.first, z};
+      if (walls_.is_wet(cell)) add(cell, is_needed, listed);
+    }
+    return listed;
+  }
+
+ private:
+  // By y and x: whether the cell is needed even if none of its links ends on a body.
+  using Candidates = std::map<std::pair<int, int>, bool>;
+  using Walls = std::array<std::optional<Wall>, links>;
+
+  // The cells that may touch a body through a periodic face.
+  void add_across_periods(const Body& body, int z, Candidates& cells) const {
+    const Extent& n = of_.grid.cells;
+    const Box box = of_.obstacles.cells_around(body.bounds);
+    const auto range = [&](int a) {
+      const int margin = of_.lattice.faces[a][0] == Face::periodic && n[a] > 1 ? 1 : 0;
+      return PlaneRange{box.low[a], box.high[a]}.within({-margin, n[a] + margin});
+    };
+    const PlaneRange xs = range(0), ys = range(1), home{0, n.z};
+    for (const int image : {wrap(z, n.z) - n.z, wrap(z, n.z), wrap(z, n.z) + n.z}) {
+      for (int y = ys.begin; y < ys.end && range(2).contains(image); ++y) {
+        const bool whole_row = !home.contains(image) || y != wrap(y, n.y);
+        for (int x = xs.begin; x < xs.end; x = whole_row ? x + 1 : std::max(x + 1, n.x)) {
+          if (whole_row || x != wrap(x, n.x)) cells[{wrap(y, n.y), wrap(x, n.x)}] = false;
+        }
+      }
+    }
+  }
+
+  // The wall of the body that takes a link's momentum along an axis; null if none does.
+  //
+  // A diagonal link that leaves the box may end in the corner between a body and the face. Each of
+  // its components then goes to what the cell faces along that axis. So a uniform pressure gives no
+  // force along the face, wherever the body's edges lie among the cells.
+  [[nodiscard]] const Wall* bearer(const Cell& at, const Walls& walls, int link, int axis) const {
+    const auto body_at = [&](int i) {
+      const std::optional<Wall>& wall = walls.at(i);
+      return wall && wall->is_body() ? &*wall : nullptr;
+    };
+    const Cell step = step_of(link);
+    const int other = step[(axis + 1) % 3] != 0 ? (axis + 1) % 3 : (axis + 2) % 3;
+    const bool leaves_aside = walls_.leaves(at, other, step[other]);
+    if (!leaves_aside && !walls_.leaves(at, axis, step[axis])) return body_at(link);
+    // The momentum that a moving face gives to a link is no load on a body.
+    const bool is_driven = leaves_aside && faces_.moves(other, step[other] > 0 ? 1 : 0);
+    if (const Wall* ahead = body_at(axial_link(axis, step[axis])); ahead != nullptr)
+      return is_driven ? nullptr : ahead;
+    // A body that covers the face takes the shear, from two links whose pressures cancel.
+    const bool has_pair = !walls_.leaves(at, axis, -1) && !walls_.leaves(at, axis, 1) &&
+                          body_at(axial_link(axis, -step[axis])) == nullptr;
+    if (!leaves_aside || !has_pair || (is_driven && body_at(link) == nullptr)) return nullptr;
+    return body_at(axial_link(other, step[other]));
+  }
+
+  // What a wall adds to the population that returns along a link.
+  float push(const Cell& home, int link, const Wall& wall) {
+    const Direction c = direction(link);
+    const double q = wall.distance;
+    const Point u = wall.is_body()
+                        ? of_.obstacles.bodies()[wall.body].surface_velocity(of_.grid.centre(
+                              home[0] + wall.shift[0] + q * c.x, home[1] + wall.shift[1] + q * c.y,
+                              home[2] + wall.shift[2] + q * c.z))
+                        : faces_.velocity_met(of_.lattice, home, c);
+    const auto along = [&](const auto& v) { return c.x * v[0] + c.y * v[1] + c.z * v[2]; };
+    // The second term keeps a fluid under gravity at rest beside a wall that is not halfway.
+    return static_cast<float>(link_weight(link) *
+                              (-6 * along(u) / of_.units.velocity() +
+                               3 * std::abs(1 - 2 * q) * along(of_.lattice.fluid64.force)));
+  }
+
+  void add(const Cell& at, bool is_needed, std::vector<BoundaryCell>& listed) {
+    const Cell home{at[0], at[1], wrap(at[2], of_.grid.cells.z)};
+    Walls walls;
+    for (int link = 0; link < links; ++link) walls.at(link) = walls_.at(at, link);
+
+    BoundaryCell cell{at[0], at[1], at[2]};
+    std::map<std::tuple<int, int, Cell>, std::uint64_t> counted;  // By part, body and shift.
+    for (int link = 0; link < links; ++link) {
+      const std::optional<Wall>& wall = walls.at(link);
+      if (!wall) continue;
+      is_needed = is_needed || wall->is_body();
+      cell.walls |= 1U << link;
+      cell.distance[link] = wall->distance;
+      cell.push[link] = push(home, link, *wall);
+      for (int a = 0; a < 3; ++a) {
+        const Wall* on = step_of(link)[a] != 0 ? bearer(at, walls, link, a) : nullptr;
+        if (on != nullptr) counted[{on->part, on->body, on->shift}] |= counted_bit(link, a);
+      }
+    }
+
+    if (counted.empty() && is_needed) listed.push_back(cell);
+    for (const auto& [key, bits] : counted) {
+      const auto& [part, body, shift] = key;
+      const Point pivot = of_.obstacles.pivot(of_.obstacles.bodies()[body]);
+      cell.part = part;
+      cell.counted = bits;
+      for (int a = 0; a < 3; ++a) {
+        cell.arm[a] = static_cast<float>((of_.grid.centre(a, home[a] + shift[a]) - pivot[a]) /
+                                         of_.units.spacing);
+      }
+      listed.push_back(cell);
+      cell.writes = 0;
+    }
+  }
+
+  Boundaries of_;
+  MovingFaces faces_;
+  LinkWalls walls_;
+};
+
+}  // namespace
+
+void count_boundary_cells(const Boundaries& boundaries, Problem& problem) {
+  const Extent& n = boundaries.grid.cells;
+  constexpr Index bytes = sizeof(BoundaryCell);
+  const auto moving = [&](int axis) {
+    return Index{boundaries.faces.moves(axis, 0)} + Index{boundaries.faces.moves(axis, 1)};
+  };
+  problem.side_bytes_per_plane = bytes * (moving(0) * n.y + moving(1) * n.x);
+  problem.side_bytes_extra = bytes * moving(2) * n.area();
+  // Ghost planes of a periodic grid may repeat a body many times.
+  const Index near_bodies = bytes * boundaries.obstacles.likely_boundary_cells();
+  problem.side_bytes_extra += near_bodies;
+  if (problem.periodic[2]) problem.side_bytes_per_plane += near_bodies / n.z;
+}
+
+SideData list_boundary_cells(const Boundaries& boundaries, PlaneRange stored) {
+  std::vector<std::vector<BoundaryCell>> planes(stored.size());
+  for_rows(1, stored, [&]() -> RowWorker {
+    return [&, lister = PlaneLister(boundaries)](int, int z) mutable {
+      planes[z - stored.begin] = lister.list(z);
+    };
+  });
+  SideData data{.item_bytes = sizeof(BoundaryCell), .first_item = {0}};
+  for (const auto& plane : planes)
+    data.first_item.push_back(data.first_item.back() + std::ssize(plane));
+  data.items.reserve(data.first_item.back() * data.item_bytes);
+  for (auto& plane : planes) {
+    const auto bytes = std::as_bytes(std::span(plane));
+    data.items.insert(data.items.end(), bytes.begin(), bytes.end());
+    plane = std::vector<BoundaryCell>();
+  }
+  return data;
+}
+
+}  // namespace spillway::lbm

@@ -1,0 +1,36 @@
+// What a deck says of flow in a box, in the user's units.
+#pragma once
+
+#include "sim/physics/lbm/ambient.hpp"
+#include "sim/physics/lbm/moving_faces.hpp"
+#include "sim/physics/lbm/obstacles.hpp"
+#include "sim/physics/lbm/units.hpp"
+
+namespace spillway::lbm {
+
+// The first edition keeps the whole pressure on the lattice, and its default time step ignores
+// pressure drops. A run keeps the edition that it started with, since its checkpoints depend on it.
+enum class Edition : std::uint8_t { first = 1, current };
+
+// The edition of a run whose physics.json or checkpoint holds these values.
+Edition edition_of(const DeckValues& saved);
+
+struct BoxDeck {
+  BoxDeck(const Deck& deck, Edition rules);
+
+  Edition edition;
+  Grid grid;
+  FaceSettings faces;
+  MovingFaces moving;
+  Obstacles obstacles;
+  std::array<FieldFormula, 3> velocity;
+  FieldFormula pressure;
+  double density = 1;
+  Point acceleration{};     // The part that drives the flow.
+  Ambient ambient;          // Outputs add it to the lattice's pressure.
+  Ambient initial_ambient;  // The lattice starts from `pressure` less this.
+  FlowScales scales{};
+  double peak_pressure = 0;  // On the lattice, at the start.
+};
+
+}  // namespace spillway::lbm

@@ -1,0 +1,53 @@
+// A lattice fluid holds pressure as density, so a large pressure drop compresses it and slows it.
+// The change goes as the square of the time step. These foresee it from the deck, and measure it.
+#pragma once
+
+#include "kernels/lbm/lattice.hpp"
+#include "sim/model/solver.hpp"
+#include "sim/physics/lbm/units.hpp"
+
+namespace spillway::lbm {
+
+// Shares of the density: what the default time step allows for a steady pressure drop, and what
+// draws a warning. Initial pressure differences pass, so they may be twice as large.
+constexpr double usual_compression = 0.01, harmful_compression = 0.02;
+
+// The longest time step at which the deck's pressures change the density by `share`.
+double time_step_compressing_by(double share, const FlowScales& scales);
+
+WordList compression_warnings(const FlowScales& scales, const Units& units);
+
+// Follows the density in a few thousand cells. Means over slabs along each axis leave out local
+// peaks, as at the corner of a lid, and means over the later part of the run leave out sound.
+class DensityWatch {
+ public:
+  DensityWatch(const Lattice& lattice, const FlowScales& scales, const Units& units);
+
+  std::unique_ptr<Observer> observer(const Instruments& instruments);
+  [[nodiscard]] std::vector<Fact> report() const;
+
+  // What it records in a step on average, and what it adds to a checkpoint.
+  [[nodiscard]] Overhead overhead(const Scheme& scheme) const;
+
+  void save(std::vector<double>& to) const;
+  // Returns what follows its own values. Released checkpoints may have none of them.
+  std::span<const double> restore(std::span<const double> from);
+
+ private:
+  static constexpr int slabs = 17;  // A prime number does not fall in step with a row of bodies.
+
+  // The sums over some samples of the mean density of each slab, and then the number of samples.
+  using Window = std::array<double, 3 * slabs + 1>;
+
+  [[nodiscard]] int slabs_along(int axis) const { return std::min(slabs, lattice_->cells[axis]); }
+  void add(Index step, const Rings& cells);
+
+  const Lattice* lattice_;
+  double time_step_;
+  double sound_amplitude_, sound_period_;  // Of the wave that the start sets off, at most.
+  Index every_;
+  Index last_step_ = 0;
+  Window earlier_{}, latest_{};  // A new window starts whenever the run's length has doubled.
+};
+
+}  // namespace spillway::lbm

@@ -1,0 +1,96 @@
+#include "sim/physics/lbm/pore_packing.hpp"
+
+#include "kernels/lbm/pores.hpp"
+#include "sim/physics/lbm/mask.hpp"
+
+namespace spillway::lbm {
+
+void pack_rings(Index pores, Lattice& lattice, Scheme& scheme) {
+  lattice.pore_slots = static_cast<int>(round_up<Index>(std::max<Index>(pores, 1), chunk_slots));
+  for (RingSpec& ring : scheme.rings) ring.packed_bytes = lattice.pore_slots * ring.cell_bytes();
+  scheme.rings[mask_ring].packed_bytes = PoreIndex::bytes(lattice.cells.area(), lattice.pore_slots);
+}
+
+template <class Visit>
+int PorePacking::for_pores(int z, const Visit& visit) const {
+  const Extent n = lattice_->cells;
+  int slot = 0;
+  for (int y = 0; y < n.y; ++y) {
+    for (int x = pores_->find(true, 0, y, z); x < n.x; x = pores_->find(true, x + 1, y, z))
+      visit(slot++, y * n.x + x);
+  }
+  return slot;
+}
+
+template <class Pores>
+void PorePacking::write_index(std::byte* plane, const Pores& for_pores) const {
+  std::fill_n(plane, PoreIndex::bytes(lattice_->cells.area(), lattice_->pore_slots), std::byte{});
+  const Index count = PoreIndex::runs(lattice_->cells.area());
+  auto* runs = reinterpret_cast<PoreRun*>(plane);
+  auto* cells = reinterpret_cast<int*>(runs + count + 1);
+  const int pores = for_pores([&](int slot, int cell) {
+    PoreRun& run = runs[cell / PoreRun::cells];
+    if (run.pores == 0) run.before = slot;
+    run.pores |= 1U << cell % PoreRun::cells;
+    cells[slot] = cell;
+  });
+  runs[count].before = lattice_->pore_slots - pores;
+}
+
+// Short runs of pores, evenly spread.
+std::vector<std::byte> PorePacking::trial_plane() const {
+  constexpr int run = 8;
+  const Index area = lattice_->cells.area(), slots = std::min<Index>(lattice_->pore_slots, area);
+  std::vector<std::byte> plane(PoreIndex::bytes(area, lattice_->pore_slots));
+  write_index(plane.data(), [&](const auto& visit) {
+    for (int slot = 0; slot < slots; ++slot)
+      visit(slot, static_cast<int>((slot - slot % run) * area / slots) + slot % run);
+    return static_cast<int>(slots);
+  });
+  return plane;
+}
+
+template <class Real>
+void PorePacking::copy_pores(int field, int fields, const Real* from, Real* to, int z,
+                             bool packing) const {
+  const Index area = lattice_->cells.area();
+  for_pores(z, [&](int slot, int cell) {
+    const Index packed = first_word(slot, fields) + field * chunk_slots,
+                dense = field * area + cell;
+    to[packing ? packed : dense] = from[packing ? dense : packed];
+  });
+}
+
+void PorePacking::convert(int ring, const RingView& from, const RingView& to, PlaneRange planes,
+                          bool packing) const {
+  const int fields = ring == current_ring ? moment_count : 1;
+#pragma omp parallel for
+  for (int z = planes.begin; z < planes.end; ++z)
+    std::fill_n(to.plane(z), to.plane_bytes, std::byte{});
+#pragma omp parallel for collapse(2)
+  for (int z = planes.begin; z < planes.end; ++z) {
+    for (int field = 0; field < fields; ++field) {
+      if (lattice_->precision == Precision::fp64) {
+        copy_pores(field, fields, from.plane<double>(z), to.plane<double>(z), z, packing);
+      } else {
+        copy_pores(field, fields, from.plane<float>(z), to.plane<float>(z), z, packing);
+      }
+    }
+  }
+}
+
+void PorePacking::pack(int ring, const RingView& dense, const RingView& packed,
+                       PlaneRange planes) const {
+  if (ring != mask_ring) return convert(ring, dense, packed, planes, true);
+#pragma omp parallel for
+  for (int z = planes.begin; z < planes.end; ++z)
+    write_index(packed.plane(z), [&](const auto& visit) { return for_pores(z, visit); });
+}
+
+void PorePacking::unpack(int ring, const RingView& packed, const RingView& dense,
+                         PlaneRange planes) const {
+  if (ring != mask_ring) return convert(ring, packed, dense, planes, false);
+  write_mask(*lattice_, pores_, dense, planes);
+}
+
+}  // namespace spillway::lbm

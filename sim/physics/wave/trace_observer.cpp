@@ -1,0 +1,114 @@
+#include "sim/physics/wave/trace_observer.hpp"
+
+#include "kernels/wave/drivers.hpp"
+
+namespace spillway::wave {
+namespace {
+
+Window window_of(const std::vector<Tap>& taps) {
+  Window window{taps.front().index, static_cast<int>(taps.size())};
+  for (int i = 0; i < window.count; ++i) window.weight[i] = static_cast<float>(taps[i].weight);
+  return window;
+}
+
+Sampler sampler_for([[maybe_unused]] Device& device, bool fp64) {
+#ifdef SPILLWAY_CUDA
+  if (device.is_gpu()) return gpu_sampler(fp64, *device.launcher());
+#endif
+  return cpu_sampler(fp64);
+}
+
+template <class Item>
+Buffer upload(Device& device, const std::vector<Item>& items) {
+  Buffer buffer = device.allocate(Space::device, std::ssize(items) * Index{sizeof(Item)});
+  device.copy(Lane::compute, buffer.data(), items.data(), buffer.size());
+  device.synchronize();
+  return buffer;
+}
+
+class TraceObserver final : public Observer {
+ public:
+  TraceObserver(Device& device, Cadence cadence, const PaddedGrid& padded,
+                std::span<const Point> positions, bool fp64, TraceDelivery delivery)
+      : Observer(cadence),
+        cells_(padded.grid().cells),
+        sampler_(sampler_for(device, fp64)),
+        delivery_(std::move(delivery)) {
+    std::vector<Footprint> footprints;
+    std::vector<Patch> patches;
+    for (int receiver = 0; const Point& position : positions) {
+      const auto taps = padded.taps(position);
+      footprints.push_back({window_of(taps[0]), window_of(taps[1])});
+      columns_.push_back({.along_z = window_of(taps[2])});
+      for (const Tap& z : taps[2]) patches.push_back({z.index, receiver});
+      ++receiver;
+    }
+    // In the order of memory.
+    std::ranges::stable_sort(patches, {}, [&](const Patch& patch) {
+      const Footprint& at = footprints[patch.footprint];
+      return std::array{patch.z, at.y.first, at.x.first};
+    });
+    for (const Patch& patch : patches) {
+      Column& column = columns_[patch.footprint];
+      column.patch[wrap(patch.z - column.along_z.first, cells_.z)] =
+          static_cast<int>(planes_.size());
+      planes_.push_back(patch.z);
+    }
+    footprints_ = upload(device, footprints);
+    patches_ = upload(device, patches);
+  }
+
+  [[nodiscard]] Index record_bytes() const override {
+    return std::ssize(planes_) * Index{sizeof(float)};
+  }
+
+  void observe(const Rings& rings, PlaneRange planes, std::byte* record) override {
+    const auto first_in = [&](int z) {
+      return std::ranges::lower_bound(planes_, z) - planes_.begin();
+    };
+    const Index first = first_in(planes.begin);
+    sampler_({rings[stencil::current_ring], cells_,
+              reinterpret_cast<const Footprint*>(footprints_.data()),
+              reinterpret_cast<const Patch*>(patches_.data()) + first, first_in(planes.end) - first,
+              reinterpret_cast<float*>(record) + first});
+  }
+
+  // A GPU waits while this runs.
+  void deliver(Index step, std::span<const std::byte> record) override {
+    const auto* parts = reinterpret_cast<const float*>(record.data());
+    std::vector<float> values(columns_.size());
+#pragma omp parallel for if (columns_.size() > 2048)
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      const auto& [along_z, patch] = columns_[i];
+      float sum = 0;
+      for (int k = 0; k < along_z.count; ++k) sum += along_z.weight[k] * parts[patch[k]];
+      values[i] = sum;
+    }
+    delivery_(step, std::move(values));
+  }
+
+ private:
+  // A receiver's planes, and where their parts are in the record.
+  struct Column {
+    Window along_z;
+    int patch[most_taps] = {};
+  };
+
+  Extent cells_;
+  Sampler sampler_;
+  TraceDelivery delivery_;
+  std::vector<Column> columns_;
+  std::vector<int> planes_;  // Of each patch.
+  Buffer footprints_, patches_;
+};
+
+}  // namespace
+
+std::unique_ptr<Observer> observe_traces(const Instruments& instruments, Cadence cadence,
+                                         const PaddedGrid& padded, std::span<const Point> positions,
+                                         bool fp64, TraceDelivery delivery) {
+  return std::make_unique<TraceObserver>(*instruments.device, cadence, padded, positions, fp64,
+                                         std::move(delivery));
+}
+
+}  // namespace spillway::wave

@@ -1,0 +1,196 @@
+#include "sim/plan/calibration.hpp"
+
+#include "io/base/quantities.hpp"
+#include "io/base/stopwatch.hpp"
+#include "sim/comm/halo.hpp"
+#include "sim/device/host_memory.hpp"
+
+namespace spillway {
+namespace {
+
+// Enough cells to fill the device for far longer than a launch takes.
+constexpr Index gpu_trial_cells = Index{1} << 25, cpu_trial_cells = Index{1} << 20;
+// Short trials are noisy, so a tile must beat those that its driver lists before it by this much.
+constexpr double clearly_faster = 1.02;
+
+// One step on a uniform state, in the middle of the grid: floors and sponges are not typical.
+class Trial {
+ public:
+  Trial(Device& device, Kernels& kernels, const Problem& problem, int planes)
+      : device_(device),
+        kernels_(kernels),
+        scheme_(problem.scheme),
+        first_((problem.grid.cells.z - planes) / 2) {
+    const int slots = planes + 2 * scheme_.radius;
+    for (std::size_t i = 0; i < scheme_.rings.size(); ++i) {
+      const RingSpec& ring = scheme_.rings[i];
+      const Index plane_bytes = ring.plane_bytes(problem.grid.cells.area());
+      // Kernels may divide by a coefficient. These bytes make an ordinary number in any precision.
+      const bool is_coefficient = ring.holds == Holds::constant &&
+                                  (ring.type == hdf5::Type::f32 || ring.type == hdf5::Type::f64);
+      task_.rings.at(i) = {filled(slots * plane_bytes, is_coefficient ? 0x3F : 0), plane_bytes,
+                           slots, 0};
+      fill_fields(task_.rings.at(i), ring.trial_bytes);
+      if (problem.packing != nullptr && ring.holds == Holds::constant)
+        fill_planes(task_.rings.at(i), problem.packing->trial_plane());
+    }
+    task_.fault.first = reinterpret_cast<FaultKey*>(filled(sizeof(FaultKey), 0));
+  }
+
+  double seconds_per_level(int planes, double seconds, int leap = 1) {
+    task_.planes = {first_, first_ + planes};
+    task_.steps = leap;
+    const auto step = [&] {
+      for (task_.stage = 0; task_.stage < scheme_.levels_in(1); ++task_.stage)
+        kernels_.advance(task_);
+    };
+    return time_work(device_, step, seconds) / scheme_.levels_in(leap);
+  }
+
+ private:
+  std::byte* filled(Index bytes, std::uint8_t value) {
+    std::byte* data = buffers_.emplace_back(device_.allocate(Space::scratch, bytes)).data();
+    device_.fill(Lane::compute, data, value, bytes);
+    return data;
+  }
+
+  void fill_planes(const RingView& ring, const std::vector<std::byte>& plane) {
+    for (int slot = 0; slot < ring.slots; ++slot)
+      device_.copy(Lane::compute, ring.slot(slot), plane.data(), ring.plane_bytes);
+    device_.synchronize();
+  }
+
+  void fill_fields(const RingView& ring, const std::vector<std::uint8_t>& values) {
+    if (values.empty()) return;
+    const Index bytes = ring.plane_bytes / std::ssize(values);
+    for (Index i = 0; i < ring.slots * std::ssize(values); ++i) {
+      device_.fill(Lane::compute, ring.data + i * bytes, values[i % values.size()], bytes);
+    }
+  }
+
+  Device& device_;
+  Kernels& kernels_;
+  const Scheme& scheme_;
+  int first_;
+  std::vector<Buffer> buffers_;
+  LevelTask task_;
+};
+
+}  // namespace
+
+double time_work(Device& device, const std::function<void()>& work, double seconds) {
+  constexpr int samples = 3;
+  const auto time = [&](int repeats) {
+    device.synchronize();
+    const Stopwatch watch;
+    for (int i = 0; i < repeats; ++i) work();
+    device.synchronize();
+    return watch.seconds() / repeats;
+  };
+  const double first = time(1);
+  if (first > 2 * seconds) return time(1);
+  const auto repeats = static_cast<int>(std::clamp(seconds / samples / first, 1.0, 1000.0));
+  std::array<double, samples> times{};
+  for (double& sample : times) sample = time(repeats);
+  std::ranges::sort(times);
+  return times[samples / 2];
+}
+
+double copy_bandwidth(Device& device) {
+  const Index bytes =
+      std::clamp(device.spare_bytes() / 4, MiB, device.is_gpu() ? 4 * GiB : 512 * MiB);
+  const Buffer from = device.allocate(Space::device, bytes),
+               to = device.allocate(Space::device, bytes);
+  device.fill(Lane::compute, from.data(), 0xA7, bytes);
+  const auto copy = [&] { device.copy(Lane::compute, to.data(), from.data(), bytes); };
+  return 2 * static_cast<double>(bytes) / time_work(device, copy, 0.1);
+}
+
+void measure_copies(Device& device, Index bytes, Rates& rates) {
+  const Buffer host = device.allocate(Space::host, 2 * bytes);
+  const Buffer card = device.allocate(Space::device, 2 * bytes);
+  const auto rate = [&](const std::function<void()>& work) {
+    return static_cast<double>(bytes) / time_work(device, work, device.is_gpu() ? 0.03 : 0.003);
+  };
+  const auto up = [&] { device.copy(Lane::upload, card.data(), host.data(), bytes); };
+  rates.link_alone = rates.link_both = rates.host_copy = rate(up);
+  rates.device_copy =
+      2 * rate([&] { device.copy(Lane::compute, card.data(), card.data() + bytes, bytes); });
+  if (!device.is_gpu()) return;
+  rates.link_both = rate([&] {
+    up();
+    device.copy(Lane::download, host.data() + bytes, card.data() + bytes, bytes);
+  });
+  rates.host_copy = rate([&] { copy_in_parallel(host.data(), host.data() + bytes, bytes); });
+}
+
+void measure_halos(const World& world, Device& device, Index bytes, bool try_ipc, Rates& rates) {
+  // Each rank owns one plane, which the next rank takes as its ghost.
+  const Domain domain(world, world.size(), true, 1);
+  const auto rate = [&](Halo& halo, Space space) {
+    Buffer planes;
+    world.agree([&] { planes = device.allocate(space, 3 * bytes); });
+    const RingView array{planes.data(), bytes, 3, domain.stored().begin};
+    double least = INFINITY;
+    for (int trial = 0; trial < 3; ++trial) {
+      world.barrier();
+      const Stopwatch watch;
+      halo.start(Side::low, 1, {&array, 1}, Lane::download);
+      halo.finish(Side::low, 1, {&array, 1}, Lane::upload);
+      device.synchronize();
+      least = std::min(least, world.max(watch.seconds()));
+    }
+    return static_cast<double>(bytes) / std::max(least - rates.exchange_seconds, least / 4);
+  };
+  rates.network = rate(*make_host_halo(domain), Space::host);
+  rates.peer = rate(*make_staged_halo(domain, device, bytes, try_ipc), Space::device);
+}
+
+Calibration calibrate(Device& device, Kernels& kernels, const Problem& problem, int planes,
+                      Index budget) {
+  const bool gpu = device.is_gpu();
+  const Scheme& scheme = problem.scheme;
+  const Index area = problem.grid.cells.area();
+  const Index plane_bytes = problem.kept_plane_bytes() + problem.plane_bytes(Holds::scratch);
+  const Index wanted = std::max<Index>(gpu ? 16 * scheme.radius : 4,
+                                       (gpu ? gpu_trial_cells : cpu_trial_cells) / area);
+  const Index affordable = budget / plane_bytes - Index{2} * scheme.radius;
+  const auto thick = static_cast<int>(std::clamp<Index>(std::min(wanted, affordable), 1, planes));
+  const int thin = divide_up(thick, 4);
+  const double seconds = gpu ? 0.02 : 0.005;
+
+  Calibration result;
+  Rates& rates = result.rates;
+  {
+    Trial trial(device, kernels, problem, thick);
+    // A GPU that has been idle needs a moment to raise its clock.
+    if (gpu) trial.seconds_per_level(thick, 2 * seconds);
+    double best = INFINITY;
+    for (int tile = 0; tile < std::ssize(kernels.tiles()); ++tile) {
+      kernels.use_tile(tile);
+      const double time = trial.seconds_per_level(thick, seconds);
+      if (time * clearly_faster < best) best = time, result.tile = tile;
+    }
+    kernels.use_tile(result.tile);
+    const double slope =
+        thin < thick ? (best - trial.seconds_per_level(thin, seconds)) / (thick - thin) : 0;
+    // Noise must not make planes look free, nor launches.
+    rates.plane_seconds = std::clamp(slope, 0.5 * best / thick, 0.995 * best / thick);
+    rates.level_seconds = best - thick * rates.plane_seconds;
+    if (const int leap = kernels.leap(); leap > 1) {
+      const double gain = best / trial.seconds_per_level(thick, seconds, leap);
+      if (gain > 1) rates.leap = leap, rates.leap_gain = gain;
+    }
+  }
+  device.synchronize();
+  const Index copy_bytes =
+      std::min({gpu ? 128 * MiB : 32 * MiB, budget / 2, problem.state_bytes()});
+  measure_copies(device, std::max(copy_bytes, KiB), rates);
+  rates.fp64_rate = device.fp64_rate();
+  rates.network = assumed_network_rate;
+  rates.exchange_seconds = assumed_exchange_seconds;
+  rates.overlaps = gpu;
+  return result;
+}
+
+}  // namespace spillway

@@ -1,0 +1,57 @@
+#include "sim/plan/cards.hpp"
+
+#include "io/base/error.hpp"
+#include "io/base/quantities.hpp"
+
+namespace spillway {
+namespace {
+
+// An H100 copies at 90 % of its nominal bandwidth, and the others are given the same share. No peer
+// rate has been measured: those are half of one direction of NVLink, or 0 for cards without it.
+constexpr std::array<Card, 6> cards{{
+    {"h100", 78 * GiB, 3.0e12, 17e12, 41e9, 27e9, 225e9, 8, true},
+    {"h200", 138 * GiB, 4.3e12, 17e12, 41e9, 27e9, 225e9, 8, false},
+    {"a100", 78 * GiB, 1.83e12, 4.85e12, 22e9, 16e9, 150e9, 8, false},
+    {"a100-40", 38 * GiB, 1.40e12, 4.85e12, 22e9, 16e9, 150e9, 8, false},
+    {"l40s", 43 * GiB, 0.78e12, 0.7e12, 22e9, 16e9, 0, 4, false},
+    {"rtx4090", 22 * GiB, 0.91e12, 0.65e12, 22e9, 16e9, 0, 2, false},
+}};
+
+}  // namespace
+
+WordList card_names() {
+  WordList names;
+  for (const Card& card : cards) names.emplace_back(card.name);
+  return names;
+}
+
+const Card& find_card(const std::string& name) {
+  for (const Card& card : cards) {
+    if (card.name == lower_case(name)) return card;
+  }
+  throw bad_input("--gpu: no card is called '{}'; {}", name, suggest(name, card_names()));
+}
+
+Rates card_rates(const Card& card, const Problem& problem, int ranks) {
+  constexpr double launch_seconds = 4e-6, planes_lost_per_level = 1;
+  const double update_seconds =
+      std::max(problem.bytes_per_update / problem.share_of_limit / card.copy_rate,
+               problem.fp64_instructions / card.fp64_rate);
+  const double plane_seconds =
+      static_cast<double>(problem.grid.cells.area()) * update_seconds / problem.scheme.levels_in(1);
+  return {.level_seconds = launch_seconds + planes_lost_per_level * plane_seconds,
+          .plane_seconds = plane_seconds,
+          .link_alone = card.link_alone,
+          .link_both = card.link_both,
+          .host_copy = 40e9,
+          .device_copy = card.copy_rate,
+          .fp64_rate = card.fp64_rate,
+          .network = assumed_network_rate,
+          .peer = ranks <= card.per_node ? card.peer : 0,
+          .has_outboxes = ranks <= card.per_node && card.peer > 0,
+          .exchange_seconds = assumed_exchange_seconds,
+          .leap = problem.leap,
+          .leap_gain = problem.leap_gain};
+}
+
+}  // namespace spillway

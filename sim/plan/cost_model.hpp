@@ -1,0 +1,82 @@
+// The memory and the time that a sweep takes.
+#pragma once
+
+#include <cmath>
+
+#include "sim/model/problem.hpp"
+#include "sim/schedule/wavefront.hpp"
+
+namespace spillway {
+
+struct Rates {
+  // A level on n planes takes level_seconds + n * plane_seconds.
+  double level_seconds = 0, plane_seconds = 0;
+
+  // Bytes per second.
+  double link_alone = 1;  // One way, with the other way idle.
+  double link_both = 1;   // Each way, with both busy.
+  double host_copy = 1;
+  double device_copy = INFINITY;  // Counting what is read and what is written.
+  double fp64_rate = INFINITY;    // In instructions.
+  double network = 1;             // Ghosts between ranks, host to host.
+  // Ghosts from one device to another. If it is 0, they take the link, the network and the link.
+  double peer = 0;
+
+  bool has_outboxes = false;     // Whether each rank offers its ghosts in a buffer on its GPU.
+  bool reads_over_link = false;  // Whether kernels reach managed pages that nothing has prefetched.
+  double exchange_seconds = 0;   // The latency of an exchange between ranks.
+  bool overlaps = true;          // Whether copies run beside kernels.
+  int leap = 1;                  // The steps that the kernels can take at once,
+  double leap_gain = 1;          // and how much faster that is.
+};
+
+// For ranks that are only planned for. These stand for 100 Gbit/s, and for MPI's copy in a node.
+constexpr double assumed_network_rate = 10e9, assumed_exchange_seconds = 100e-6;
+
+// How many times longer the arithmetic of an update takes than its memory traffic.
+inline double fp64_slowdown(const Problem& problem, const Rates& rates) {
+  const double memory_seconds =
+      problem.bytes_per_update / problem.share_of_limit / rates.device_copy;
+  return problem.fp64_instructions / rates.fp64_rate / memory_seconds;
+}
+
+// Bytes on the rank that needs most.
+struct Footprint {
+  Index device = 0, host = 0;
+  Index managed = 0;         // Part of `host`.
+  Index managed_window = 0;  // Part of `device`: the managed pages that are there at once.
+};
+
+// The state is read and written in batches of about this size when it is not in host memory.
+constexpr Index staging_bytes = Index{256} << 20;
+
+class CostModel {
+ public:
+  CostModel(const Problem& problem, int ranks, const Rates& rates);
+
+  [[nodiscard]] Footprint footprint(const Sweep& sweep) const;
+  [[nodiscard]] double seconds_per_step(const Sweep& sweep) const;
+
+  // The time to fetch a slab over the time to compute it.
+  [[nodiscard]] double transfer_ratio(const Sweep& sweep) const;
+
+  [[nodiscard]] int stored_planes(const Sweep& sweep) const {
+    return stored(sweep.ghosts(problem_->scheme)).size();
+  }
+
+ private:
+  [[nodiscard]] PlaneRange stored(int ghosts) const;
+  [[nodiscard]] Index seam_bytes(const Sweep& sweep) const;
+  [[nodiscard]] double seam_seconds(const Sweep& sweep) const;
+  [[nodiscard]] double level_seconds(const Sweep& sweep, int planes) const;
+  [[nodiscard]] double compute_seconds(const Wavefront& front, const Sweep& sweep, int slab) const;
+  [[nodiscard]] double exchange_seconds(const Sweep& sweep) const;
+
+  const Problem* problem_;
+  Partition partition_;
+  PlaneRange owned_;
+  Rates rates_;
+  Index state_plane_bytes_, kept_plane_bytes_;
+};
+
+}  // namespace spillway

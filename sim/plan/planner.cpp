@@ -1,0 +1,202 @@
+#include "sim/plan/planner.hpp"
+
+#include <bit>
+#include <cmath>
+#include <set>
+
+#include "io/base/error.hpp"
+#include "io/base/quantities.hpp"
+
+namespace spillway {
+namespace {
+
+// Plans this close to the fastest count as equal, and the one that needs least wins.
+constexpr double as_fast = 1.005;
+// Prefetches start this much earlier than the measured rates call for.
+constexpr double lead_margin = 1.2;
+constexpr int max_lead = 4;
+constexpr int deepest_resident = 32, deepest_windowed = 256;
+// A resident run's scratch rings stay below a quarter of the state, unless they are this small.
+constexpr Index trifling_bytes = 64 * MiB;
+
+struct Candidate {
+  Sweep sweep;
+  Footprint need;
+  double seconds = 0;
+};
+
+class Search {
+ public:
+  Search(const Problem& problem, const Wishes& wishes, const Budgets& budgets, int ranks,
+         const Rates& rates)
+      : problem_(problem),
+        wishes_(wishes),
+        budgets_(budgets),
+        ranks_(ranks),
+        leap_(rates.leap),
+        model_(problem, ranks, rates) {}
+
+  [[nodiscard]] std::vector<Candidate> candidates(Mode mode) const {
+    std::vector<Candidate> all;
+    for (Sweep kind : kinds(mode)) {
+      for (const int depth : depths(kind)) {
+        kind.depth = depth;
+        // A seam must not reach round to itself.
+        if (kind.joined && 2 * problem_.scheme.ghosts_for(depth) > problem_.grid.cells.z) break;
+        for (const int slab : slabs(kind)) {
+          kind.slab = slab;
+          const Sweep sweep = with_lead(kind);
+          all.push_back({sweep, model_.footprint(sweep), model_.seconds_per_step(sweep)});
+        }
+      }
+    }
+    return all;
+  }
+
+  [[nodiscard]] bool fits_host(const Footprint& need) const {
+    return host_need(need) <= budgets_.host;
+  }
+  [[nodiscard]] bool fits(const Footprint& need) const {
+    return need.device <= budgets_.device && fits_host(need);
+  }
+
+  [[nodiscard]] Error refusal(Mode mode) const {
+    const Sweep least{mode, wishes_.slab.value_or(1), depths({mode}).front()};
+    const Footprint need = model_.footprint(least);
+    const bool host = !fits_host(need);
+    const Index bytes = host ? host_need(need) : need.device;
+    const char* fix = "raise memory.device_budget, or lay the grid's longest axis along z";
+    if (host) {
+      fix = "use a smaller grid, or more memory or nodes (see memory.host_budget)";
+    } else if (mode == Mode::resident) {
+      fix = "set memory.mode to \"auto\" or \"streamed\", or raise memory.device_budget";
+    } else if (wishes_.slab || wishes_.depth) {
+      fix = "lower memory.slab_planes or memory.steps_per_pass, or raise memory.device_budget";
+    }
+    const Extent& n = problem_.grid.cells;
+    return bad_input(
+        "a grid of {} x {} x {} cells does not fit: in {} mode each rank needs at least "
+        "{} ({} bytes) of {} memory, but may use {}; {}",
+        n.x, n.y, n.z, mode_names()[static_cast<int>(mode)], format_bytes(bytes), bytes,
+        host ? "host" : "device", format_bytes(host ? budgets_.host : budgets_.device), fix);
+  }
+
+ private:
+  [[nodiscard]] Index host_need(const Footprint& need) const {
+    return need.host + (budgets_.device_is_host ? need.device - need.managed_window : 0);
+  }
+
+  [[nodiscard]] std::vector<Sweep> kinds(Mode mode) const {
+    std::vector<Sweep> all{{.mode = mode}};
+    if (mode == Mode::streamed && ranks_ == 1 && problem_.periodic[2])
+      all.push_back({.mode = mode, .joined = true});
+    if (wishes_.joined) return {all.back()};
+    if (leap_ > 1) all.push_back({.mode = mode, .leap = leap_});
+    return all;
+  }
+
+  [[nodiscard]] std::vector<int> depths(const Sweep& kind) const {
+    const Mode mode = kind.mode;
+    if (wishes_.depth) return {*wishes_.depth};
+    const int period = kind.period(problem_.scheme);
+    const Index deepest = mode == Mode::resident ? deepest_resident : deepest_windowed;
+    const auto most = static_cast<int>(std::min({deepest, problem_.longest_pass, wishes_.steps}));
+    std::vector<int> all;
+    for (int depth = period; depth < most; depth += period * (1 + depth / (12 * period))) {
+      all.push_back(depth);
+    }
+    // An interval's length is a power of two, and is cut into equal passes.
+    if (problem_.pacing) {
+      std::erase_if(all, [](unsigned depth) { return !std::has_single_bit(depth); });
+    }
+    all.push_back(std::max(period, round_up(most, period)));
+    // Alone, a resident rank has no exchange to spread over several steps.
+    if (mode == Mode::resident && ranks_ == 1) all.resize(1);
+    return all;
+  }
+
+  // A geometric series, and the largest slab that fits.
+  [[nodiscard]] std::set<int> slabs(Sweep sweep) const {
+    const int planes = model_.stored_planes(sweep);
+    if (wishes_.slab) return {std::min(*wishes_.slab, planes)};
+    const int most = sweep.mode == Mode::resident ? thickest_resident_slab(planes) : planes;
+    int fitting = 1;
+    for (int stride = 1 << 24; stride > 0; stride /= 2) {
+      sweep.slab = fitting + stride;
+      if (sweep.slab <= most && fits(model_.footprint(with_lead(sweep)))) fitting = sweep.slab;
+    }
+    std::set<int> all{fitting, most};
+    for (int slab = std::max(1, planes / 2048); slab < most; slab += 1 + slab / 4) all.insert(slab);
+    return all;
+  }
+
+  [[nodiscard]] int thickest_resident_slab(int planes) const {
+    const Index plane_bytes = problem_.plane_bytes(Holds::scratch);
+    return planes * plane_bytes <= trifling_bytes ? planes : divide_up(planes, 4);
+  }
+
+  [[nodiscard]] Sweep with_lead(Sweep sweep) const {
+    if (sweep.mode != Mode::unified) return sweep;
+    const double slabs = std::ceil(lead_margin * model_.transfer_ratio(sweep));
+    sweep.lead = static_cast<int>(std::clamp<double>(slabs, 1, max_lead));
+    while (sweep.lead > 1 && !fits(model_.footprint(sweep))) --sweep.lead;
+    return sweep;
+  }
+
+  const Problem& problem_;
+  Wishes wishes_;
+  Budgets budgets_;
+  int ranks_, leap_;
+  CostModel model_;
+};
+
+// Candidates are in order of depth and then slab, so the first that is fast enough needs least.
+std::optional<Candidate> best_of(const std::vector<Candidate>& candidates,
+                                 const std::function<bool(const Footprint&)>& fits) {
+  double least = INFINITY;
+  for (const Candidate& c : candidates) {
+    if (fits(c.need)) least = std::min(least, c.seconds);
+  }
+  for (const Candidate& c : candidates) {
+    if (fits(c.need) && c.seconds <= least * as_fast) return c;
+  }
+  return {};
+}
+
+}  // namespace
+
+const WordList& mode_names() {
+  static const WordList names{"resident", "streamed", "unified"};
+  return names;
+}
+
+Plan make_plan(const Problem& problem, const Wishes& wishes, const Budgets& budgets, int ranks,
+               const Rates& rates) {
+  const Search search(problem, wishes, budgets, ranks, rates);
+  const auto fits = [&](const Footprint& need) { return search.fits(need); };
+  Mode mode = wishes.mode.value_or(Mode::resident);
+  std::optional<Candidate> best = best_of(search.candidates(mode), fits);
+  if (!best && !wishes.mode) {
+    mode = Mode::streamed;
+    best = best_of(search.candidates(mode), fits);
+  }
+  if (!best) throw search.refusal(mode);
+
+  Plan plan{best->sweep, best->need, best->seconds, best->seconds};
+  if (mode == Mode::resident) return plan;
+
+  const Search unbound(problem, {.steps = wishes.steps}, budgets, ranks, rates);
+  std::vector<Candidate> others = unbound.candidates(Mode::resident);
+  plan.resident_seconds_per_step = std::ranges::min(others, {}, &Candidate::seconds).seconds;
+  if (plan.hides_transfers() || wishes.slab || wishes.depth) return plan;
+  std::ranges::copy(unbound.candidates(mode), std::back_inserter(others));
+  for (const Candidate& other : others) {
+    if (other.seconds * Plan::hidden_share <= plan.resident_seconds_per_step &&
+        other.need.device > budgets.device) {
+      plan.better_budget = std::min(other.need.device, plan.better_budget.value_or(never));
+    }
+  }
+  return plan;
+}
+
+}  // namespace spillway

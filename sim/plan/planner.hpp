@@ -1,0 +1,43 @@
+// Chooses the memory mode, slab and pass length. A pure function; no choice changes a result.
+#pragma once
+
+#include "io/base/words.hpp"
+#include "sim/plan/cost_model.hpp"
+
+namespace spillway {
+
+const WordList& mode_names();
+
+struct Wishes {
+  std::optional<Mode> mode;
+  std::optional<int> slab, depth;
+  Index steps = never;  // No pass is longer: those of the run, or between two pauses.
+  bool joined = false;  // For tests: join the ends even where that is slower.
+};
+
+// For each rank.
+struct Budgets {
+  Index device = never, host = never;
+  bool device_is_host = false;  // The CPU's window counts against the host budget too.
+};
+
+struct Plan {
+  static constexpr double hidden_share = 0.9;
+  Sweep sweep;
+  Footprint footprint;
+  double seconds_per_step = 0;
+  double resident_seconds_per_step = 0;  // If the state fitted.
+  // Set when the device budget is what keeps transfers from hiding: a budget that would do.
+  std::optional<Index> better_budget;
+
+  [[nodiscard]] double share_of_resident() const {
+    return resident_seconds_per_step / seconds_per_step;
+  }
+  [[nodiscard]] bool hides_transfers() const { return share_of_resident() >= hidden_share; }
+};
+
+// Throws a bad-input error, with the bytes, if nothing fits.
+Plan make_plan(const Problem& problem, const Wishes& wishes, const Budgets& budgets, int ranks,
+               const Rates& rates);
+
+}  // namespace spillway

@@ -1,0 +1,192 @@
+#include "sim/run/all_axes.hpp"
+
+#include <fmt/ranges.h>
+
+#include <nlohmann/json.hpp>
+
+#include "io/base/checksum.hpp"
+#include "sim/output/checkpoint.hpp"
+#include "sim/setup/input_content.hpp"
+#include "sim/run/resume.hpp"
+#include "sim/run/stop.hpp"
+#include "sim/setup/registry.hpp"
+
+namespace spillway {
+namespace {
+
+// Plans the job and reads its image, so that what would stop a run does so before earlier results
+// are removed.
+void rehearse(const Job& job, const World& world) {
+  Machine machine = open_machine(world, job.settings.backend);
+  job.solver->prepare(domain_of(job, world, place(job, world, machine, world.size()).plan));
+}
+
+// The summaries of the axes so far, as one.
+class JointSummary {
+ public:
+  void add(char axis, const Json& run) {
+    if (json_.is_null()) {
+      json_ = run;
+      json_["results"] = Json::object();
+      json_["warnings"] = Json::array();
+    } else {
+      add_totals(run);
+    }
+    json_["results"][std::string{axis}] = run["results"];
+    for (const std::string warning : run.value("warnings", Json::array())) {
+      axes_warned_[warning] += axis;
+    }
+    checksums_.push_back(run["state_checksum"]);
+    updates_ += run["mlups"].get<double>() * run["stepping_seconds"].get<double>();
+  }
+
+  [[nodiscard]] bool is_empty() const { return json_.is_null(); }
+
+  Json finish(const Outcome& outcome, Console& console) && {
+    // Between two axes, the last summary still says that its own run is over.
+    if (outcome.code == Exit::stopped) json_["status"] = "stopped";
+    if (!outcome.message.empty()) json_["message"] = outcome.message;
+    const double seconds = json_["stepping_seconds"];
+    json_["mlups"] = seconds > 0 ? updates_ / seconds : 0;
+    json_["state_checksum"] = checksums_.back().is_null()
+                                  ? Json()
+                                  : Json(fmt::format("{:016x}", checksum(checksums_.dump())));
+    for (const auto& [warning, axes] : axes_warned_) {
+      json_["warnings"].push_back(
+          axes.size() == checksums_.size()
+              ? warning
+              : fmt::format("along {}, {}", fmt::join(axes, " and "), warning));
+    }
+    add_tensor();
+    console.say(facts());
+    return std::move(json_);
+  }
+
+ private:
+  void add_totals(const Json& run) {
+    json_["steps"] = json_["steps"].get<Index>() + run["steps"].get<Index>();
+    for (const char* key : {"time", "stepping_seconds"}) {
+      json_[key] = json_[key].get<double>() + run[key].get<double>();
+    }
+    json_["device_bytes"] = std::max(json_["device_bytes"], run["device_bytes"]);
+    if (run["status"] != "finished") json_["status"] = run["status"];
+  }
+
+  // The run along axis j gives column j.
+  void add_tensor() {
+    std::array<Point, 3> tensor{};
+    for (int j = 0; j < 3; ++j) {
+      const Json::json_pointer column(fmt::format("/results/{}/tensor_column_m2", "xyz"[j]));
+      if (!json_.contains(column)) return;
+      for (int i = 0; i < 3; ++i) tensor.at(i).at(j) = json_[column][i];
+    }
+    json_["results"]["permeability_tensor_m2"] = tensor;
+  }
+
+  [[nodiscard]] std::vector<Fact> facts() const {
+    std::vector<Fact> lines;
+    for (const auto& [key, value] : json_["results"].items()) {
+      if (value.contains("permeability_md")) {
+        lines.push_back(
+            {"along " + key, fmt::format("{:.5g} mD{}", value["permeability_md"].get<double>(),
+                                         value["converged"] == true ? "" : ", not converged")});
+      } else if (value.is_array()) {
+        for (const char* label = "tensor, m^2"; const Point row : value) {
+          lines.push_back({std::exchange(label, ""), fmt::format("{: .4e}", fmt::join(row, " "))});
+        }
+      }
+    }
+    return lines;
+  }
+
+  Json json_, checksums_;
+  std::map<std::string, std::string> axes_warned_;  // By warning.
+  double updates_ = 0;                              // In millions.
+};
+
+Outcome run_axis(const Deck& deck, char axis, const std::filesystem::path& folder,
+                 const World& world, const RunOptions& options, StopFlag& stop) {
+  try {
+    std::optional<Job> job;
+    world.agree([&] {
+      const SetUpPhase set_up(stop);
+      job = read_job(deck.with(fmt::format("permeability.axis={}", axis)));
+      copy_input_contents(deck, job->deck);
+    });
+    job.value().settings.directory = folder;
+    return run_job(job.value(), world, options, stop);
+  } catch (const AgreedError& error) {
+    if (error.code() != Exit::stopped) throw;
+    return {error.code(), error.what()};
+  }
+}
+
+}  // namespace
+
+bool asks_for_all_axes(const Job& job) {
+  const auto axis = job.deck.values().find("permeability.axis");
+  return axis != job.deck.values().end() && axis->second.text == "all";
+}
+
+Outcome run_all_axes(Job job, const World& world, const RunOptions& options, StopFlag& stop) {
+  std::optional<SetUpPhase> set_up(stop);
+  Console console(world);
+  const OutputNames names{job.settings.directory};
+  std::optional<OutputFolder> folder;
+  world.on_root([&] {
+    if (!options.trace.empty()) {
+      throw bad_input("--trace: a timeline is of one run; add --set permeability.axis=z");
+    }
+    folder.emplace(names, options.if_present);
+  });
+  record_input_contents(job.deck, world);
+  if (options.if_present == IfPresent::resume && is_already_done(job, world)) {
+    console.say(names.folder.string() + " holds a finished run; there is nothing to do");
+    return {};
+  }
+  rehearse(job, world);
+  world.agree(check_interruption);
+  set_up.reset();
+  world.on_root([&] {
+    folder.value().claim();
+    folder.value().start(physics_text(physics_of(job.deck, job.solver->problem())));
+    set_summary_aside(names);
+  });
+  job.solver.reset();
+
+  const StopWatcher watcher(stop, options.since_launch, job.settings.wall_seconds);
+  JointSummary summary;
+  Outcome whole;
+  for (const char axis : {'x', 'y', 'z'}) {
+    // The first axis that is run shows how long each takes to set up.
+    const auto reason =
+        whole.steps_taken > 0 ? watcher.reason(world, whole.setup_seconds) : std::nullopt;
+    if (reason) {
+      whole.code = Exit::stopped;
+      whole.message =
+          fmt::format("stopped for {} before axis {}; run again with --resume", *reason, axis);
+      break;
+    }
+    const OutputNames own = names.of_axis(axis);
+    const Outcome outcome = run_axis(job.deck, axis, own.folder, world, options, stop);
+    console.say("");
+    if (whole.steps_taken == 0) whole.setup_seconds = outcome.setup_seconds;
+    whole.steps_taken += outcome.steps_taken;
+    if (outcome.code != Exit::finished) {
+      whole.code = outcome.code;
+      whole.message = fmt::format("along {}, {}", axis, outcome.message);
+    }
+    // A run that failed may have left no summary, or an earlier one.
+    if (outcome.code == Exit::failed || outcome.code == Exit::bad_input) return whole;
+    // One that was stopped while setting up has taken no step, and has nothing to add.
+    if (outcome.code == Exit::stopped && outcome.steps_taken == 0) break;
+    world.on_root([&] { summary.add(axis, Json::parse(file_content(own.summary()))); });
+    if (outcome.code != Exit::finished && outcome.code != Exit::unconverged) break;
+  }
+  world.on_root([&] {
+    if (!summary.is_empty()) publish_summary(names, std::move(summary).finish(whole, console));
+  });
+  return whole;
+}
+
+}  // namespace spillway

@@ -1,0 +1,166 @@
+#include "sim/run/loop.hpp"
+
+#include "sim/output/outputs.hpp"
+#include "sim/run/resume.hpp"
+
+namespace spillway {
+namespace {
+
+// The host looks up this often, or after each pass if that is longer, to show progress and to hear
+// signals. Where it does so changes no result.
+constexpr double stretch_seconds = 0.2;
+
+class Loop {
+ public:
+  Loop(const Job& job, Simulation& simulation, Console& console, const StopWatcher& stop,
+       const Plan& plan, Outcome& outcome)
+      : job_(job),
+        simulation_(simulation),
+        world_(simulation.domain().world()),
+        console_(console),
+        stop_(stop),
+        outputs_(job, simulation, console),
+        outcome_(outcome),
+        depth_(plan.sweep.depth),
+        seconds_per_step_(plan.seconds_per_step) {
+    outcome.step_of_earlier_files = outputs_.step_of_earlier_files();
+  }
+
+  void run() {
+    while (!at_end()) {
+      if (const auto fault = advance()) {
+        if (fault->setback.empty()) return diverge(*fault);
+        go_back(*fault);
+      }
+      if (at_end()) break;
+      if (simulation_.step() > simulation_.replay_until()) outputs_.write_due(false);
+      if (const auto reason = stop_.reason(world_, seconds_to_go_on())) return stop(*reason);
+    }
+    outputs_.write_due(true);
+    if (const auto convergence = this->convergence(); convergence && !convergence->reached) {
+      outcome_.code = Exit::unconverged;
+      outcome_.message = fmt::format(
+          "the run ended before it converged: {}. Set a later end or a "
+          "looser tolerance, and run again with --resume",
+          convergence->status);
+      // Without one, going on would mean starting again.
+      outputs_.write_checkpoint();
+    }
+  }
+
+ private:
+  [[nodiscard]] std::optional<Convergence> convergence() const {
+    return job_.solver->convergence(simulation_.step());
+  }
+
+  [[nodiscard]] bool at_end() const {
+    return simulation_.step() >= job_.settings.last_step ||
+           simulation_.clock().has_ended(simulation_.step()) ||
+           convergence().value_or(Convergence{}).reached;
+  }
+
+  [[nodiscard]] Index next_pause() const {
+    return std::min({job_.settings.last_step, outputs_.next_pause(),
+                     convergence().value_or(Convergence{}).next_test});
+  }
+
+  [[nodiscard]] Index stretch_steps() const {
+    if (simulation_.clock().is_paced()) return depth_;
+    // Stretches grow from one pass, since the plan knows nothing of what else uses the device.
+    const Index by_time = std::llround(stretch_seconds / seconds_per_step_);
+    return std::max<Index>(depth_, std::min(by_time, 4 * outcome_.steps_taken));
+  }
+
+  std::optional<Fault> advance() {
+    const Stopwatch watch;
+    const Index from = simulation_.step();
+    const auto fault = simulation_.advance(next_pause(), stretch_steps());
+    const double seconds = world_.max(watch.seconds());
+    const Index steps = simulation_.step() - from;
+    seconds_per_step_ = seconds / static_cast<double>(steps);
+    outcome_.reach(simulation_.step(), simulation_.clock());
+    outcome_.steps_taken += steps;
+    outcome_.stepping_seconds += seconds;
+    show_progress();
+    return fault;
+  }
+
+  void show_progress() {
+    const Index step = simulation_.step(), last = job_.settings.last_step;
+    Convergence ahead = convergence().value_or(Convergence{});
+    std::optional<double> share_done;
+    if (const Index end = simulation_.clock().likely_end(step); end < last) {
+      ahead.likely_end = end;
+      ahead.status = fmt::format("time {:.4g} of {:.4g}", outcome_.time, job_.settings.end_time);
+      share_done = outcome_.time / job_.settings.end_time;
+    }
+    console_.show({step, std::min(last, ahead.likely_end), ahead.likely_end < last,
+                   static_cast<double>(outcome_.steps_taken) / outcome_.stepping_seconds,
+                   outcome_.mlups(job_.solver->problem()), ahead.status, share_done});
+  }
+
+  // The replay repeats its steps to the bit, so the rows and frames that they gave are kept.
+  void go_back(const Fault& fault) {
+    outputs_.flush_tables();
+    ++outcome_.replays;
+    console_.warn_lastingly(fmt::format(
+        "{} at step {}; replaying from the last checkpoint, or the start, to go on with shorter "
+        "steps. If that happens often, lower run.cfl or set output.checkpoint_every",
+        fault.setback, fault.step));
+    if (!load_newest_checkpoint(job_, simulation_, console_)) {
+      job_.solver->restore({});
+      simulation_.start_afresh();
+    }
+    outcome_.reach(simulation_.step(), simulation_.clock());
+  }
+
+  // One more stretch, then a checkpoint and the summary. Disks are uneven, so the margin is wide.
+  double seconds_to_go_on() {
+    if (!stop_.has_deadline()) return 0;
+    const Index steps = std::min(stretch_steps(), next_pause() - simulation_.step());
+    return 1.25 * static_cast<double>(steps) * seconds_per_step_ +
+           1.5 * outputs_.seconds_to_stop_at(simulation_.step() + steps) + 0.5;
+  }
+
+  void stop(const std::string& reason) {
+    outputs_.write_checkpoint();
+    outcome_.code = Exit::stopped;
+    outcome_.message =
+        fmt::format("stopped for {} at step {}, with a checkpoint; run again with --resume", reason,
+                    simulation_.step());
+  }
+
+  void diverge(const Fault& fault) {
+    outputs_.sync_tables();
+    const Problem& problem = job_.solver->problem();
+    const auto [i, j, k] = fault.cell;
+    const Point at = problem.grid.centre(i, j, k);
+    outcome_.code = Exit::diverged;
+    outcome_.reach(fault.step, simulation_.clock());
+    outcome_.message = fmt::format(
+        "the solution diverged at step {} (time {:.6g}) in cell [{}, {}, {}], at ({:.6g}, {:.6g}, "
+        "{:.6g}); {}",
+        fault.step, outcome_.time, i, j, k, at[0], at[1], at[2], job_.solver->remedy());
+  }
+
+  const Job& job_;
+  Simulation& simulation_;
+  const World& world_;
+  Console& console_;
+  const StopWatcher& stop_;
+  Outputs outputs_;
+  Outcome& outcome_;
+  int depth_;
+  double seconds_per_step_;
+};
+
+}  // namespace
+
+void run_loop(const Job& job, Simulation& simulation, Console& console, const StopWatcher& stop,
+              const Plan& plan, Outcome& outcome) {
+  Loop loop(job, simulation, console, stop, plan, outcome);
+  outcome.setup_seconds = stop.seconds_since_launch();
+  loop.run();
+}
+
+}  // namespace spillway
