@@ -22,7 +22,7 @@ class InterruptionScope {
 };
 
 // Long loops call this often. It throws if their work is no longer wanted, so on several ranks they
-// belong inside `Team::agree`.
+// belong inside `Communicator::agree`.
 void check_interruption();
 
 }  // namespace spillway

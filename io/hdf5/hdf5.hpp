@@ -10,7 +10,7 @@
 
 #include "io/base/file.hpp"
 #include "io/base/grid.hpp"
-#include "io/base/team.hpp"
+#include "io/base/communicator.hpp"
 
 namespace spillway::hdf5 {
 
@@ -50,7 +50,7 @@ class Writer {
   // Writes the file under a temporary name, then syncs and publishes it. `bytes` is the size of its
   // data. `lay_out` runs on rank 0 and makes the objects; `fill` calls `write` on every rank.
   // If anything fails, all ranks throw and no file is left.
-  static void create(const std::filesystem::path& file, Index bytes, const Team& team,
+  static void create(const std::filesystem::path& file, Index bytes, const Communicator& comm,
                      const std::function<void(Writer&)>& lay_out,
                      const std::function<void(Writer&)>& fill);
 

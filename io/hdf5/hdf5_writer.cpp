@@ -27,27 +27,27 @@ Handle bare_layout() {
 
 }  // namespace
 
-void Writer::create(const std::filesystem::path& file, Index bytes, const Team& team,
+void Writer::create(const std::filesystem::path& file, Index bytes, const Communicator& comm,
                     const std::function<void(Writer&)>& lay_out,
                     const std::function<void(Writer&)>& fill) {
   Writer writer(temporary_name(file));
   try {
-    team.on_root([&] {
+    comm.on_root([&] {
       std::filesystem::create_directories(std::filesystem::absolute(file).parent_path());
       require_space(file, bytes + metadata_allowance);
       writer.make_file(lay_out);
       // A network file system may write whole cached pages back, over another node's bytes.
-      if (team.size() > 1) writer.raw().drop_cache();
+      if (comm.size() > 1) writer.raw().drop_cache();
     });
-    const std::string places = team.from_root(nlohmann::json(writer.places_).dump());
-    team.agree([&] {
+    const std::string places = comm.from_root(nlohmann::json(writer.places_).dump());
+    comm.agree([&] {
       nlohmann::json::parse(places).get_to(writer.places_);
       fill(writer);
       if (!writer.raw_) return;
       writer.raw_->sync();
       writer.raw_->close();
     });
-    team.on_root([&] {
+    comm.on_root([&] {
       // Opening fails if the file is shorter than its own header says.
       const Checker check{writer.path_, Exit::failed};
       check(H5Fclose(check(H5Fopen(writer.path_.c_str(), H5F_ACC_RDONLY, file_access()))));
@@ -55,7 +55,7 @@ void Writer::create(const std::filesystem::path& file, Index bytes, const Team& 
     });
   } catch (const Error&) {
     std::error_code ignored;
-    if (team.is_root()) std::filesystem::remove(writer.path_, ignored);
+    if (comm.is_root()) std::filesystem::remove(writer.path_, ignored);
     throw;
   }
 }

@@ -119,14 +119,14 @@ void OutputFolder::start(const std::string& physics) {
   lock_->sync();
 }
 
-std::string why_not_shared(const fs::path& folder, const Team& team) {
-  if (team.size() == 1) return {};
+std::string why_not_shared(const fs::path& folder, const Communicator& comm) {
+  if (comm.size() == 1) return {};
   const fs::path file = folder / "ranks.token";
-  const std::string token = team.from_root(std::to_string(std::random_device{}()));
-  team.on_root([&] { replace_file(file, token); });
+  const std::string token = comm.from_root(std::to_string(std::random_device{}()));
+  comm.on_root([&] { replace_file(file, token); });
   std::string reason;
   try {
-    team.agree([&] {
+    comm.agree([&] {
       // A network file system may take a moment to show a new file on another node.
       for (const Stopwatch watch; file_content(file) != token;) {
         if (watch.seconds() > 4) {
@@ -141,7 +141,7 @@ std::string why_not_shared(const fs::path& folder, const Team& team) {
   } catch (const Error& error) {
     reason = error.what();
   }
-  team.on_root([&] { fs::remove(file); });
+  comm.on_root([&] { fs::remove(file); });
   return reason;
 }
 

@@ -5,7 +5,7 @@
 
 #include "io/base/file.hpp"
 #include "io/output/step_files.hpp"
-#include "io/base/team.hpp"
+#include "io/base/communicator.hpp"
 
 namespace spillway {
 
@@ -69,6 +69,6 @@ class OutputFolder {
 };
 
 // Why not every rank sees the folder that rank 0 has claimed; empty if all do. Collective.
-std::string why_not_shared(const std::filesystem::path& folder, const Team& team);
+std::string why_not_shared(const std::filesystem::path& folder, const Communicator& comm);
 
 }  // namespace spillway

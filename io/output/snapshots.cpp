@@ -46,12 +46,12 @@ std::optional<double> start_of_averages(const std::string& deck_text) {
 }  // namespace
 
 SnapshotSeries::SnapshotSeries(fs::path folder, Grid grid, std::vector<OutputField> fields,
-                               std::string deck, const Team& team)
+                               std::string deck, const Communicator& comm)
     : files_{std::move(folder), ".hdf"},
       grid_(grid),
       fields_(std::move(fields)),
       deck_(std::move(deck)),
-      team_(&team) {}
+      comm_(&comm) {}
 
 Index SnapshotSeries::file_bytes(const Grid& grid, const std::vector<OutputField>& fields) {
   Index bytes = 0;
@@ -68,7 +68,7 @@ void SnapshotSeries::remove(const fs::path& folder) {
 
 std::vector<std::string> SnapshotSeries::open() {
   std::vector<std::string> warnings;
-  team_->on_root([&] {
+  comm_->on_root([&] {
     for (const std::string& reason : index_.emplace(files_.folder).unreadable()) {
       warnings.push_back("a file is left out of its series: " + reason);
     }
@@ -131,7 +131,7 @@ void SnapshotSeries::lay_out(hdf5::Writer& file, Index step, double time) const 
 void SnapshotSeries::write(Index step, double time,
                            const std::function<void(const Sink&)>& produce) {
   std::string kept;
-  team_->on_root([&] {
+  comm_->on_root([&] {
     if (!would_lose_results(step, time)) return;
     kept = fmt::format(
         "{}: an earlier run wrote some of these steps with other settings, and its files were kept "
@@ -139,7 +139,7 @@ void SnapshotSeries::write(Index step, double time,
         files_.folder.string());
     kept_warning_ = kept;
   });
-  if (!team_->from_root(kept).empty()) return;
+  if (!comm_->from_root(kept).empty()) return;
 
   const Extent cells = grid_.cells;
   const auto fill = [&](hdf5::Writer& file) {
@@ -157,9 +157,9 @@ void SnapshotSeries::write(Index step, double time,
     });
   };
   hdf5::Writer::create(
-      files_.file(step), file_bytes(grid_, fields_) + std::ssize(deck_), *team_,
+      files_.file(step), file_bytes(grid_, fields_) + std::ssize(deck_), *comm_,
       [&](hdf5::Writer& file) { lay_out(file, step, time); }, fill);
-  team_->on_root([&] { index_.value().add(step, frame_at(step, time)); });
+  comm_->on_root([&] { index_.value().add(step, frame_at(step, time)); });
 }
 
 }  // namespace spillway

@@ -23,7 +23,7 @@ class SnapshotSeries {
   using Sink = std::function<void(std::size_t field, PlaneRange planes, const std::byte* values)>;
 
   SnapshotSeries(std::filesystem::path folder, Grid grid, std::vector<OutputField> fields,
-                 std::string deck, const Team& team);
+                 std::string deck, const Communicator& comm);
 
   // Indexes the files that earlier runs have left. Collective. Rank 0 gets a warning for each that
   // cannot be read.
@@ -52,7 +52,7 @@ class SnapshotSeries {
   Grid grid_;
   std::vector<OutputField> fields_;
   std::string deck_;
-  const Team* team_;
+  const Communicator* comm_;
   std::optional<SeriesIndex> index_;  // On rank 0.
   std::string kept_warning_;
 };

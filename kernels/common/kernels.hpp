@@ -9,7 +9,7 @@
 #include "kernels/common/fault.hpp"
 #include "kernels/common/gather.hpp"
 #include "kernels/common/ring.hpp"
-#include "kernels/common/tally.hpp"
+#include "kernels/common/step_reduction.hpp"
 
 namespace spillway {
 
@@ -17,21 +17,21 @@ namespace spillway {
 using Rings = std::array<RingView, max_rings>;
 
 // The items of the solver's per-plane side data that belong to a range of planes.
-struct SideItems {
+struct SparseItems {
   std::byte* data = nullptr;
   Index count = 0;
 };
 
 // One level of one step, on a range of planes.
-struct LevelTask {
+struct StageTask {
   Rings rings;
   PlaneRange planes;
   int stage = 0;   // Which level of the step.
   Index step = 0;  // The step that this level helps to reach.
-  SideItems side;
+  SparseItems side;
   FaultLog fault;
   double time_step = 0;
-  TallyLog tally;
+  ReductionLog reduction;
   int steps = 1;  // Or `Kernels::leap()`. `step` and `fault` are then those of the last.
 };
 
@@ -48,7 +48,7 @@ class Kernels {
   virtual ~Kernels() = default;
 
   // Both may return before the work is done; work runs in the order of the calls.
-  virtual void advance(const LevelTask& task) = 0;
+  virtual void advance(const StageTask& task) = 0;
   virtual void sum(const SumTask& task) = 0;
 
   // The steps that one level can take at once; an odd number.

@@ -1,6 +1,6 @@
-#include "kernels/common/cpu_marches.hpp"
+#include "kernels/common/cpu_columns.hpp"
 #include "kernels/common/plane_sums.hpp"
-#include "kernels/euler/cpu_march.hpp"
+#include "kernels/euler/cpu_column.hpp"
 #include "kernels/euler/drivers.hpp"
 #include "kernels/euler/totals.hpp"
 
@@ -12,17 +12,17 @@ class CpuDriver final : public Kernels {
  public:
   explicit CpuDriver(const Setup& setup)
       : setup_(setup),
-        bands_{setup.bounds.cells.x, even_share(setup.bounds.cells.y, most_rows), longest_march,
+        bands_{setup.bounds.cells.x, even_share(setup.bounds.cells.y, most_rows), longest_column,
                1} {
     marchers_.reserve(omp_get_max_threads());
     for (int i = 0; i < omp_get_max_threads(); ++i) marchers_.emplace_back(setup, bands_.height);
   }
 
-  void advance(const LevelTask& task) override {
+  void advance(const StageTask& task) override {
     const Stage stage(setup_, task);
     const Extent cells = setup_.bounds.cells;
     const int threads = threads_for(cells, task.planes, least_cells_per_thread);
-    march_on_threads(cells, bands_, task.planes, threads, [&](const March& band) {
+    for_tile_columns(cells, bands_, task.planes, threads, [&](const TileColumn& band) {
       marchers_.at(omp_get_thread_num())
           .march(stage, band.y, std::min(band.y + bands_.height, cells.y), band.planes);
     });
@@ -35,7 +35,7 @@ class CpuDriver final : public Kernels {
   [[nodiscard]] std::vector<std::string> tiles() const override { return {bands_.name()}; }
 
  private:
-  static constexpr int most_rows = 16, longest_march = 256;
+  static constexpr int most_rows = 16, longest_column = 256;
   static constexpr Index least_cells_per_thread = 2048;
 
   Setup setup_;

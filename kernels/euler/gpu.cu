@@ -1,7 +1,7 @@
-#include "kernels/common/march_kernels.hpp"
+#include "kernels/common/column_kernels.hpp"
 #include "kernels/common/plane_sums.cuh"
 #include "kernels/euler/drivers.hpp"
-#include "kernels/euler/gpu_march.cuh"
+#include "kernels/euler/gpu_column.cuh"
 #include "kernels/euler/totals.hpp"
 
 namespace spillway::euler {
@@ -16,14 +16,14 @@ class GpuDriver final : public Kernels {
     for (const int rows : {3, 5, 8, 12, Shape::most_rows}) {
       const Shape tile{rows};
       tiled_.offer({launcher, march_tile<Stage>, tile.threads(), tile.shared_bytes()},
-                   {Shape::cells_x, tile.cells_y(), longest_march, start_cost}, tile);
+                   {Shape::cells_x, tile.cells_y(), longest_column, start_cost}, tile);
     }
   }
 
-  void advance(const LevelTask& task) override {
+  void advance(const StageTask& task) override {
     tiled_.launch(chosen_, setup_.bounds.cells, task.planes,
-                  [&](const Marches& marches, Shape tile) {
-                    return MarchLaunch<Stage>{Stage(setup_, task), tile, marches};
+                  [&](const TileColumns& columns, Shape tile) {
+                    return ColumnLaunch<Stage>{Stage(setup_, task), tile, columns};
                   });
   }
 
@@ -40,10 +40,10 @@ class GpuDriver final : public Kernels {
 
   using Cells = GasCells<typename Stage::Scalar>;
 
-  static constexpr int longest_march = 256, start_cost = 2;
+  static constexpr int longest_column = 256, start_cost = 2;
 
   Setup setup_;
-  MarchKernels<MarchLaunch<Stage>, Shape> tiled_;
+  ColumnKernels<ColumnLaunch<Stage>, Shape> tiled_;
   int chosen_ = 0;
   GpuPlaneSums<Cells> sums_;
 };

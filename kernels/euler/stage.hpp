@@ -37,9 +37,9 @@ struct Stage {
   Scalar weight, time_step, highest_rate;
   std::array<Scalar, 3> step_per_length;
   FaultLog fault;
-  TallyLog tally;
+  ReductionLog reduction;
 
-  Stage(const Setup& setup, const LevelTask& task)
+  Stage(const Setup& setup, const StageTask& task)
       : gas(setup.gas.as<Scalar>()),
         bounds(setup.bounds),
         from(task.rings.at(task.stage),
@@ -55,7 +55,7 @@ struct Stage {
         time_step(task.time_step),
         highest_rate(std::min<double>(setup.highest_rate, std::numeric_limits<Scalar>::max())),
         fault(task.fault),
-        tally(task.tally) {
+        reduction(task.reduction) {
     for (int axis = 0; axis < 3; ++axis) {
       step_per_length.at(axis) = task.time_step * setup.gas.per_length.at(axis);
     }
@@ -102,7 +102,7 @@ struct Stage {
   }
 
   [[nodiscard]] SPILLWAY_HD bool counts_fallbacks(int z) const {
-    return tally.owned.begin <= z && z < tally.owned.end;
+    return reduction.owned.begin <= z && z < reduction.owned.end;
   }
 };
 

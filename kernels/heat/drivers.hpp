@@ -12,8 +12,8 @@ std::unique_ptr<Kernels> cpu_kernels(const Medium& medium, const stencil::Setup&
 std::unique_ptr<Kernels> gpu_kernels(const Medium& medium, const stencil::Setup& setup,
                                      Launcher& launcher);
 
-// Whether the GPU can take `leap_steps` at once.
-inline bool can_leap(const Medium& medium, const stencil::Setup& setup) {
+// Whether the GPU can take `fused_steps` at once.
+inline bool can_fuse_steps(const Medium& medium, const stencil::Setup& setup) {
   return !setup.fp64 && !medium.has_resistance && !medium.has_heating && medium.has_even_faces &&
          setup.bounds.cells.x % 4 == 0;
 }

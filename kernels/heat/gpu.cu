@@ -1,37 +1,37 @@
 #include "kernels/heat/drivers.hpp"
-#include "kernels/heat/gpu_leap.cuh"
+#include "kernels/heat/gpu_fused.cuh"
 #include "kernels/stencil/gpu_driver.cuh"
 
 namespace spillway::heat {
 namespace {
 
-// Adds leaps to the kernels for single steps.
-class LeapingDriver final : public Kernels {
-  using Tile = LeapTile<2, 16>;
+// Adds a kernel for fused steps to those for single steps.
+class FusingDriver final : public Kernels {
+  using Tile = FusedTile<2, 16>;
 
  public:
-  LeapingDriver(std::unique_ptr<Kernels> single, const Medium& medium,
+  FusingDriver(std::unique_ptr<Kernels> single, const Medium& medium,
                 const stencil::Bounds& bounds, Launcher& launcher)
       : single_(std::move(single)),
         medium_(medium),
         bounds_(bounds),
-        kernel_(launcher, heat::leap<Tile>, Tile::threads, sizeof(typename Tile::Edges)) {}
+        kernel_(launcher, heat::fuse_steps<Tile>, Tile::threads, sizeof(typename Tile::Edges)) {}
 
-  void advance(const LevelTask& task) override {
+  void advance(const StageTask& task) override {
     if (task.steps == 1) return single_->advance(task);
-    constexpr Tiling tiling{Tile::width, Tile::height, 256, 2 * leap_steps + 1};
-    const Marches marches(bounds_.cells, tiling, task.planes, kernel_.wave());
-    LeapLaunch launch{{LeapStencil(medium_), bounds_, task}, {}, {}, marches};
+    constexpr Tiling tiling{Tile::width, Tile::height, 256, 2 * fused_steps + 1};
+    const TileColumns columns(bounds_.cells, tiling, task.planes, kernel_.wave());
+    FusedLaunch launch{{FusedStencil(medium_), bounds_, task}, {}, {}, columns};
     for (int axis = 0; axis < 3; ++axis) {
       for (int side = 0; side < 2; ++side) {
         launch.face_sign[axis][side] = bounds_.is_odd(axis, side) ? -1 : 1;
         launch.face_heat[axis][side] = static_cast<float>(medium_.face_heat[axis][side]);
       }
     }
-    kernel_.launch_blocks(marches.count(), launch);
+    kernel_.launch_blocks(columns.count(), launch);
   }
 
-  [[nodiscard]] int leap() const override { return kernel_.wave() > 0 ? leap_steps : 1; }
+  [[nodiscard]] int fused_steps() const override { return kernel_.wave() > 0 ? heat::fused_steps : 1; }
 
   void sum(const SumTask& task) override { single_->sum(task); }
   [[nodiscard]] std::vector<std::string> tiles() const override { return single_->tiles(); }
@@ -41,7 +41,7 @@ class LeapingDriver final : public Kernels {
   std::unique_ptr<Kernels> single_;
   Medium medium_;
   stencil::Bounds bounds_;
-  GpuKernel<LeapLaunch> kernel_;
+  GpuKernel<FusedLaunch> kernel_;
 };
 
 template <class Physics>
@@ -67,8 +67,8 @@ std::unique_ptr<Kernels> gpu_kernels(const Medium& medium, const stencil::Setup&
                                      Launcher& launcher) {
   auto single = with_stencil(medium, setup.fp64,
                              [&](const auto& physics) { return drive(physics, setup, launcher); });
-  if (!can_leap(medium, setup)) return single;
-  return std::make_unique<LeapingDriver>(std::move(single), medium, setup.bounds, launcher);
+  if (!can_fuse_steps(medium, setup)) return single;
+  return std::make_unique<FusingDriver>(std::move(single), medium, setup.bounds, launcher);
 }
 
 }  // namespace spillway::heat

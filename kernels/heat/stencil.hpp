@@ -18,7 +18,7 @@ struct Medium {
   double face_heat[3][2] = {};
 };
 
-constexpr int leap_steps = 3;
+constexpr int fused_steps = 3;
 
 constexpr int resistance_ring = 2;
 SPILLWAY_HD constexpr int heating_ring(bool has_resistance) { return has_resistance ? 3 : 2; }

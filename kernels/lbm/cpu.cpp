@@ -1,17 +1,17 @@
 #include <span>
 
-#include "kernels/common/cpu_marches.hpp"
+#include "kernels/common/cpu_columns.hpp"
 #include "kernels/common/plane_sums.hpp"
 #include "kernels/lbm/boundary_cell.hpp"
-#include "kernels/lbm/cpu_march.hpp"
+#include "kernels/lbm/cpu_column.hpp"
 #include "kernels/lbm/drivers.hpp"
 #include "kernels/lbm/observables.hpp"
 
 namespace spillway::lbm {
 namespace {
 
-constexpr int longest_march = 128;
-constexpr int march_start_cost = 2;
+constexpr int longest_column = 128;
+constexpr int column_start_cost = 2;
 constexpr Index least_cells_per_thread = 2048;
 
 template <class Storage>
@@ -20,14 +20,14 @@ class CpuKernels final : public FlowKernels {
   explicit CpuKernels(const Lattice& lattice)
       : lattice_(lattice),
         tiling_{round_up(even_share(lattice.cells.x, CpuTile::max_width), CpuTile::width_unit),
-                even_share(lattice.cells.y, CpuTile::max_height), longest_march, march_start_cost} {
+                even_share(lattice.cells.y, CpuTile::max_height), longest_column, column_start_cost} {
   }
 
-  void advance(const LevelTask& task) override {
+  void advance(const StageTask& task) override {
     const Step step(lattice_, task);
     const Extent cells = lattice_.cells;
     const int threads = threads_for(cells, task.planes, least_cells_per_thread);
-    march_on_threads(cells, tiling_, task.planes, threads, [&](const March& m) {
+    for_tile_columns(cells, tiling_, task.planes, threads, [&](const TileColumn& m) {
       march_tile(step,
                  {m.x, m.y, std::min(tiling_.width, cells.x - m.x),
                   std::min(tiling_.height, cells.y - m.y)},
@@ -38,13 +38,13 @@ class CpuKernels final : public FlowKernels {
     for (Index i = 0; i < task.side.count; ++i) update_boundary_cell<Storage>(step, boundary[i]);
 
     const Averaging& averaging = lattice_.averaging;
-    const bool boosts = boost().is_due(task.step), samples = averaging.is_due(task.step);
-    if (!boosts && !samples) return;
+    const bool extrapolates = extrapolation().is_due(task.step), samples = averaging.is_due(task.step);
+    if (!extrapolates && !samples) return;
 #pragma omp parallel for num_threads(threads) collapse(2)
     for (int z = task.planes.begin; z < task.planes.end; ++z) {
       for (Index cell = 0; cell < cells.area(); ++cell) {
-        if (boosts)
-          boost_cell<typename Storage::Real>(step, task.rings[earlier_ring], boost().gain, z, cell);
+        if (extrapolates)
+          extrapolate_cell<typename Storage::Real>(step, task.rings[earlier_ring], extrapolation().gain, z, cell);
         if (samples)
           add_sample<Storage>(step, task.rings[averaging.ring], averaging.samples_by(task.step), z,
                               cell);

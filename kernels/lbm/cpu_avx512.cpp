@@ -3,7 +3,7 @@
 #ifdef SPILLWAY_AVX512
 #include <memory>
 
-#include "kernels/lbm/cpu_march.hpp"
+#include "kernels/lbm/cpu_column.hpp"
 
 namespace spillway::lbm {
 

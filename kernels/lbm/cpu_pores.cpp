@@ -23,7 +23,7 @@ class CpuPoreKernels final : public FlowKernels {
     }
   }
 
-  void advance(const LevelTask& task) override {
+  void advance(const StageTask& task) override {
     const Step step(lattice_, task);
 #pragma omp parallel if (lattice_.pore_slots >= least_shared_slots)
     {
@@ -37,8 +37,8 @@ class CpuPoreKernels final : public FlowKernels {
         for (int first = 0; first < count; first += chunk_slots) {
           const int end = std::min(count, first + chunk_slots);
           update_chunk(step, planes, z, first, end);
-          for (int slot = first; slot < end && boost().is_due(task.step); ++slot)
-            boost_pore<Real>(step, task.rings[earlier_ring], boost().gain, z, slot);
+          for (int slot = first; slot < end && extrapolation().is_due(task.step); ++slot)
+            extrapolate_pore<Real>(step, task.rings[earlier_ring], extrapolation().gain, z, slot);
         }
       }
     }

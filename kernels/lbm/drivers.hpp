@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "kernels/common/launcher.hpp"
-#include "kernels/lbm/boost.hpp"
+#include "kernels/lbm/extrapolation.hpp"
 #include "kernels/lbm/boundary_cell.hpp"
 
 namespace spillway::lbm {
@@ -24,14 +24,14 @@ class FlowKernels : public Kernels {
  public:
   virtual void sum_loads(const LoadTask& /*task*/) {}
 
-  // For the steps from now on. The lattice must be one that `is_boosted`.
-  void set_boost(Boost boost) { boost_ = boost; }
+  // For the steps from now on. The lattice must be one that `is_extrapolated`.
+  void set_extrapolation(Extrapolation extrapolation) { extrapolation_ = extrapolation; }
 
  protected:
-  [[nodiscard]] Boost boost() const { return boost_; }
+  [[nodiscard]] Extrapolation extrapolation() const { return extrapolation_; }
 
  private:
-  Boost boost_;
+  Extrapolation extrapolation_;
 };
 
 std::unique_ptr<Kernels> cpu_kernels(const Lattice& lattice);

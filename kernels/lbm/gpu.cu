@@ -1,16 +1,16 @@
-#include "kernels/common/march_kernels.hpp"
+#include "kernels/common/column_kernels.hpp"
 #include "kernels/common/plane_sums.cuh"
 #include "kernels/lbm/drivers.hpp"
 #include "kernels/lbm/gpu_loads.cuh"
-#include "kernels/lbm/gpu_march.cuh"
+#include "kernels/lbm/gpu_column.cuh"
 #include "kernels/lbm/gpu_planes.cuh"
 #include "kernels/lbm/observables.hpp"
 
 namespace spillway::lbm {
 namespace {
 
-constexpr int longest_march = 64;
-constexpr int march_start_cost = 3;
+constexpr int longest_column = 64;
+constexpr int column_start_cost = 3;
 constexpr int widest_in_step = 768;  // Cells along x; see `Tile`.
 
 struct BoundaryLaunch {
@@ -45,11 +45,11 @@ __global__ void add_samples(const __grid_constant__ CellLaunch launch) {
 }
 
 template <class Real>
-__global__ void boost_cells(const __grid_constant__ CellLaunch launch) {
+__global__ void extrapolate_cells(const __grid_constant__ CellLaunch launch) {
   await_previous_kernel();
   const auto [z, cell] = plane_thread(launch.planes, launch.blocks_per_plane);
   if (cell < launch.step.lattice.cells.area())
-    boost_cell<Real>(launch.step, launch.ring, launch.gain, z, cell);
+    extrapolate_cell<Real>(launch.step, launch.ring, launch.gain, z, cell);
 }
 
 template <class Storage>
@@ -59,7 +59,7 @@ class GpuKernels final : public FlowKernels {
       : lattice_(lattice),
         boundary_(launcher, update_boundary<Storage>, 64),
         samples_(launcher, add_samples<Storage>, sample_threads),
-        boosts_(launcher, boost_cells<typename Storage::Real>, sample_threads),
+        extrapolations_(launcher, extrapolate_cells<typename Storage::Real>, sample_threads),
         loads_(launcher),
         sums_(launcher) {
     // The last tile of each list fits the 64 KiB of shared memory that sm_75 has.
@@ -80,19 +80,19 @@ class GpuKernels final : public FlowKernels {
     }
   }
 
-  void advance(const LevelTask& task) override {
+  void advance(const StageTask& task) override {
     const Step step(lattice_, task);
-    bulk_.launch(chosen_, lattice_.cells, task.planes, [&](const Marches& marches, int lanes) {
-      return MarchLaunch{step, marches, static_cast<int>(lattice_.cells.area() / lanes)};
+    bulk_.launch(chosen_, lattice_.cells, task.planes, [&](const TileColumns& columns, int lanes) {
+      return ColumnLaunch{step, columns, static_cast<int>(lattice_.cells.area() / lanes)};
     });
     boundary_.launch_threads(
         task.side.count, {step, reinterpret_cast<BoundaryCell*>(task.side.data), task.side.count});
     const auto blocks =
         static_cast<unsigned>(divide_up<Index>(lattice_.cells.area(), sample_threads));
     const Index all = Index{blocks} * task.planes.size();
-    if (boost().is_due(task.step))
-      boosts_.launch_blocks(all,
-                            {step, task.planes, blocks, task.rings[earlier_ring], 0, boost().gain});
+    if (extrapolation().is_due(task.step))
+      extrapolations_.launch_blocks(all,
+                            {step, task.planes, blocks, task.rings[earlier_ring], 0, extrapolation().gain});
     if (const Averaging& averaging = lattice_.averaging; averaging.is_due(task.step)) {
       samples_.launch_blocks(all, {step, task.planes, blocks, task.rings[averaging.ring],
                                    averaging.samples_by(task.step)});
@@ -116,14 +116,14 @@ class GpuKernels final : public FlowKernels {
   void offer(Launcher& launcher) {
     if (lattice_.cells.x % Tile::lanes != 0) return;
     bulk_.offer({launcher, march<Tile>, Tile::threads, Exchange<Tile>::shared_bytes},
-                {Tile::width, Tile::height, longest_march, march_start_cost}, Tile::lanes);
+                {Tile::width, Tile::height, longest_column, column_start_cost}, Tile::lanes);
   }
 
   Lattice lattice_;
-  MarchKernels<MarchLaunch> bulk_;
+  ColumnKernels<ColumnLaunch> bulk_;
   int chosen_ = 0;
   GpuKernel<BoundaryLaunch> boundary_;
-  GpuKernel<CellLaunch> samples_, boosts_;
+  GpuKernel<CellLaunch> samples_, extrapolations_;
   GpuLoadSums loads_;
   GpuPlaneSums<FlowCells<Storage>> sums_;
 };

@@ -1,146 +1,159 @@
-// How a thread of the bulk kernel reads its column of cells. The 16-bit kernel is bound by its
-// instructions, so whatever is rare stays off the path from one plane to the next.
+// The bulk GPU kernel. A block marches a tile with a one-cell rim along z, a thread to a column or
+// two. Streaming in x and y goes through shared memory, streaming in z through registers.
 #pragma once
 
-#include "kernels/lbm/gpu_tile.cuh"
-#include "kernels/lbm/lattice.hpp"
+#include "kernels/common/launcher.hpp"
+#include "kernels/common/tile_columns.hpp"
+#include "kernels/lbm/gpu_thread.cuh"
+#include "kernels/lbm/gpu_exchange.cuh"
+#include "kernels/lbm/streaming.hpp"
+#include "kernels/lbm/stretch.hpp"
 
 namespace spillway::lbm {
 
-// Reads a plane ahead of its use. The mask runs one plane further ahead, since it decides whether
-// cells are read at all.
-template <class Storage, int Lanes, bool Solids>
-class ColumnReader {
-  using Real = typename Storage::Real;
-  using Word = typename Storage::Word;
-  using Words = Pack<Word, Lanes>;
-  using MaskBytes = Pack<MaskByte, Lanes>;
+struct ColumnLaunch {
+  Step step;
+  TileColumns columns;
 
- public:
-  // The first lane is at (x, y). The thread is at most one place outside the box.
-  __device__ ColumnReader(const Step& step, int packs, int x, int y, PlaneRange planes)
-      : ColumnReader(step, packs, step.lattice.source(0, x), step.lattice.source(1, y),
-                     step.lattice.source(1, y + 1), sources(step.lattice, planes)) {
-    if constexpr (Solids) read_mask(planes.begin - 1);
-    read(planes.begin - 1);
-  }
-
-  // Its place in a field, counted in packs of `Lanes` cells.
-  [[nodiscard]] __device__ int pack() const { return pack_; }
-  [[nodiscard]] __device__ int block(int lane) const { return Solids ? blocks_[lane] : 0; }
-
-  // Returns plane z, and moves the blocks up to it.
-  __device__ std::array<Moments<Real>, Lanes> take(int z) {
-    std::array<Moments<Real>, Lanes> cells;
-#pragma unroll
-    for (int lane = 0; lane < Lanes; ++lane) {
-      Word words[Storage::words];
-#pragma unroll
-      for (int k = 0; k < Storage::words; ++k)
-        words[k] = solid_ahead(lane) ? Storage::zero : ahead_[k].at[lane];
-      cells[lane] = Storage::decode(words, step_.lattice.quanta);
-    }
-    if (Solids && (negated_ != 0 || is_beyond(z))) reflect(cells, z);
-    read(z + 1);
-    return cells;
-  }
-
- private:
-  // Marks a thread beyond an x face that is not periodic, whose lanes are in reverse order.
-  static constexpr unsigned reversed = 1U << moment_count;
-
-  __device__ ColumnReader(const Step& step, int packs, Source x, Source y, Source north,
-                          PlaneRange planes)
-      : step_(step),
-        packs_(packs),
-        pack_((y.index * step.lattice.cells.x + x.index) / Lanes),
-        to_north_((north.index - y.index) * step.lattice.cells.x / Lanes),
-        walls_(x.solid || y.solid ? solid_patch : (north.solid ? patch_of(0, solid_patch) : 0)),
-        negated_(x.solid || y.solid ? 0 : reflection(x, y)),
-        top_(step.lattice.faces[2][0] == Face::periodic ? ~0U : step.lattice.cells.z - 1),
-        planes_(planes),
-        state_(step.in, planes.begin),
-        mask_(step.mask, planes.begin) {}
-
-  __device__ static unsigned reflection(Source x, Source y) {
-    return ((x.negated ^ y.negated) & (reversed - 1)) | (x.negated != 0 ? reversed : 0);
-  }
-
-  // Beyond a face that is not periodic, the end plane stands in for the next one.
-  __device__ static PlaneRange sources(const Lattice& lattice, PlaneRange planes) {
-    return {lattice.source(2, planes.begin - 1).index, lattice.source(2, planes.end).index + 1};
-  }
-
-  [[nodiscard]] __device__ int nearest(int z) const {
-    return max(planes_.begin, min(z, planes_.end - 1));
-  }
-  [[nodiscard]] __device__ bool is_beyond(int z) const { return static_cast<unsigned>(z) > top_; }
-  [[nodiscard]] __device__ bool solid_ahead(int lane) const {
-    return (block(lane) & block_bit({0, 0, 1})) != 0;
-  }
-
-  __device__ void reflect(std::array<Moments<Real>, Lanes>& cells, int z) const {
-    const unsigned negated = negated_ ^ step_.lattice.source(2, z).negated;
-#pragma unroll
-    for (int lane = 0; lane < Lanes; ++lane)
-      cells[lane] = negate(cells[lane], solid_ahead(lane) ? 0 : negated);
-    if (Lanes == 2 && (negated_ & reversed) != 0) {
-      const Moments<Real> first = cells[0];
-      cells[0] = cells[Lanes - 1];
-      cells[Lanes - 1] = first;
-    }
-  }
-
-  __device__ void read_mask(int z) {
-    const MaskBytes* mask = mask_[nearest(z)] + pack_;
-    own_bytes_ = mask[0];
-    north_bytes_ = mask[to_north_];
-  }
-
-  __device__ void read(int z) {
-    bool wanted = !Solids;
-    if constexpr (Solids) {
-      const int walls = is_beyond(z) && step_.lattice.source(2, z).solid ? solid_patch : walls_;
-#pragma unroll
-      for (int lane = 0; lane < Lanes; ++lane) {
-        const int patch = patch_of(own_bytes_.at[lane], north_bytes_.at[lane]);
-        blocks_[lane] = raise_block(blocks_[lane], patch | walls);
-        wanted = wanted || !solid_ahead(lane);
-      }
-      read_mask(z + 1);
-    }
-    const Words* from = state_[nearest(z)] + pack_;
-    // Pairs leave too few warps to hide the wait for memory, so the threads share out the fields of
-    // the next plane and ask for them early. In FP32 that only crowds the rims out of the cache.
-    if constexpr (Lanes == 2) {
-      const Words* later = state_[nearest(z + 1)] + pack_ + threadIdx.x % Storage::words * packs_;
-      asm volatile("prefetch.global.L2 [%0];" ::"l"(later));
-    }
-    if (!wanted) return;
-#pragma unroll
-    for (Words& words : ahead_) {
-      words = load_once(from);
-      from += packs_;
-    }
-  }
-
-  // Past the first-level cache.
-  __device__ static Words load_once(const Words* from) {
-    using Bits = std::conditional_t<sizeof(Words) == 4, unsigned, uint2>;
-    return std::bit_cast<Words>(__ldcg(reinterpret_cast<const Bits*>(from)));
-  }
-
-  const Step& step_;
-  int packs_, pack_, to_north_;
-  int walls_;  // The part of each patch that lies in a face.
-  unsigned negated_;
-  unsigned top_;  // The last plane inside the box; all are, along a periodic z.
-  PlaneRange planes_;
-  RingLap<const Words> state_;
-  RingLap<const MaskBytes> mask_;
-  MaskBytes own_bytes_{}, north_bytes_{};
-  int blocks_[Lanes] = {};
-  Words ahead_[Storage::words] = {};
+  int packs;  // The cells of a plane, over the lanes of a thread.
 };
+
+// Collides a thread's cells in plane z, and stores them. What a solid cell gets does not matter.
+template <class Tile, bool Solids, class Column>
+__device__ __forceinline__ void finish_plane(
+    const ColumnLaunch& launch, const Column& column, const RingLap<typename Tile::Words>& out,
+    int3 at, const std::array<Moments<typename Tile::Real>, Tile::lanes>& streamed) {
+  using Storage = typename Tile::Storage;
+  using Real = typename Tile::Real;
+  using Words = typename Tile::Words;
+  const Lattice& lattice = launch.step.lattice;
+  const Fluid<Real>& fluid = lattice.fluid<Real>();
+  const auto is_wet = [&](int lane) { return (column.block(lane) & block_bit({0, 0, -1})) == 0; };
+  if (!is_wet(0) && !is_wet(Tile::lanes - 1)) return;
+
+  typename Storage::Word words[Tile::lanes][Storage::words];
+  bool failed[Tile::lanes];
+  const auto collide_lanes = [&](bool has_eddies) {
+#pragma unroll
+    for (int lane = 0; lane < Tile::lanes; ++lane) {
+      Real tau = fluid.tau, keep = fluid.keep;
+      if (Solids && lattice.sponge.present) {
+        damp<Real>(
+            lattice.damping(0, at.x + lane) + (lattice.damping(1, at.y) + lattice.damping(2, at.z)),
+            tau, keep);
+      }
+      const Moments<Real> m = collide(streamed[lane], fluid, tau, keep, has_eddies);
+      failed[lane] = !Storage::encode(m, words[lane], lattice.quanta) && is_wet(lane);
+    }
+  };
+  // With one branch for both lanes, their long chains of roots can be interleaved.
+  if constexpr (Tile::lanes == 2 && !Solids) {
+    fluid.eddy > 0 ? collide_lanes(true) : collide_lanes(false);
+  } else {
+    collide_lanes(fluid.eddy > 0);
+  }
+  Words* to = out[at.z] + column.pack();
+#pragma unroll
+  for (int k = 0; k < Storage::words; ++k, to += launch.packs) {
+    Words pack;
+#pragma unroll
+    for (int lane = 0; lane < Tile::lanes; ++lane) pack.at[lane] = words[lane][k];
+    Tile::store(to, pack);
+  }
+  if (failed[0] || failed[Tile::lanes - 1])
+    launch.step.fault.report(lattice.cells, at.z,
+                             column.pack() * Tile::lanes + (failed[0] ? 0 : 1));
+}
+
+// `corner` is the tile's first cell.
+template <class Tile, bool Solids>
+__device__ __forceinline__ void march_planes(const ColumnLaunch& launch, int2 corner,
+                                             PlaneRange planes) {
+  using Real = typename Tile::Real;
+  constexpr int lanes = Tile::lanes;
+  extern __shared__ __align__(16) unsigned char shared[];
+  const Extent cells = launch.step.lattice.cells;
+  const int2 place = Tile::place(static_cast<int>(threadIdx.x));
+  const int x = corner.x + (place.x - 1) * lanes, y = corner.y + place.y - 1;
+
+  // A thread with no column of its own repeats one that is read anyway.
+  ColumnReader<typename Tile::Storage, lanes, Solids> column(
+      launch.step, launch.packs, min(x, cells.x), min(y, min(corner.y + Tile::height, cells.y)),
+      planes);
+  Exchange<Tile> exchange(shared, place);
+  const auto send = [&](int z) {
+    std::array<Populations<Real>, lanes> own;
+    const auto moments = column.take(z);
+#pragma unroll
+    for (int lane = 0; lane < lanes; ++lane) own[lane] = rebuild(moments[lane]);
+    exchange.send(own);
+    asm volatile("bar.sync 0;" ::: "memory");  // Whole warps may come here from different loops.
+    return own;
+  };
+  // Skipping the rest of a shared loop costs every thread a copy of its sums at each plane. Pairs
+  // are bound by instructions, so their rim has a loop of its own; for single cells that is slower.
+  // The vote tells the compiler that no warp is split.
+  const bool only_sends = Tile::is_rim(place) || y >= cells.y;
+  if (lanes == 2 && __any_sync(~0U, only_sends)) {
+#pragma unroll 1
+    for (int z = planes.begin - 1; z <= planes.end; ++z, exchange.swap_buffers()) send(z);
+    return;
+  }
+
+  const RingLap<typename Tile::Words> out(launch.step.out, planes.begin);
+  std::array<Moments<Real>, lanes> partial{};
+  std::array<Layer<Real>, lanes> rising{};
+#pragma unroll 1
+  for (int z = planes.begin - 1; z <= planes.end; ++z, exchange.swap_buffers()) {
+    const auto own = send(z);
+    if (lanes == 1 && (only_sends || x >= cells.x)) continue;
+    const auto arrived = exchange.receive(own);
+    std::array<Moments<Real>, lanes> streamed;
+    bool meets_wall = false;
+#pragma unroll
+    for (int lane = 0; lane < lanes; ++lane) {
+      const auto arriving = [&](int i) { return arrived[lane].f[i]; };
+      streamed[lane] = finish_cell(partial[lane], arriving);
+      partial[lane] = begin_cell(rising[lane], arriving);
+      rising[lane] = rising_layer<Real>(arriving);
+      const int block = column.block(lane);
+      meets_wall = meets_wall || ((block & link_bits) != 0 && (block & block_bit({0, 0, 0})) == 0);
+    }
+    if (meets_wall) {
+      const auto sent = exchange.recall(own);
+#pragma unroll
+      for (int lane = 0; lane < lanes; ++lane) {
+        if ((column.block(lane) & link_bits) == 0) continue;
+        partial[lane] = bounce_back(partial[lane], [&](int i) {
+          return (column.block(lane) & block_bit(direction(i))) != 0 ? sent[lane].f[i] : Real{0};
+        });
+      }
+    }
+    if (z > planes.begin && (lanes == 1 || x < cells.x))
+      finish_plane<Tile, Solids>(launch, column, out, {x, y, z - 1}, streamed);
+  }
+}
+
+// Most of a wind tunnel is far from any face or body. There a block skips the mask and all that
+// goes with it, and runs as fast as in a periodic box.
+template <class Tile>
+__global__ void __launch_bounds__(Tile::threads, Tile::blocks_per_processor)
+    march(const __grid_constant__ ColumnLaunch launch) {
+  auto [x, y, planes] = launch.columns[static_cast<int>(blockIdx.x)];
+  const int2 corner{x, y};
+  await_previous_kernel();
+  while (!planes.empty()) {
+    const Stretch next = next_stretch(
+        launch.step.lattice, {{corner.x, corner.y, planes.begin},
+                              {corner.x + Tile::width, corner.y + Tile::height, planes.end}});
+    if (next.is_open) {
+      march_planes<Tile, false>(launch, corner, {planes.begin, next.end});
+    } else {
+      march_planes<Tile, true>(launch, corner, {planes.begin, next.end});
+    }
+    planes.begin = next.end;
+    __syncthreads();
+  }
+}
 
 }  // namespace spillway::lbm

@@ -71,10 +71,10 @@ __global__ void __launch_bounds__(pore_threads, 24 / sizeof(Real))
 }
 
 template <class Real>
-__global__ void boost_pores(const __grid_constant__ PoreLaunch launch) {
+__global__ void extrapolate_pores(const __grid_constant__ PoreLaunch launch) {
   await_previous_kernel();
   const auto [z, slot] = plane_thread(launch.planes, launch.blocks_per_plane);
-  boost_pore<Real>(launch.step, launch.earlier, launch.gain, z, slot);
+  extrapolate_pore<Real>(launch.step, launch.earlier, launch.gain, z, slot);
 }
 
 struct GatherLaunch {
@@ -97,11 +97,11 @@ class GpuPoreKernels final : public FlowKernels {
   GpuPoreKernels(const Lattice& lattice, Launcher& launcher)
       : lattice_(lattice),
         update_(launcher, update_pores<Real>, pore_threads),
-        boost_(launcher, boost_pores<Real>, pore_threads),
+        extrapolation_(launcher, extrapolate_pores<Real>, pore_threads),
         gather_(launcher, gather_pores<Real>, pore_threads),
         sums_(launcher) {}
 
-  void advance(const LevelTask& task) override {
+  void advance(const StageTask& task) override {
     PoreLaunch launch{Step(lattice_, task), task.planes};
     const auto run = [&](const GpuKernel<PoreLaunch>& kernel, int rounds) {
       launch.rounds = rounds;
@@ -112,10 +112,10 @@ class GpuPoreKernels final : public FlowKernels {
     const Index waves =
         Index{lattice_.pore_slots} * task.planes.size() / pore_threads / update_.wave();
     run(update_, static_cast<int>(std::clamp<Index>(waves / 8, 1, 4)));
-    if (!boost().is_due(task.step)) return;
+    if (!extrapolation().is_due(task.step)) return;
     launch.earlier = task.rings[earlier_ring];
-    launch.gain = boost().gain;
-    run(boost_, 1);
+    launch.gain = extrapolation().gain;
+    run(extrapolation_, 1);
   }
 
   void sum(const SumTask& task) override {
@@ -130,7 +130,7 @@ class GpuPoreKernels final : public FlowKernels {
 
  private:
   Lattice lattice_;
-  GpuKernel<PoreLaunch> update_, boost_;
+  GpuKernel<PoreLaunch> update_, extrapolation_;
   GpuKernel<GatherLaunch> gather_;
   GpuPlaneSums<PoreCells<Real>> sums_;
 };

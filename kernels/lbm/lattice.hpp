@@ -56,7 +56,7 @@ struct Lattice {
   Quanta quanta;
   Averaging averaging;
   int pore_slots = 0;       // Of each plane, if the rings are packed; see pores.hpp.
-  bool is_boosted = false;  // It then has a ring of earlier densities; see boost.hpp.
+  bool is_extrapolated = false;  // It then has a ring of earlier densities; see extrapolation.hpp.
 
   template <class Scalar>
   [[nodiscard]] SPILLWAY_HD const Fluid<Scalar>& fluid() const {
@@ -132,16 +132,16 @@ SPILLWAY_HD constexpr int patch_of(int own_byte, int north_byte) {
   return own_byte | (north_byte & 0b111000) << 3;
 }
 
-// The solver's rings, by their place in its scheme.
+// The places of the kernels' arguments.
 enum RingIndex : std::uint8_t { current_ring, next_ring, mask_ring, earlier_ring };
 
-// A level as the kernels see it.
+// A step as the kernels see it.
 struct Step {
   Lattice lattice;
   RingView in, out, mask;
   FaultLog fault;
 
-  Step(const Lattice& box, const LevelTask& task)
+  Step(const Lattice& box, const StageTask& task)
       : lattice(box),
         in(task.rings[current_ring]),
         out(task.rings[next_ring]),

@@ -1,7 +1,7 @@
 // What outputs and monitors read from a cell.
 #pragma once
 
-#include "kernels/lbm/boost.hpp"
+#include "kernels/lbm/extrapolation.hpp"
 #include "kernels/lbm/lattice.hpp"
 
 namespace spillway::lbm {
@@ -110,7 +110,7 @@ struct SummedRings {
 
   template <class Real>
   [[nodiscard]] SPILLWAY_HD const Real* earlier_plane(int z) const {
-    return lattice.is_boosted ? earlier.plane<Real>(z) : nullptr;
+    return lattice.is_extrapolated ? earlier.plane<Real>(z) : nullptr;
   }
 };
 

@@ -1,4 +1,4 @@
-// Streaming, as a march along z sees it. A cell's populations arrive in three groups: rising from
+// Streaming, as it looks to a kernel that marches along z. A cell's populations arrive in three groups: rising from
 // the plane below, from its own plane, and falling from the plane above. Each group is folded into
 // raw moments as it passes, so no population is ever stored.
 //

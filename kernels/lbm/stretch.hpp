@@ -1,4 +1,4 @@
-// Finds the stretches of a tile's march that no face, sponge or solid affects.
+// Finds the stretches of a tile column that no face, sponge or solid affects.
 #pragma once
 
 #include "kernels/lbm/lattice.hpp"
@@ -6,12 +6,12 @@
 namespace spillway::lbm {
 
 struct Stretch {
-  int end;  // Its planes run from the march's first up to this one.
+  int end;  // Its planes run from the column's first up to this one.
   bool is_open;
 };
 
-SPILLWAY_HD Stretch next_stretch(const Lattice& lattice, const Box& march) {
-  const int z = march.low[2], end = march.high[2];
+SPILLWAY_HD Stretch next_stretch(const Lattice& lattice, const Box& column) {
+  const int z = column.low[2], end = column.high[2];
   if (!lattice.has_mask) return {end, true};
   const auto clear_of_faces = [&](int axis) {
     constexpr int far = 1 << 30;
@@ -24,9 +24,9 @@ SPILLWAY_HD Stretch next_stretch(const Lattice& lattice, const Box& march) {
   SPILLWAY_UNROLL
   for (int axis = 0; axis < 2; ++axis) {
     const PlaneRange clear = clear_of_faces(axis);
-    if (march.low[axis] < clear.begin || march.high[axis] > clear.end) return {end, false};
+    if (column.low[axis] < clear.begin || column.high[axis] > clear.end) return {end, false};
     meets_solids =
-        meets_solids && march.low[axis] < solids.high[axis] && solids.low[axis] < march.high[axis];
+        meets_solids && column.low[axis] < solids.high[axis] && solids.low[axis] < column.high[axis];
   }
 
   PlaneRange open = clear_of_faces(2);

@@ -1,9 +1,9 @@
 // Runs a stencil on the CPU's threads.
 #pragma once
 
-#include "kernels/common/cpu_marches.hpp"
+#include "kernels/common/cpu_columns.hpp"
 #include "kernels/common/plane_sums.hpp"
-#include "kernels/stencil/cpu_march.hpp"
+#include "kernels/stencil/cpu_column.hpp"
 #include "kernels/stencil/setup.hpp"
 #include "kernels/stencil/totals.hpp"
 
@@ -15,15 +15,15 @@ class CpuDriver final : public Kernels {
   CpuDriver(const Stencil& stencil, Setup setup)
       : stencil_(stencil),
         setup_(std::move(setup)),
-        bands_{setup_.bounds.cells.x, rows_per_band(setup_.bounds.cells), longest_march,
+        bands_{setup_.bounds.cells.x, rows_per_band(setup_.bounds.cells), longest_column,
                Stencil::radius},
         marchers_(omp_get_max_threads(), {stencil, setup_.bounds}) {}
 
-  void advance(const LevelTask& task) override {
+  void advance(const StageTask& task) override {
     const Step step(stencil_, setup_.bounds, task);
     const Extent cells = setup_.bounds.cells;
     const int threads = threads_for(cells, task.planes, least_cells_per_thread);
-    march_on_threads(cells, bands_, task.planes, threads, [&](const March& band) {
+    for_tile_columns(cells, bands_, task.planes, threads, [&](const TileColumn& band) {
       marchers_.at(omp_get_thread_num())
           .march(step, band.y, std::min(band.y + bands_.height, cells.y), band.planes);
     });
@@ -44,7 +44,7 @@ class CpuDriver final : public Kernels {
  private:
   using Real = typename Stencil::Real;
 
-  static constexpr int longest_march = 256;
+  static constexpr int longest_column = 256;
   static constexpr Index least_cells_per_thread = 8192;
   // Half of a usual second-level cache.
   static constexpr Index band_bytes = 256 << 10;

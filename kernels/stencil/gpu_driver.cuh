@@ -1,9 +1,9 @@
 // Runs a stencil on the GPU, with whichever of its kernels the engine has found fastest.
 #pragma once
 
-#include "kernels/common/march_kernels.hpp"
+#include "kernels/common/column_kernels.hpp"
 #include "kernels/common/plane_sums.cuh"
-#include "kernels/stencil/gpu_march.cuh"
+#include "kernels/stencil/gpu_column.cuh"
 #include "kernels/stencil/gpu_plain.cuh"
 #include "kernels/stencil/setup.hpp"
 #include "kernels/stencil/totals.hpp"
@@ -29,17 +29,17 @@ class GpuDriver final : public Kernels {
 
   // Adds a tiled kernel, if it suits the grid and the card.
   template <class Tile>
-  void offer(int longest_march) {
+  void offer(int longest_column) {
     if (!Tile::suits(setup_.bounds.cells)) return;
     tiled_.offer({*launcher_, march<Tile>, Tile::threads, Tile::shared_bytes},
-                 {Tile::width, Tile::rows, longest_march, 2 + Stencil::radius});
+                 {Tile::width, Tile::rows, longest_column, 2 + Stencil::radius});
   }
 
-  void advance(const LevelTask& task) override {
+  void advance(const StageTask& task) override {
     const Step step(stencil_, setup_.bounds, task);
     if (chosen_ < tiled_.size()) {
-      tiled_.launch(chosen_, setup_.bounds.cells, task.planes, [&](const Marches& marches, int) {
-        return MarchLaunch<Stencil>{step, marches};
+      tiled_.launch(chosen_, setup_.bounds.cells, task.planes, [&](const TileColumns& columns, int) {
+        return ColumnLaunch<Stencil>{step, columns};
       });
     } else {
       const PlainLaunch launch(step, task.planes.begin);
@@ -68,7 +68,7 @@ class GpuDriver final : public Kernels {
   Stencil stencil_;
   Setup setup_;
   Launcher* launcher_;
-  MarchKernels<MarchLaunch<Stencil>> tiled_;
+  ColumnKernels<ColumnLaunch<Stencil>> tiled_;
   int chosen_ = 0;
   GpuKernel<PlainLaunch<Stencil>> plain_;
   GpuKernel<InjectionTask> inject_;

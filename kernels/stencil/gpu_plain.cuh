@@ -64,7 +64,7 @@ __global__ void update_each_cell(const __grid_constant__ PlainLaunch<Stencil> la
     return step.rings[ring].template slot<Real>(launch.slot(ring, z)) + cell;
   };
 
-  // Most cells are far from all faces and from the seam of the ring, and need no images.
+  // Most cells are far from all faces and from the end of the ring, and need no images.
   bool is_deep = true;
   const Real* here[Stencil::around];
   SPILLWAY_UNROLL

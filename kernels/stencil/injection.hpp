@@ -56,7 +56,7 @@ struct InjectionTask {
 
 // Calls `run(InjectionTask)` for each group of signals that is not silent.
 template <class Run>
-void for_injections(const Signals& signals, Extent cells, const LevelTask& task, const Run& run) {
+void for_injections(const Signals& signals, Extent cells, const StageTask& task, const Run& run) {
   if (task.side.count == 0) return;
   const auto* items = reinterpret_cast<const Injection*>(task.side.data);
   for (int first = 0; first < signals.count; first += InjectionTask::most_signals) {

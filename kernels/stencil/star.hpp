@@ -66,7 +66,7 @@ struct Step {
   Rings rings;
   FaultLog fault;
 
-  Step(const Stencil& physics, const Bounds& box, const LevelTask& task)
+  Step(const Stencil& physics, const Bounds& box, const StageTask& task)
       : stencil(physics.at_step(task.step)), bounds(box), rings(task.rings), fault(task.fault) {}
 
   [[nodiscard]] SPILLWAY_HD Image image(int axis, int i) const {

@@ -14,7 +14,7 @@ struct DeckArguments {
 };
 
 // Every rank reads the deck for itself.
-Job load_job(const World& world, const DeckArguments& arguments);
+Case load_case(const MpiCommunicator& comm, const DeckArguments& arguments);
 
 struct PlanArguments {
   DeckArguments deck;
@@ -24,7 +24,7 @@ struct PlanArguments {
   bool json = false;
 };
 
-void plan_command(const World& world, const PlanArguments& arguments);
+void plan_command(const MpiCommunicator& comm, const PlanArguments& arguments);
 
 struct BenchArguments {
   std::vector<std::string> names;
@@ -35,8 +35,8 @@ struct BenchArguments {
 
 WordList benchmark_names();
 std::string bench_help();
-void bench_command(const World& world, const BenchArguments& arguments);
+void bench_command(const MpiCommunicator& comm, const BenchArguments& arguments);
 
-void devices_command(const World& world);
+void devices_command(const MpiCommunicator& comm);
 
 }  // namespace spillway

@@ -26,9 +26,9 @@ std::size_t terminal_width() {
 }  // namespace
 
 // mpirun gives its ranks a terminal even when its own output goes to a file.
-Console::Console(const World& world)
-    : speaks_(world.is_root()),
-      on_terminal_(::isatty(STDOUT_FILENO) != 0 && !world.was_launched()),
+Console::Console(const MpiCommunicator& comm)
+    : speaks_(comm.is_root()),
+      on_terminal_(::isatty(STDOUT_FILENO) != 0 && !comm.was_launched()),
       next_draw_(on_terminal_ ? 0 : first_line_seconds) {}
 
 void Console::clear_bar() {

@@ -16,7 +16,7 @@ struct Progress {
 
 class Console {
  public:
-  explicit Console(const World& world);
+  explicit Console(const MpiCommunicator& comm);
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
   ~Console() { clear_bar(); }

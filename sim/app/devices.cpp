@@ -45,9 +45,9 @@ std::vector<Fact> describe_gpu(int ordinal, const GpuFacts& gpu) {
 
 }  // namespace
 
-void devices_command(const World& world) {
-  Console console(world);
-  world.on_root([&] {
+void devices_command(const MpiCommunicator& comm) {
+  Console console(comm);
+  comm.on_root([&] {
     const Index host = available_host_bytes();
     console.say(
         {{"host", fmt::format("{}, {} cores and {} for this process", processor_name(),

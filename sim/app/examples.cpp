@@ -80,9 +80,9 @@ WordList example_names() {
   return names;
 }
 
-void example_command(const World& world, const std::string& name) {
-  Console console(world);
-  world.on_root([&] { name.empty() ? list_examples(console) : copy_example(name, console); });
+void example_command(const MpiCommunicator& comm, const std::string& name) {
+  Console console(comm);
+  comm.on_root([&] { name.empty() ? list_examples(console) : copy_example(name, console); });
 }
 
 }  // namespace spillway

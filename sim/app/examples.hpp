@@ -2,7 +2,7 @@
 #pragma once
 
 #include "io/base/words.hpp"
-#include "sim/comm/world.hpp"
+#include "sim/comm/mpi_communicator.hpp"
 
 namespace spillway {
 
@@ -10,6 +10,6 @@ WordList example_names();
 
 // Lists the examples if `name` is empty. Else copies that deck, and the files that it names, into
 // the working directory; a file that differs from its copy is never replaced. Collective.
-void example_command(const World& world, const std::string& name);
+void example_command(const MpiCommunicator& comm, const std::string& name);
 
 }  // namespace spillway

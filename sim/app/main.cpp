@@ -108,26 +108,26 @@ class Program {
     }
   }
 
-  void execute(const World& world) {
-    if (app_.got_subcommand("plan")) return plan_command(world, plan_);
-    if (app_.got_subcommand("bench")) return bench_command(world, bench_);
-    if (app_.got_subcommand("devices")) return devices_command(world);
-    if (app_.got_subcommand("example")) return example_command(world, example_);
+  void execute(const MpiCommunicator& comm) {
+    if (app_.got_subcommand("plan")) return plan_command(comm, plan_);
+    if (app_.got_subcommand("bench")) return bench_command(comm, bench_);
+    if (app_.got_subcommand("devices")) return devices_command(comm);
+    if (app_.got_subcommand("example")) return example_command(comm, example_);
 
-    const std::jthread watchdog = start_watchdog(world);
+    const std::jthread watchdog = start_watchdog(comm);
     StopFlag& stop = signal_flag();
-    Job job = [&] {
+    Case study = [&] {
       const SetUpPhase set_up(stop);
-      return load_job(world, deck_);
+      return load_case(comm, deck_);
     }();
-    if (!output_.empty()) job.settings.directory = output_;
-    if (resume_) adopt_saved_rules(job, world);
+    if (!output_.empty()) study.settings.directory = output_;
+    if (resume_) adopt_saved_rules(study, comm);
     if (resume_) run_options_.if_present = IfPresent::resume;
     if (overwrite_) run_options_.if_present = IfPresent::overwrite;
     run_options_.trace = trace_;
-    const Outcome outcome = asks_for_all_axes(job)
-                                ? run_all_axes(std::move(job), world, run_options_, stop)
-                                : run_job(job, world, run_options_, stop);
+    const Outcome outcome = asks_for_all_axes(study)
+                                ? run_all_axes(std::move(study), comm, run_options_, stop)
+                                : run_case(study, comm, run_options_, stop);
     if (outcome.code != Exit::finished) throw AgreedError(outcome.code, outcome.message);
   }
 
@@ -159,24 +159,24 @@ Exit print_completions(const WordList& typed) {
 Exit run_ranks(int argc, char** argv, const Stopwatch& since_launch) {
   hdf5::start_library();
   const MpiSession mpi;
-  const World world;
+  const MpiCommunicator comm;
   try {
     Program program(since_launch);
     bool has_work = false;
-    world.agree([&] { has_work = program.parse(argc, argv, world.is_root()); });
-    if (has_work) program.execute(world);
+    comm.agree([&] { has_work = program.parse(argc, argv, comm.is_root()); });
+    if (has_work) program.execute(comm);
     return Exit::finished;
   } catch (const AgreedError& error) {
-    if (world.is_root()) print_error(error);
-    world.barrier();  // A launcher may end all ranks as soon as one exits.
+    if (comm.is_root()) print_error(error);
+    comm.barrier();  // A launcher may end all ranks as soon as one exits.
     return error.code();
   } catch (const std::exception&) {
-    if (world.size() == 1) throw;
+    if (comm.size() == 1) throw;
     // The others may be waiting for this rank. If several fail alike, the lowest speaks first.
     const Error error = current_error();
-    std::this_thread::sleep_for(std::chrono::milliseconds(std::min(world.rank(), 8) * 250));
-    print_error({error.code(), fmt::format("rank {}: {}", world.rank(), error.what())});
-    World::abort(error.code());
+    std::this_thread::sleep_for(std::chrono::milliseconds(std::min(comm.rank(), 8) * 250));
+    print_error({error.code(), fmt::format("rank {}: {}", comm.rank(), error.what())});
+    MpiCommunicator::abort(error.code());
   }
 }
 

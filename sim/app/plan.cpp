@@ -2,17 +2,17 @@
 
 #include "sim/app/commands.hpp"
 #include "sim/device/gpus.hpp"
-#include "sim/plan/forecast.hpp"
+#include "sim/plan/cost_estimate.hpp"
 #include "sim/setup/registry.hpp"
 
 namespace spillway {
 namespace {
 
-Json plan_json(const Job& job, const Placement& placement, const std::string& machine) {
-  const Problem& problem = job.solver->problem();
+Json plan_json(const Case& study, const Placement& placement, const std::string& machine) {
+  const Problem& problem = study.solver->problem();
   const Extent n = problem.shown_grid().cells;
   const Plan& plan = placement.plan;
-  const Forecast ahead = forecast(job, placement);
+  const CostEstimate ahead = estimate_cost(study, placement);
   Json json = {{"cells", {n.x, n.y, n.z}},
                {"spacing", problem.grid.spacing},
                {"time_step", problem.time_step},
@@ -33,66 +33,66 @@ Json plan_json(const Job& job, const Placement& placement, const std::string& ma
                {"share_of_resident", plan.share_of_resident()},
                {"expected_seconds", ahead.seconds},
                {"expected_hours", ahead.seconds / 3600},
-               {"warnings", plan_warnings(job, placement)}};
+               {"warnings", plan_warnings(study, placement)}};
   if (plan.better_budget) json["enough_device_bytes"] = *plan.better_budget;
-  for (const Fact& fact : job.solver->facts()) json["solver"][fact.label] = fact.text;
+  for (const Fact& fact : study.solver->facts()) json["solver"][fact.label] = fact.text;
   return json;
 }
 
 }  // namespace
 
-Job load_job(const World& world, const DeckArguments& arguments) {
-  std::optional<Job> job;
-  world.agree([&] { job = read_job(Deck::load(arguments.file, arguments.overrides)); });
-  return std::move(job).value();
+Case load_case(const MpiCommunicator& comm, const DeckArguments& arguments) {
+  std::optional<Case> study;
+  comm.agree([&] { study = read_case(Deck::load(arguments.file, arguments.overrides)); });
+  return std::move(study).value();
 }
 
-void plan_command(const World& world, const PlanArguments& arguments) {
-  const Job job = load_job(world, arguments.deck);
-  world.on_root([&] {
+void plan_command(const MpiCommunicator& comm, const PlanArguments& arguments) {
+  const Case study = load_case(comm, arguments.deck);
+  comm.on_root([&] {
     if (arguments.preview.empty()) return;
     if (lower_case(std::filesystem::path(arguments.preview).extension().string()) != ".png") {
       throw bad_input("--preview {}: the picture is a PNG; end its name with .png",
                       arguments.preview);
     }
-    const std::optional<Picture> picture = job.solver->preview();
+    const std::optional<Picture> picture = study.solver->preview();
     if (!picture)
       throw bad_input("--preview: this kind of deck has no bodies to draw; leave the option out");
     picture->write_png(arguments.preview);
   });
-  const int ranks = arguments.ranks > 0 ? arguments.ranks : world.size();
+  const int ranks = arguments.ranks > 0 ? arguments.ranks : comm.size();
   std::string card_name = arguments.gpu;
-  if (card_name.empty() && job.settings.backend == Backend::cuda &&
-      world.any(survey_gpus().gpus.empty())) {
+  if (card_name.empty() && study.settings.backend == Backend::cuda &&
+      comm.any(survey_gpus().gpus.empty())) {
     card_name = card_names().front();
   }
 
   Machine machine;
   Placement placement;
   if (card_name.empty()) {
-    machine = open_machine(world, job.settings.backend);
-    placement = place(job, world, machine, ranks);
+    machine = open_machine(comm, study.settings.backend);
+    placement = place(study, comm, machine, ranks);
   } else {
-    world.agree([&] {
+    comm.agree([&] {
       const Card& card = find_card(card_name);
-      placement = place(job, card, ranks);
+      placement = place(study, card, ranks);
       machine.description =
           fmt::format("{}, from {}", card.name,
                       card.measured ? "rates measured on one" : "its maker's figures");
     });
   }
 
-  Console console(world);
+  Console console(comm);
   if (arguments.json) {
-    console.say(plan_json(job, placement, machine.description)
+    console.say(plan_json(study, placement, machine.description)
                     .dump(2, ' ', false, Json::error_handler_t::replace));
   } else {
-    console.say(plan_facts(job, placement, machine.description));
-    if (placement.budgets.device_is_host && job.settings.backend == Backend::automatic) {
+    console.say(plan_facts(study, placement, machine.description));
+    if (placement.budgets.device_is_host && study.settings.backend == Backend::automatic) {
       console.say({{"for a GPU", "add --gpu with " + one_of(card_names())}});
     }
   }
-  for (const std::string& warning : plan_warnings(job, placement)) console.warn(warning);
+  for (const std::string& warning : plan_warnings(study, placement)) console.warn(warning);
 }
 
 }  // namespace spillway

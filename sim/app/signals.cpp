@@ -64,8 +64,8 @@ void catch_stop_signals() {
   std::signal(SIGPIPE, SIG_IGN);
 }
 
-std::jthread start_watchdog(const World& world) {
-  return std::jthread(watch_process, world.was_launched(), world.is_root());
+std::jthread start_watchdog(const MpiCommunicator& comm) {
+  return std::jthread(watch_process, comm.was_launched(), comm.is_root());
 }
 
 }  // namespace spillway

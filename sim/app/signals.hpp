@@ -16,6 +16,6 @@ void catch_stop_signals();
 
 // Until the thread is destroyed, it ends the process if its launcher dies, or if a set-up that was
 // asked to stop is held up in work that cannot be interrupted, such as a read from a dead disk.
-[[nodiscard]] std::jthread start_watchdog(const World& world);
+[[nodiscard]] std::jthread start_watchdog(const MpiCommunicator& comm);
 
 }  // namespace spillway

@@ -12,7 +12,7 @@ void Domain::fill_ghosts(std::span<const RingView> arrays, Side side, int ghosts
       if (route.from == route.to) {
         copy_in_parallel(array.plane(route.ghost_begin), array.plane(route.source.begin),
                          route.source.size() * array.plane_bytes);
-      } else if (route.from == world_->rank()) {
+      } else if (route.from == comm_->rank()) {
         messages.send(route.to, tag, plane_bytes(array, route.source));
       } else {
         messages.receive(route.from, tag, plane_bytes(array, route.ghosts()));

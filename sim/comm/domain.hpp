@@ -3,23 +3,23 @@
 
 #include "kernels/common/ring.hpp"
 #include "sim/comm/partition.hpp"
-#include "sim/comm/world.hpp"
+#include "sim/comm/mpi_communicator.hpp"
 
 namespace spillway {
 
 class Domain {
  public:
-  Domain(const World& world, int planes, bool periodic, int ghosts)
-      : world_(&world), partition_{planes, periodic, world.size()}, ghosts_(ghosts) {}
+  Domain(const MpiCommunicator& comm, int planes, bool periodic, int ghosts)
+      : comm_(&comm), partition_{planes, periodic, comm.size()}, ghosts_(ghosts) {}
 
-  [[nodiscard]] const World& world() const { return *world_; }
+  [[nodiscard]] const MpiCommunicator& comm() const { return *comm_; }
   [[nodiscard]] const Partition& partition() const { return partition_; }
   [[nodiscard]] int ghosts() const { return ghosts_; }
-  [[nodiscard]] PlaneRange owned() const { return partition_.owned(world_->rank()); }
-  [[nodiscard]] PlaneRange stored() const { return partition_.stored(world_->rank(), ghosts_); }
+  [[nodiscard]] PlaneRange owned() const { return partition_.owned(comm_->rank()); }
+  [[nodiscard]] PlaneRange stored() const { return partition_.stored(comm_->rank(), ghosts_); }
 
   [[nodiscard]] std::vector<Route> routes(Side side, int ghosts) const {
-    return partition_.routes(world_->rank(), side, ghosts);
+    return partition_.routes(comm_->rank(), side, ghosts);
   }
 
   // Fills the nearest `ghosts` ghost planes of arrays in host memory from their owners. Collective.
@@ -27,7 +27,7 @@ class Domain {
   void fill_ghosts(const RingView& array) const;
 
  private:
-  const World* world_;
+  const MpiCommunicator* comm_;
   Partition partition_;
   int ghosts_;
 };

@@ -15,8 +15,8 @@ class Halo {
 
   // Every rank makes the same calls in the same order. Once the work that `start` queues is done,
   // this rank's planes may be overwritten; once that of `finish` is, its ghosts may be read.
-  virtual void start(Side side, int ghosts, Arrays state, Lane lane) = 0;
-  virtual void finish(Side side, int ghosts, Arrays state, Lane lane) = 0;
+  virtual void start(Side side, int ghosts, Arrays state, Stream stream) = 0;
+  virtual void finish(Side side, int ghosts, Arrays state, Stream stream) = 0;
 
   // The other ranks from which this one takes ghosts: through the host, and GPU to GPU.
   [[nodiscard]] std::vector<int> host_sources() const;

@@ -9,10 +9,10 @@ class HostHalo final : public Halo {
  public:
   using Halo::Halo;
 
-  void start(Side side, int ghosts, Arrays state, Lane /*lane*/) override {
+  void start(Side side, int ghosts, Arrays state, Stream /*stream*/) override {
     domain_.fill_ghosts(state, side, ghosts);
   }
-  void finish(Side /*side*/, int /*ghosts*/, Arrays /*state*/, Lane /*lane*/) override {}
+  void finish(Side /*side*/, int /*ghosts*/, Arrays /*state*/, Stream /*stream*/) override {}
 };
 
 }  // namespace

@@ -18,18 +18,18 @@ Index token_of(int rank) { return 0x5B111AA7 + rank; }
 }  // namespace
 
 IpcLink::IpcLink(const Domain& domain, Side side, Device& device, Index outbox_bytes)
-    : world_(&domain.world()),
+    : comm_(&domain.comm()),
       side_(side),
       device_(&device),
-      probed_(outbox_bytes > 0 && device.sharing() != nullptr && world_->size() > 1) {
+      probed_(outbox_bytes > 0 && device.sharing() != nullptr && comm_->size() > 1) {
   if (!probed_) return;
   const Offer mine = make_offer(outbox_bytes);
-  const auto offers = world_->gather<Offer>({&mine, 1});
+  const auto offers = comm_->gather<Offer>({&mine, 1});
 
-  const std::vector<int> near = world_->node_ranks();
+  const std::vector<int> near = comm_->node_ranks();
   std::set<int> sources, readers;
   for (const Route& route : domain.routes(side, domain.ghosts())) {
-    const int other = route.from == world_->rank() ? route.to : route.from;
+    const int other = route.from == comm_->rank() ? route.to : route.from;
     if (route.from != route.to && mine.valid && offers[other][0].valid &&
         std::ranges::binary_search(near, other)) {
       (other == route.from ? sources : readers).insert(other);
@@ -47,7 +47,7 @@ IpcLink::IpcLink(const Domain& domain, Side side, Device& device, Index outbox_b
     std::vector<int> ranks;
     ranks.reserve(opened.size());
     for (const auto& entry : opened) ranks.push_back(entry.first);
-    return [all = world_->gather<int>(ranks), me = world_->rank()](const auto& entry) {
+    return [all = comm_->gather<int>(ranks), me = comm_->rank()](const auto& entry) {
       return std::ranges::count(all[entry.first], me) == 0;
     };
   };
@@ -67,17 +67,17 @@ IpcLink::~IpcLink() {
     device_->synchronize();
     sources_.clear();
     readers_.clear();
-    world_->barrier();
+    comm_->barrier();
   } catch (const std::exception&) {
-    World::abort(Exit::failed);
+    MpiCommunicator::abort(Exit::failed);
   }
 }
 
 IpcLink::Offer IpcLink::make_offer(Index outbox_bytes) {
   Sharing& sharing = *device_->sharing();
   outbox_ = device_->allocate(Space::device, outbox_bytes);
-  const Index token = token_of(world_->rank());
-  device_->copy(Lane::upload, outbox_.data(), &token, sizeof token);
+  const Index token = token_of(comm_->rank());
+  device_->copy(Stream::upload, outbox_.data(), &token, sizeof token);
   device_->synchronize();
   Offer offer;
   packed_ = sharing.shared_event(offer.packed);
@@ -94,7 +94,7 @@ void IpcLink::open_source(int rank, const Offer& offer) {
   auto packed = device_->sharing()->open_event(offer.packed);
   if (!outbox || !packed) return;
   Index token = 0;
-  device_->copy(Lane::download, &token, outbox->data(), sizeof token);
+  device_->copy(Stream::download, &token, outbox->data(), sizeof token);
   device_->synchronize();
   if (token == token_of(rank)) sources_[rank] = {std::move(*outbox), std::move(packed)};
 }
@@ -102,32 +102,32 @@ void IpcLink::open_source(int rank, const Offer& offer) {
 // Tags 0 and 1 carry planes.
 int IpcLink::tag(bool packed) const { return (packed ? 2 : 4) + static_cast<int>(side_); }
 
-void IpcLink::publish(Lane lane, const std::function<void(std::byte*)>& pack) {
+void IpcLink::publish(Stream stream, const std::function<void(std::byte*)>& pack) {
   if (readers_.empty()) return;
   awaited_.wait();
   told_.wait();
   // The host stays at most one pass ahead, so a shared event never has two records pending.
   packed_->wait();
-  for (const auto& [rank, taken] : readers_) taken->hold(lane);
+  for (const auto& [rank, taken] : readers_) taken->hold(stream);
   pack(outbox_.data());
-  packed_->record(lane);
+  packed_->record(stream);
   for (const auto& [rank, taken] : readers_) {
     told_.send(rank, tag(true), {});
     awaited_.receive(rank, tag(false), {});
   }
 }
 
-void IpcLink::collect(Lane lane, const std::function<void(int, std::byte*)>& unpack) {
+void IpcLink::collect(Stream stream, const std::function<void(int, std::byte*)>& unpack) {
   if (sources_.empty()) return;
   Messages published;
   for (const auto& [rank, source] : sources_) published.receive(rank, tag(true), {});
   published.wait();
   for (const auto& [rank, source] : sources_) {
-    source.packed->hold(lane);
+    source.packed->hold(stream);
     unpack(rank, source.outbox.data());
   }
   taken_->wait();
-  taken_->record(lane);
+  taken_->record(stream);
   Messages taken;
   for (const auto& [rank, source] : sources_) taken.send(rank, tag(false), {});
   taken.wait();

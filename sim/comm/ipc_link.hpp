@@ -24,10 +24,10 @@ class IpcLink {
   [[nodiscard]] Index device_bytes() const { return outbox_.size(); }
 
   // Once the readers are done with the outbox, has `pack` fill it, and tells them.
-  void publish(Lane lane, const std::function<void(std::byte* outbox)>& pack);
+  void publish(Stream stream, const std::function<void(std::byte* outbox)>& pack);
 
   // Once the sources have published, has `unpack` read each outbox, and tells them.
-  void collect(Lane lane, const std::function<void(int source, std::byte* outbox)>& unpack);
+  void collect(Stream stream, const std::function<void(int source, std::byte* outbox)>& unpack);
 
  private:
   struct Offer;
@@ -40,7 +40,7 @@ class IpcLink {
   void open_source(int rank, const Offer& offer);
   [[nodiscard]] int tag(bool packed) const;
 
-  const World* world_;
+  const MpiCommunicator* comm_;
   Side side_;
   Device* device_;
   bool probed_ = false;

@@ -28,17 +28,17 @@ class SideExchange {
     inbox_ = staging([&](const Route& r) { return arrives_by_host(r); });
   }
 
-  void start(int ghosts, Halo::Arrays state, Lane lane) {
+  void start(int ghosts, Halo::Arrays state, Stream stream) {
     for (const Route& route : routes(ghosts)) {
       if (route.from != route.to) continue;
       for (const RingView& array : state) {
         const auto from = plane_bytes(array, route.source);
         std::byte* to = array.plane(route.ghost_begin);
         // Between kernels, another kernel starts sooner than a copy engine does.
-        if (lane == Lane::compute) {
+        if (stream == Stream::compute) {
           device_->copy_by_kernel(to, from.data(), std::ssize(from));
         } else {
-          device_->copy(lane, to, from.data(), std::ssize(from));
+          device_->copy(stream, to, from.data(), std::ssize(from));
         }
       }
     }
@@ -46,21 +46,21 @@ class SideExchange {
     const auto pack = [&](std::byte* box) {
       for_arrays(state, box, edge, [&](const RingView& array, const RingView& boxed) {
         const auto from = plane_bytes(array, edge);
-        device_->copy(lane, boxed.data, from.data(), std::ssize(from));
+        device_->copy(stream, boxed.data, from.data(), std::ssize(from));
       });
     };
-    ipc_.publish(lane, pack);
+    ipc_.publish(stream, pack);
     if (outbox_.size() > 0) {
       pack(outbox_.data());
-      packed_->record(lane);
+      packed_->record(stream);
     }
   }
 
-  void finish(int ghosts, Halo::Arrays state, Lane lane) {
+  void finish(int ghosts, Halo::Arrays state, Stream stream) {
     const auto unpack = [&](const Route& route, std::byte* box, PlaneRange held, PlaneRange part) {
       for_arrays(state, box, held, [&](const RingView& array, const RingView& boxed) {
         const auto from = plane_bytes(boxed, part);
-        device_->copy(lane, array.plane(route.ghost_begin), from.data(), std::ssize(from));
+        device_->copy(stream, array.plane(route.ghost_begin), from.data(), std::ssize(from));
       });
     };
     if (outbox_.size() > 0 || inbox_.size() > 0) {
@@ -69,9 +69,9 @@ class SideExchange {
         if (arrives_by_host(route))
           unpack(route, inbox_.data(), ghost_range(ghosts), route.ghosts());
       }
-      unpacked_->record(lane);
+      unpacked_->record(stream);
     }
-    ipc_.collect(lane, [&](int source, std::byte* box) {
+    ipc_.collect(stream, [&](int source, std::byte* box) {
       for (const Route& route : routes(ghosts)) {
         if (route.from == source) unpack(route, box, edge_of(source, ghosts), route.source);
       }
@@ -81,7 +81,7 @@ class SideExchange {
   [[nodiscard]] const IpcLink& ipc() const { return ipc_; }
 
  private:
-  [[nodiscard]] int rank() const { return domain_->world().rank(); }
+  [[nodiscard]] int rank() const { return domain_->comm().rank(); }
 
   [[nodiscard]] bool leaves_by_host(const Route& route) const {
     return route.to != rank() && !ipc_.serves(route.to);
@@ -152,16 +152,16 @@ class StagedHalo final : public Halo {
         low_(domain_, Side::low, device, plane_bytes, try_ipc),
         high_(domain_, Side::high, device, plane_bytes, try_ipc) {}
 
-  void start(Side side, int ghosts, Arrays state, Lane lane) override {
-    (side == Side::low ? low_ : high_).start(ghosts, state, lane);
+  void start(Side side, int ghosts, Arrays state, Stream stream) override {
+    (side == Side::low ? low_ : high_).start(ghosts, state, stream);
   }
-  void finish(Side side, int ghosts, Arrays state, Lane lane) override {
-    (side == Side::low ? low_ : high_).finish(ghosts, state, lane);
+  void finish(Side side, int ghosts, Arrays state, Stream stream) override {
+    (side == Side::low ? low_ : high_).finish(ghosts, state, stream);
   }
 
   [[nodiscard]] std::vector<int> ipc_sources() const override {
     std::vector<int> sources;
-    for (int rank = 0; rank < domain_.world().size(); ++rank) {
+    for (int rank = 0; rank < domain_.comm().size(); ++rank) {
       if (low_.ipc().takes_from(rank) || high_.ipc().takes_from(rank)) sources.push_back(rank);
     }
     return sources;

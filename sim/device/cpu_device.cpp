@@ -1,4 +1,4 @@
-// The CPU as a device. Every call does its work at once, so lanes and events cost nothing.
+// The CPU as a device. Every call does its work at once, so streams and events cost nothing.
 #include <chrono>
 #include <cstring>
 
@@ -12,8 +12,8 @@ namespace {
 
 class CpuEvent final : public Event {
  public:
-  void record(Lane /*lane*/) override { time_ = std::chrono::steady_clock::now(); }
-  void hold(Lane /*lane*/) const override {}
+  void record(Stream /*stream*/) override { time_ = std::chrono::steady_clock::now(); }
+  void hold(Stream /*stream*/) const override {}
   void wait() const override {}
   [[nodiscard]] double seconds_since(const Event& earlier) const override {
     return std::chrono::duration<double>(time_ - dynamic_cast<const CpuEvent&>(earlier).time_)
@@ -32,13 +32,13 @@ class CpuDevice final : public Device {
 
   Buffer allocate(Space /*space*/, Index bytes) override { return allocate_pages(bytes); }
 
-  void copy(Lane /*lane*/, void* to, const void* from, Index bytes) override {
+  void copy(Stream /*stream*/, void* to, const void* from, Index bytes) override {
     copy_in_parallel(to, from, bytes);
   }
   void copy_by_kernel(void* to, const void* from, Index bytes) override {
     copy_in_parallel(to, from, bytes);
   }
-  void fill(Lane /*lane*/, void* to, std::uint8_t value, Index bytes) override {
+  void fill(Stream /*stream*/, void* to, std::uint8_t value, Index bytes) override {
     std::memset(to, value, bytes);
   }
   void gather(const Gather& task) override {

@@ -20,10 +20,10 @@ class Streams {
   Streams& operator=(const Streams&) = delete;
   ~Streams();
 
-  cudaStream_t operator[](Lane lane) const { return streams_.at(static_cast<std::size_t>(lane)); }
+  cudaStream_t operator[](Stream stream) const { return streams_.at(static_cast<std::size_t>(stream)); }
 
  private:
-  std::array<cudaStream_t, all_lanes.size()> streams_{};
+  std::array<cudaStream_t, all_streams.size()> streams_{};
 };
 
 // Takes ownership of `event`.

@@ -122,7 +122,7 @@ class CudaDevice final : public Device {
   explicit CudaDevice(int ordinal)
       : ordinal_(ordinal),
         properties_(select(ordinal)),
-        launcher_(properties_, streams_[Lane::compute]),
+        launcher_(properties_, streams_[Stream::compute]),
         gather_(load_gather_kernel(launcher_)),
         copy_(load_copy_kernel(launcher_)),
         sharing_(make_sharing(streams_)) {}
@@ -135,7 +135,7 @@ class CudaDevice final : public Device {
   // The driver needs room of its own for page tables, events and launch queues.
   [[nodiscard]] Index spare_bytes() const override {
     // Scratch memory that has been freed goes back to the card only now.
-    check(cudaStreamSynchronize(streams_[Lane::compute]), "waiting for it");
+    check(cudaStreamSynchronize(streams_[Stream::compute]), "waiting for it");
     std::size_t free = 0, total = 0;
     check(cudaMemGetInfo(&free, &total), "reading its free memory");
     const Index headroom = std::max(256 * MiB, static_cast<Index>(total / 64));
@@ -158,7 +158,7 @@ class CudaDevice final : public Device {
     if (space == Space::host) return allocate_pinned(bytes);
     void* data = nullptr;
     if (space == Space::scratch && properties_.memoryPoolsSupported != 0) {
-      cudaStream_t stream = streams_[Lane::compute];
+      cudaStream_t stream = streams_[Stream::compute];
       check(cudaMallocAsync(&data, bytes, stream), "allocating scratch memory");
       return {data, bytes, [stream](std::byte* block) { cudaFreeAsync(block, stream); }};
     }
@@ -166,12 +166,12 @@ class CudaDevice final : public Device {
     return {data, bytes, cudaFree};
   }
 
-  void copy(Lane lane, void* to, const void* from, Index bytes) override {
+  void copy(Stream stream, void* to, const void* from, Index bytes) override {
     for (Index done = 0; done < bytes;) {
       auto* target = static_cast<std::byte*>(to) + done;
       const auto* source = static_cast<const std::byte*>(from) + done;
       const Index count = pinned_->before_cut(target, pinned_->before_cut(source, bytes - done));
-      check(cudaMemcpyAsync(target, source, count, cudaMemcpyDefault, streams_[lane]), "copying");
+      check(cudaMemcpyAsync(target, source, count, cudaMemcpyDefault, streams_[stream]), "copying");
       done += count;
     }
   }
@@ -179,8 +179,8 @@ class CudaDevice final : public Device {
     copy_.launch_threads(divide_up(bytes, copy_bytes_per_thread),
                          {static_cast<std::byte*>(to), static_cast<const std::byte*>(from), bytes});
   }
-  void fill(Lane lane, void* to, std::uint8_t value, Index bytes) override {
-    check(cudaMemsetAsync(to, value, bytes, streams_[lane]), "filling memory");
+  void fill(Stream stream, void* to, std::uint8_t value, Index bytes) override {
+    check(cudaMemsetAsync(to, value, bytes, streams_[stream]), "filling memory");
   }
   void gather(const Gather& task) override { gather_.launch_threads(task.values(), task); }
 
@@ -208,7 +208,7 @@ class CudaDevice final : public Device {
   void use_dependent_launch(bool enabled) override { launcher_.wants_overlap = enabled; }
 
   std::function<void()> record(const std::function<void()>& work) override {
-    cudaStream_t stream = streams_[Lane::compute];
+    cudaStream_t stream = streams_[Stream::compute];
     cudaGraph_t graph = nullptr;
     cudaGraphExec_t ready = nullptr;
     check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed), "recording a graph");

@@ -49,11 +49,11 @@ class CudaManagedMemory final : public ManagedMemory {
   void mark_read_only(Range range) override { advise(range, cudaMemAdviseSetReadMostly, ordinal_); }
 
   void prefetch(Range range) override {
-    check(migrate(range, ordinal_, (*streams_)[Lane::upload]), "prefetching managed memory");
+    check(migrate(range, ordinal_, (*streams_)[Stream::upload]), "prefetching managed memory");
   }
 
   void evict(Range range) override {
-    check(migrate(range, cudaCpuDeviceId, (*streams_)[Lane::download]), "evicting managed memory");
+    check(migrate(range, cudaCpuDeviceId, (*streams_)[Stream::download]), "evicting managed memory");
   }
 
   // Unsetting the advice collapses the copies onto the preferred location, which is the host.

@@ -11,11 +11,11 @@ class CudaEvent final : public Event {
   CudaEvent& operator=(const CudaEvent&) = delete;
   ~CudaEvent() override { cudaEventDestroy(event_); }
 
-  void record(Lane lane) override {
-    check(cudaEventRecord(event_, (*streams_)[lane]), "recording an event");
+  void record(Stream stream) override {
+    check(cudaEventRecord(event_, (*streams_)[stream]), "recording an event");
   }
-  void hold(Lane lane) const override {
-    check(cudaStreamWaitEvent((*streams_)[lane], event_), "ordering two streams");
+  void hold(Stream stream) const override {
+    check(cudaStreamWaitEvent((*streams_)[stream], event_), "ordering two streams");
   }
   void wait() const override { check(cudaEventSynchronize(event_), "waiting for an event"); }
 

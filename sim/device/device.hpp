@@ -15,26 +15,26 @@
 
 namespace spillway {
 
-// Work on one lane runs in order. Lanes overlap on a GPU.
-enum class Lane : std::uint8_t { upload, compute, download };
-constexpr std::array<Lane, 3> all_lanes{Lane::upload, Lane::compute, Lane::download};
+// Work on one stream runs in order. Streams overlap on a GPU.
+enum class Stream : std::uint8_t { upload, compute, download };
+constexpr std::array<Stream, 3> all_streams{Stream::upload, Stream::compute, Stream::download};
 
 enum class Space : std::uint8_t {
   device,   // A plain allocation, which other processes may open.
-  scratch,  // Device memory from a pool, ordered with the compute lane.
+  scratch,  // Device memory from a pool, ordered with the compute stream.
   host,     // Zeroed and pinned; kernels can reach it over the link.
 };
 
 // Names a buffer or an event to another process on the same node.
 using IpcHandle = std::array<std::byte, 64>;
 
-// A point in a lane's work.
+// A point in a stream's work.
 class Event {
  public:
   virtual ~Event() = default;
-  virtual void record(Lane lane) = 0;
-  // Later work on `lane` waits for the latest record.
-  virtual void hold(Lane lane) const = 0;
+  virtual void record(Stream stream) = 0;
+  // Later work on `stream` waits for the latest record.
+  virtual void hold(Stream stream) const = 0;
   virtual void wait() const = 0;
   // For timed events that have both completed.
   [[nodiscard]] virtual double seconds_since(const Event& earlier) const = 0;
@@ -65,10 +65,10 @@ class Device {
   virtual Buffer allocate(Space space, Index bytes) = 0;
 
   // These queue their work and may return before it is done.
-  virtual void copy(Lane lane, void* to, const void* from, Index bytes) = 0;
-  virtual void fill(Lane lane, void* to, std::uint8_t value, Index bytes) = 0;
+  virtual void copy(Stream stream, void* to, const void* from, Index bytes) = 0;
+  virtual void fill(Stream stream, void* to, std::uint8_t value, Index bytes) = 0;
   virtual void gather(const Gather& task) = 0;
-  // A copy made by a kernel on the compute lane, not by a copy engine.
+  // A copy made by a kernel on the compute stream, not by a copy engine.
   virtual void copy_by_kernel(void* to, const void* from, Index bytes) = 0;
 
   virtual std::unique_ptr<Event> event(bool timed = false) = 0;
@@ -87,7 +87,7 @@ class Device {
   // `capacity` is the part of the device that managed pages may fill.
   virtual std::unique_ptr<ManagedMemory> managed_memory(Index capacity) = 0;
 
-  // For measuring how kernels are best launched. `record` turns the compute lane's work into a
+  // For measuring how kernels are best launched. `record` turns the compute stream's work into a
   // graph and returns a function that queues it again.
   virtual void use_dependent_launch(bool /*enabled*/) {}
   virtual std::function<void()> record(const std::function<void()>& work) { return work; }

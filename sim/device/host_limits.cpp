@@ -54,7 +54,7 @@ Index available_host_bytes(const fs::path& root) {
     lower_to(value_in(group / "memory.max", ""));
     lower_to(value_in(group / "memory.limit_in_bytes", ""));
   }
-  if (const char* job = std::getenv("SLURM_MEM_PER_NODE")) lower_to(std::string(job) + "MiB");
+  if (const char* study = std::getenv("SLURM_MEM_PER_NODE")) lower_to(std::string(study) + "MiB");
   return least;
 }
 

@@ -31,8 +31,8 @@ class ManagedMemory {
   // needs writing back.
   virtual void mark_read_only(Range range) = 0;
 
-  virtual void prefetch(Range range) = 0;  // On the upload lane.
-  virtual void evict(Range range) = 0;     // On the download lane.
+  virtual void prefetch(Range range) = 0;  // On the upload stream.
+  virtual void evict(Range range) = 0;     // On the download stream.
 
   // Eviction cannot remove the device's duplicate of a read-only page; this does. It acts at once,
   // so the kernels that read the range must have finished.

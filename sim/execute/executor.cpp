@@ -10,11 +10,11 @@ SideTable::SideTable(Device& device, SideData data, PlaneRange stored)
       item_bytes_(data.item_bytes),
       origin_(stored.begin) {
   if (items_.size() > 0)
-    device.copy(Lane::compute, items_.data(), data.items.data(), items_.size());
+    device.copy(Stream::compute, items_.data(), data.items.data(), items_.size());
   device.synchronize();
 }
 
-SideItems SideTable::items(PlaneRange planes) const {
+SparseItems SideTable::items(PlaneRange planes) const {
   if (items_.size() == 0) return {};
   const Index first = first_item_[planes.begin - origin_];
   return {items_.data() + first * item_bytes_, first_item_[planes.end - origin_] - first};
@@ -28,7 +28,7 @@ void Executor::run(const Pass& pass) {
 
 void Executor::run(const Pass& pass, std::span<const int> order) {
   const std::vector<Operation>& operations = pass.schedule->operations;
-  // A lane keeps its own order, so only a dependency between two lanes needs an event.
+  // A stream keeps its own order, so only a dependency between two streams needs an event.
   std::vector<Event*> done(operations.size());
   std::size_t events = 0;
   for (const Operation& operation : operations) {
@@ -39,19 +39,19 @@ void Executor::run(const Pass& pass, std::span<const int> order) {
     }
   }
 
-  std::vector<std::array<bool, all_lanes.size()>> awaited(operations.size());
+  std::vector<std::array<bool, all_streams.size()>> awaited(operations.size());
   bool has_turn = on_.turns == nullptr;
   for (const int index : order) {
-    const Lane lane = lane_of(operations[index]);
-    if (lane == Lane::compute && !std::exchange(has_turn, true)) on_.turns->take();
+    const Stream stream = lane_of(operations[index]);
+    if (stream == Stream::compute && !std::exchange(has_turn, true)) on_.turns->take();
     for (const int earlier : operations[index].after) {
-      if (lane_of(operations[earlier]) != lane &&
-          !std::exchange(awaited[earlier].at(static_cast<std::size_t>(lane)), true)) {
-        done[earlier]->hold(lane);
+      if (lane_of(operations[earlier]) != stream &&
+          !std::exchange(awaited[earlier].at(static_cast<std::size_t>(stream)), true)) {
+        done[earlier]->hold(stream);
       }
     }
-    perform(pass, operations[index], lane);
-    if (done[index] != nullptr) done[index]->record(lane);
+    perform(pass, operations[index], stream);
+    if (done[index] != nullptr) done[index]->record(stream);
   }
 
   if (!has_turn) on_.turns->take();
@@ -71,40 +71,40 @@ Event& Executor::event(std::size_t index) {
 }
 
 void Executor::join_lanes() {
-  for (const Lane from : all_lanes) {
+  for (const Stream from : all_streams) {
     Event& end = event(static_cast<std::size_t>(from));
     end.record(from);
-    for (const Lane lane : all_lanes) {
-      if (lane != from) end.hold(lane);
+    for (const Stream stream : all_streams) {
+      if (stream != from) end.hold(stream);
     }
   }
 }
 
-Lane Executor::lane_of(const Operation& operation) const {
+Stream Executor::lane_of(const Operation& operation) const {
   const Action action = operation.action;
-  if (!overlap_) return Lane::compute;
-  if (action == Action::fetch || action == Action::finish_halo) return Lane::upload;
-  if (action == Action::release) return Lane::download;
+  if (!overlap_) return Stream::compute;
+  if (action == Action::fetch || action == Action::finish_halo) return Stream::upload;
+  if (action == Action::release) return Stream::download;
   // A streamed halo is done on the host before the call returns, and must not queue behind
   // releases.
-  if (action == Action::start_halo) return mode_ == Mode::streamed ? Lane::upload : Lane::download;
-  return Lane::compute;
+  if (action == Action::start_halo) return mode_ == Mode::streamed ? Stream::upload : Stream::download;
+  return Stream::compute;
 }
 
-void Executor::perform(const Pass& pass, const Operation& operation, Lane lane) {
+void Executor::perform(const Pass& pass, const Operation& operation, Stream stream) {
   const Index step = pass.first_step + operation.steps_done;
   if (operation.action == Action::observe &&
       (!on_.recorder->expects(step) || (operation.steps_done == 0 && !pass.observes_start))) {
     return;
   }
   on_.device->push_range(name_of(operation.action));
-  if (on_.timeline != nullptr) on_.timeline->begin(operation, lane, step);
-  dispatch(pass, operation, lane);
+  if (on_.timeline != nullptr) on_.timeline->begin(operation, stream, step);
+  dispatch(pass, operation, stream);
   if (on_.timeline != nullptr) on_.timeline->end();
   on_.device->pop_range();
 }
 
-void Executor::dispatch(const Pass& pass, const Operation& operation, Lane lane) {
+void Executor::dispatch(const Pass& pass, const Operation& operation, Stream stream) {
   const PlaneRange planes = operation.planes.shifted(operation.shift);
   const int ghosts = pass.schedule->ghosts;
   const PlaneRange all = on_.domain->owned().widened(ghosts).within(on_.domain->stored());
@@ -115,13 +115,13 @@ void Executor::dispatch(const Pass& pass, const Operation& operation, Lane lane)
 
   switch (operation.action) {
     case Action::start_halo:
-      return on_.halo->start(operation.side, ghosts, on_.state->homes(Holds::state), lane);
+      return on_.halo->start(operation.side, ghosts, on_.state->homes(FieldKind::state), stream);
     case Action::finish_halo:
-      return on_.halo->finish(operation.side, ghosts, on_.state->homes(Holds::state), lane);
+      return on_.halo->finish(operation.side, ghosts, on_.state->homes(FieldKind::state), stream);
     case Action::fetch:
       if (on_.pager != nullptr) return on_.pager->fetch(planes, all);
       for (const int ring : on_.scheme->kept_rings()) {
-        copy_planes(lane, rings.at(ring), on_.state->home(ring), planes);
+        copy_planes(stream, rings.at(ring), on_.state->home(ring), planes);
       }
       return;
     case Action::level:
@@ -133,46 +133,46 @@ void Executor::dispatch(const Pass& pass, const Operation& operation, Lane lane)
            .side = on_.side->items(planes),
            .fault = {pass.fault.first, pass.fault.step + operation.steps_done + operation.steps},
            .time_step = pass.clock->length_of(step + 1),
-           .tally = {pass.tallies == nullptr ? nullptr : pass.tallies + operation.steps_done,
+           .reduction = {pass.reductions == nullptr ? nullptr : pass.reductions + operation.steps_done,
                      on_.domain->owned()},
            .steps = operation.steps});
     case Action::copy_back:
-      for (const int ring : on_.scheme->rings_holding(Holds::state)) {
+      for (const int ring : on_.scheme->rings_holding(FieldKind::state)) {
         const RingView to = on_.state->rings().at(ring);
-        if (to.data != rings.at(ring).data) copy_planes(lane, to, rings.at(ring), planes);
+        if (to.data != rings.at(ring).data) copy_planes(stream, to, rings.at(ring), planes);
       }
       return;
     case Action::observe:
       return on_.recorder->observe(step, rings, planes);
     case Action::release:
       if (on_.pager != nullptr) return on_.pager->release(planes, all);
-      for (const int ring : on_.scheme->rings_holding(Holds::state)) {
-        copy_planes(lane, on_.state->home(ring), rings.at(ring), planes);
+      for (const int ring : on_.scheme->rings_holding(FieldKind::state)) {
+        copy_planes(stream, on_.state->home(ring), rings.at(ring), planes);
       }
       return;
     case Action::save_seam:
     case Action::load_seam:
-      return copy_seam(lane, rings, operation);
+      return copy_seam(stream, rings, operation);
   }
 }
 
-void Executor::copy_seam(Lane lane, const Rings& rings, const Operation& operation) const {
+void Executor::copy_seam(Stream stream, const Rings& rings, const Operation& operation) const {
   const std::vector<int>& written = on_.scheme->levels[operation.stage].writes;
   for (std::size_t i = 0; i < written.size(); ++i) {
     RingView from = rings.at(written[i]), to = on_.state->seams().at(i);
     to.origin = operation.planes.begin - operation.seam_slot;
     if (operation.action == Action::load_seam) std::swap(from, to);
-    copy_planes(lane, to, from, operation.planes);
+    copy_planes(stream, to, from, operation.planes);
   }
 }
 
 // One copy for each stretch in which neither ring wraps round.
-void Executor::copy_planes(Lane lane, const RingView& to, const RingView& from,
+void Executor::copy_planes(Stream stream, const RingView& to, const RingView& from,
                            PlaneRange planes) const {
   for (int z = planes.begin; z < planes.end;) {
     const int count =
         std::min({planes.end - z, to.slots - to.slot_of(z), from.slots - from.slot_of(z)});
-    on_.device->copy(lane, to.plane(z), from.plane(z), count * to.plane_bytes);
+    on_.device->copy(stream, to.plane(z), from.plane(z), count * to.plane_bytes);
     z += count;
   }
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/comm/halo.hpp"
-#include "sim/comm/turns.hpp"
+#include "sim/comm/gpu_lock.hpp"
 #include "sim/store/pager.hpp"
 #include "sim/execute/recorder.hpp"
 #include "sim/model/solver.hpp"
@@ -16,7 +16,7 @@ class SideTable {
   SideTable() = default;
   SideTable(Device& device, SideData data, PlaneRange stored);
 
-  [[nodiscard]] SideItems items(PlaneRange planes) const;
+  [[nodiscard]] SparseItems items(PlaneRange planes) const;
   [[nodiscard]] Index bytes() const { return items_.size(); }
 
  private:
@@ -40,7 +40,7 @@ class Executor {
     Recorder* recorder;
     Pager* pager;
     Timeline* timeline;
-    const Turns* turns;
+    const GpuLock* turns;
   };
 
   struct Pass {
@@ -49,10 +49,10 @@ class Executor {
     bool observes_start;  // Else the pass before has done so.
     FaultLog fault;       // As of `first_step`.
     const Clock* clock;
-    Tally* tallies;  // One for each step, or null.
+    StepReduction* reductions;  // One for each step, or null.
   };
 
-  // Without `overlap`, everything runs on the compute lane.
+  // Without `overlap`, everything runs on the compute stream.
   Executor(const Parts& parts, Mode mode, bool overlap)
       : on_(parts), mode_(mode), overlap_(overlap) {}
 
@@ -63,11 +63,11 @@ class Executor {
   void run(const Pass& pass, std::span<const int> order);
 
  private:
-  [[nodiscard]] Lane lane_of(const Operation& operation) const;
-  void perform(const Pass& pass, const Operation& operation, Lane lane);
-  void dispatch(const Pass& pass, const Operation& operation, Lane lane);
-  void copy_planes(Lane lane, const RingView& to, const RingView& from, PlaneRange planes) const;
-  void copy_seam(Lane lane, const Rings& rings, const Operation& operation) const;
+  [[nodiscard]] Stream lane_of(const Operation& operation) const;
+  void perform(const Pass& pass, const Operation& operation, Stream stream);
+  void dispatch(const Pass& pass, const Operation& operation, Stream stream);
+  void copy_planes(Stream stream, const RingView& to, const RingView& from, PlaneRange planes) const;
+  void copy_seam(Stream stream, const Rings& rings, const Operation& operation) const;
   void join_lanes();
   Event& event(std::size_t index);
 

@@ -33,7 +33,7 @@ void Recorder::make_room() {
 
 void Recorder::expect(Index first, Index last, const Clock& clock) {
   for (const auto& observer : observers_) {
-    const Cadence& cadence = observer->cadence();
+    const OutputInterval& cadence = observer->cadence();
     for (Index step = cadence.next(first, clock); step <= last;
          step = cadence.next(step + 1, clock)) {
       reserve(step, *observer);
@@ -55,7 +55,7 @@ void Recorder::observe(Index step, const Rings& rings, PlaneRange planes) {
 }
 
 void Recorder::deliver(Index end) {
-  world_->merge(arena_.bytes().first(std::exchange(used_, 0)));
+  comm_->merge(arena_.bytes().first(std::exchange(used_, 0)));
   for (const auto& [step, record] : std::exchange(due_, {})) {
     if (step >= end) break;
     record.observer->deliver(

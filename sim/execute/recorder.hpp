@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "sim/comm/world.hpp"
+#include "sim/comm/mpi_communicator.hpp"
 #include "sim/model/observer.hpp"
 
 namespace spillway {
@@ -11,7 +11,7 @@ namespace spillway {
 // Records lie in pinned host memory, and kernels write them there directly.
 class Recorder {
  public:
-  Recorder(Device& device, const World& world) : device_(&device), world_(&world) {}
+  Recorder(Device& device, const MpiCommunicator& comm) : device_(&device), comm_(&comm) {}
 
   void add(std::unique_ptr<Observer> observer) { observers_.push_back(std::move(observer)); }
 
@@ -39,7 +39,7 @@ class Recorder {
   void make_room();
 
   Device* device_;
-  const World* world_;
+  const MpiCommunicator* comm_;
   std::vector<std::unique_ptr<Observer>> observers_;
   std::multimap<Index, Record> due_;
   Index used_ = 0;

@@ -7,59 +7,59 @@
 namespace spillway {
 
 Simulation::Simulation(Solver& solver, const Domain& domain, Device& device, Kernels& kernels,
-                       const Plan& plan, const Tuning& tuning)
+                       const Plan& plan, const ExecutionOptions& execution)
     : solver_(&solver),
       problem_(&solver.problem()),
       domain_(domain),
       device_(&device),
       sweep_(plan.sweep),
       clock_(*problem_),
-      recorder_(device, domain.world()),
-      instruments_{problem_,
+      recorder_(device, domain.comm()),
+      context_{problem_,
                    &device,
                    &kernels,
                    nullptr,
                    [this](PlaneRange planes) { return side_.items(planes); },
                    &clock_} {
-  domain.world().agree([&] { allocate(plan, tuning); });
-  const Index plane_bytes = problem_->plane_bytes(Holds::state);
+  domain.comm().agree([&] { allocate(plan, execution); });
+  const Index plane_bytes = problem_->plane_bytes(FieldKind::state);
   halo_ = sweep_.mode == Mode::streamed
               ? make_host_halo(domain)
-              : make_staged_halo(domain, device, plane_bytes, tuning.try_ipc);
+              : make_staged_halo(domain, device, plane_bytes, execution.try_ipc);
   // An exchange through the host needs both ranks at once, in mid-pass.
-  if (!domain.world().any(!tuning.overlap || !device.is_gpu() || !halo_->host_sources().empty())) {
-    turns_ = std::make_unique<Turns>(domain.world(), device);
+  if (!domain.comm().any(!execution.overlap || !device.is_gpu() || !halo_->host_sources().empty())) {
+    gpu_lock_ = std::make_unique<GpuLock>(domain.comm(), device);
   }
   // Alone and resident, a rank has nothing to overlap, and events would only slow its launches.
   const bool overlap =
-      tuning.overlap && (sweep_.mode != Mode::resident || domain.world().size() > 1);
+      execution.overlap && (sweep_.mode != Mode::resident || domain.comm().size() > 1);
   executor_ = std::make_unique<Executor>(
       Executor::Parts{&device, &kernels, &problem_->scheme, &domain_, state_.get(), &side_,
-                      halo_.get(), &recorder_, pager_.get(), timeline_.get(), turns_.get()},
+                      halo_.get(), &recorder_, pager_.get(), timeline_.get(), gpu_lock_.get()},
       sweep_.mode, overlap);
-  for (auto& observer : solver.observers(instruments_)) recorder_.add(std::move(observer));
+  for (auto& observer : solver.observers(context_)) recorder_.add(std::move(observer));
 }
 
-void Simulation::allocate(const Plan& plan, const Tuning& tuning) {
+void Simulation::allocate(const Plan& plan, const ExecutionOptions& execution) {
   const PlaneRange stored = domain_.stored();
   side_ = SideTable(*device_, solver_->side_data(stored), stored);
-  state_ = std::make_unique<State>(*device_, *problem_, domain_, plan, tuning.zero_copy);
-  state_->write(Holds::constant, stored, [&](const Rings& rings, PlaneRange planes) {
+  state_ = std::make_unique<State>(*device_, *problem_, domain_, plan, execution.zero_copy);
+  state_->write(FieldKind::constant, stored, [&](const Rings& rings, PlaneRange planes) {
     solver_->write_constants(rings, planes);
   });
-  const Index planes = sweep_.slots(problem_->scheme, Holds::scratch, stored.size());
+  const Index planes = sweep_.slots(problem_->scheme, FieldKind::scratch, stored.size());
   sum_scratch_ = device_->allocate(
       Space::scratch, planes * sum_chunks(problem_->grid.cells.area()) * problem_->sum_bytes);
-  instruments_.sum_scratch = sum_scratch_.data();
+  context_.sum_scratch = sum_scratch_.data();
   fault_key_ = device_->allocate(Space::scratch, sizeof(FaultKey));
-  device_->fill(Lane::compute, fault_key_.data(), 0xFF, fault_key_.size());
+  device_->fill(Stream::compute, fault_key_.data(), 0xFF, fault_key_.size());
   if (clock_.is_paced()) {
-    tallies_ = device_->allocate(Space::scratch, Pacing::longest_interval * Index{sizeof(Tally)});
+    reductions_ = device_->allocate(Space::scratch, Pacing::longest_interval * Index{sizeof(StepReduction)});
   }
   if (sweep_.mode == Mode::unified) {
-    pager_ = std::make_unique<Pager>(*device_, *state_, problem_->scheme, tuning.prefetch);
+    pager_ = std::make_unique<Pager>(*device_, *state_, problem_->scheme, execution.prefetch);
   }
-  if (tuning.trace) timeline_ = std::make_unique<Timeline>(*device_);
+  if (execution.trace) timeline_ = std::make_unique<Timeline>(*device_);
   device_->synchronize();
 }
 
@@ -68,8 +68,8 @@ Index Simulation::device_bytes() const {
 }
 
 void Simulation::start_afresh() {
-  domain_.world().agree([&] {
-    state_->write(Holds::state, domain_.owned(), [&](const Rings& rings, PlaneRange planes) {
+  domain_.comm().agree([&] {
+    state_->write(FieldKind::state, domain_.owned(), [&](const Rings& rings, PlaneRange planes) {
       solver_->write_initial_state(rings, planes);
     });
   });
@@ -80,7 +80,7 @@ void Simulation::start_afresh() {
 void Simulation::start_clock() {
   double rate = 0;
   const auto observer =
-      observe_sums(instruments_, {}, [&](Index, auto sums) { rate = solver_->signal_rate(sums); });
+      observe_sums(context_, {}, [&](Index, auto sums) { rate = solver_->signal_rate(sums); });
   observe_now(observer.get());
   observed_ = false;
   if (problem_->pacing->is_fixed && rate * problem_->time_step > 1) {
@@ -112,7 +112,7 @@ void Simulation::queue_pass(int steps, const Order& order) {
     if (schedules_.size() >= 8) schedules_.clear();
     found = schedules_
                 .emplace(strides, make_schedule(problem_->scheme, sweep_, domain_.partition(),
-                                                domain_.world().rank(), strides))
+                                                domain_.comm().rank(), strides))
                 .first;
   }
   const Executor::Pass pass{&found->second,
@@ -120,7 +120,7 @@ void Simulation::queue_pass(int steps, const Order& order) {
                             !std::exchange(observed_, true),
                             {reinterpret_cast<FaultKey*>(fault_key_.data()), step_ - settled_step_},
                             &clock_,
-                            reinterpret_cast<Tally*>(tallies_.data())};
+                            reinterpret_cast<StepReduction*>(reductions_.data())};
   if (order) {
     executor_->run(pass, order(found->second));
   } else {
@@ -145,7 +145,7 @@ std::optional<Fault> Simulation::advance(Index last, Index steps) {
   settled_step_ = step_;
   recorder_.expect(std::max(observed_ ? step_ + 1 : step_, replay_until_ + 1),
                    std::accumulate(passes.begin(), passes.end(), step_), clock_);
-  if (clock_.is_paced()) device_->fill(Lane::compute, tallies_.data(), 0, tallies_.size());
+  if (clock_.is_paced()) device_->fill(Stream::compute, reductions_.data(), 0, reductions_.size());
   for (const int pass : passes) queue_pass(pass);
   return clock_.is_paced() ? settle_paced(first_fault()) : settle();
 }
@@ -163,23 +163,23 @@ void Simulation::observe_now(Observer* observer) {
 }
 
 void Simulation::read_cells(std::span<const CellAddress> cells, const CellDelivery& delivery) {
-  const auto observer = observe_cells(instruments_, {}, cells, delivery);
+  const auto observer = observe_cells(context_, {}, cells, delivery);
   const Buffer record = device_->allocate(Space::host, observer->record_bytes());
   // The device can reach the state wherever it lives.
   Rings homes;
   for (const int ring : problem_->scheme.kept_rings()) homes.at(ring) = state_->home(ring);
   observer->observe(homes, domain_.owned(), record.data());
   device_->synchronize();
-  domain_.world().merge(record.bytes());
+  domain_.comm().merge(record.bytes());
   observer->deliver(step_, record.bytes());
 }
 
 std::optional<Fault> Simulation::first_fault() {
   FaultKey mine = no_fault;
-  device_->copy(Lane::compute, &mine, fault_key_.data(), sizeof mine);
+  device_->copy(Stream::compute, &mine, fault_key_.data(), sizeof mine);
   device_->synchronize();
   if (timeline_) timeline_->settle();
-  const Index key = domain_.world().min(static_cast<Index>(std::min<FaultKey>(mine, never)));
+  const Index key = domain_.comm().min(static_cast<Index>(std::min<FaultKey>(mine, never)));
   if (key == never) return {};
   const Extent& n = problem_->grid.cells;
   const Index cell = fault_cell(key);
@@ -194,14 +194,14 @@ std::optional<Fault> Simulation::settle() {
 }
 
 // Joined over all ranks.
-std::vector<Tally> Simulation::read_tallies(Index steps) {
-  const World& world = domain_.world();
-  std::vector<Tally> all(steps * world.size());
+std::vector<StepReduction> Simulation::read_tallies(Index steps) {
+  const MpiCommunicator& comm = domain_.comm();
+  std::vector<StepReduction> all(steps * comm.size());
   if (steps == 0) return all;
-  device_->copy(Lane::compute, &all[steps * world.rank()], tallies_.data(),
-                steps * Index{sizeof(Tally)});
+  device_->copy(Stream::compute, &all[steps * comm.rank()], reductions_.data(),
+                steps * Index{sizeof(StepReduction)});
   device_->synchronize();
-  world.merge(std::as_writable_bytes(std::span(all)));
+  comm.merge(std::as_writable_bytes(std::span(all)));
   for (Index i = steps; i < std::ssize(all); ++i) all[i % steps].merge(all[i]);
   all.resize(steps);
   return all;
@@ -210,9 +210,9 @@ std::vector<Tally> Simulation::read_tallies(Index steps) {
 // Whatever comes first decides: a state too fast for the interval's step, or one not physical.
 std::optional<Fault> Simulation::settle_paced(std::optional<Fault> fault) {
   const Index last_sound = fault ? fault->step - 1 : step_;
-  const std::vector<Tally> tallies = read_tallies(last_sound - settled_step_);
-  std::vector<double> rates(tallies.size());
-  std::ranges::transform(tallies, rates.begin(), &Tally::rate);
+  const std::vector<StepReduction> reductions = read_tallies(last_sound - settled_step_);
+  std::vector<double> rates(reductions.size());
+  std::ranges::transform(reductions, rates.begin(), &StepReduction::rate);
   const std::optional<Index> too_fast = clock_.pause_needed(settled_step_, step_, rates);
   recorder_.deliver(too_fast.value_or(last_sound) + 1);
 
@@ -220,8 +220,8 @@ std::optional<Fault> Simulation::settle_paced(std::optional<Fault> fault) {
     fault = {*too_fast, {}, "signals became too fast for the time step"};
   } else if (!fault) {
     clock_.accept(settled_step_, rates);
-    for (const Tally& tally : tallies)
-      solver_->count_fallbacks(static_cast<Index>(tally.fallbacks));
+    for (const StepReduction& reduction : reductions)
+      solver_->count_fallbacks(static_cast<Index>(reduction.fallbacks));
     return {};
   } else if (clock_.retry_from(last_sound)) {
     fault->setback = "the state was not physical";
@@ -229,7 +229,7 @@ std::optional<Fault> Simulation::settle_paced(std::optional<Fault> fault) {
     return fault;
   }
   replay_until_ = too_fast.value_or(last_sound);
-  device_->fill(Lane::compute, fault_key_.data(), 0xFF, fault_key_.size());
+  device_->fill(Stream::compute, fault_key_.data(), 0xFF, fault_key_.size());
   device_->synchronize();
   return fault;
 }

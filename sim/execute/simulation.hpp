@@ -5,7 +5,7 @@
 
 namespace spillway {
 
-struct Tuning {
+struct ExecutionOptions {
   Prefetch prefetch = Prefetch::progressive;
   bool try_ipc = true;
   bool trace = false;
@@ -26,7 +26,7 @@ class Simulation {
  public:
   // The solver must be prepared for `domain`. The state is not yet set.
   Simulation(Solver& solver, const Domain& domain, Device& device, Kernels& kernels,
-             const Plan& plan, const Tuning& tuning);
+             const Plan& plan, const ExecutionOptions& execution);
 
   void start_afresh();
   // The caller has written the state of that step. `clock` is what the clock saved there.
@@ -52,7 +52,7 @@ class Simulation {
   [[nodiscard]] const Domain& domain() const { return domain_; }
   [[nodiscard]] State& state() { return *state_; }
   [[nodiscard]] Recorder& recorder() { return recorder_; }
-  [[nodiscard]] const Instruments& instruments() const { return instruments_; }
+  [[nodiscard]] const ObserverContext& context() const { return context_; }
   [[nodiscard]] const Halo& halo() const { return *halo_; }
   [[nodiscard]] const Timeline* timeline() const { return timeline_.get(); }
   [[nodiscard]] Index device_bytes() const;
@@ -62,14 +62,14 @@ class Simulation {
   void queue_pass(int steps, const Order& order = {});
 
  private:
-  void allocate(const Plan& plan, const Tuning& tuning);
+  void allocate(const Plan& plan, const ExecutionOptions& execution);
   [[nodiscard]] int next_pass(Index steps_left) const;
   [[nodiscard]] std::vector<int> passes_towards(Index last, Index steps) const;
   void start_clock();
   std::optional<Fault> settle();
   std::optional<Fault> first_fault();
   std::optional<Fault> settle_paced(std::optional<Fault> fault);
-  std::vector<Tally> read_tallies(Index steps);
+  std::vector<StepReduction> read_tallies(Index steps);
 
   Solver* solver_;
   const Problem* problem_;
@@ -79,13 +79,13 @@ class Simulation {
   Clock clock_;
   std::unique_ptr<State> state_;
   SideTable side_;
-  Buffer sum_scratch_, fault_key_, tallies_;
+  Buffer sum_scratch_, fault_key_, reductions_;
   std::unique_ptr<Halo> halo_;
-  std::unique_ptr<Turns> turns_;
+  std::unique_ptr<GpuLock> gpu_lock_;
   std::unique_ptr<Pager> pager_;
   std::unique_ptr<Timeline> timeline_;
   Recorder recorder_;
-  Instruments instruments_;
+  ObserverContext context_;
   std::unique_ptr<Executor> executor_;
   std::map<Strides, Schedule> schedules_;  // By steps.
   Index step_ = 0;

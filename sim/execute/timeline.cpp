@@ -11,18 +11,18 @@ const char* name_of(Action action) {
 }
 
 Timeline::Timeline(Device& device) : device_(&device), epoch_(device.event(true)) {
-  epoch_->record(Lane::compute);
+  epoch_->record(Stream::compute);
 }
 
-void Timeline::begin(const Operation& operation, Lane lane, Index step) {
+void Timeline::begin(const Operation& operation, Stream stream, Index step) {
   open_ = spans_.size() < max_operations;
   if (!open_) return;
-  spans_.push_back({operation.action, lane, operation.planes, step, operation.steps > 1});
-  marks_.emplace_back(device_->event(true))->record(lane);
+  spans_.push_back({operation.action, stream, operation.planes, step, operation.steps > 1});
+  marks_.emplace_back(device_->event(true))->record(stream);
 }
 
 void Timeline::end() {
-  if (open_) marks_.emplace_back(device_->event(true))->record(spans_.back().lane);
+  if (open_) marks_.emplace_back(device_->event(true))->record(spans_.back().stream);
 }
 
 void Timeline::settle() {
@@ -38,23 +38,23 @@ void Timeline::settle() {
   marks_.clear();
 }
 
-std::string Timeline::text(const World& world) const {
+std::string Timeline::text(const MpiCommunicator& comm) const {
   constexpr std::array lane_names{"upload", "compute", "download"};
-  const auto ranks = world.gather<Span>(spans_);
+  const auto ranks = comm.gather<Span>(spans_);
   std::vector<std::string> events;
-  for (std::size_t rank = 0; rank < ranks.size() && world.is_root(); ++rank) {
+  for (std::size_t rank = 0; rank < ranks.size() && comm.is_root(); ++rank) {
     events.push_back(fmt::format(
         R"({{"ph":"M","name":"process_name","pid":{0},"args":{{"name":"rank {0}"}}}})", rank));
-    for (std::size_t lane = 0; lane < lane_names.size(); ++lane) {
+    for (std::size_t stream = 0; stream < lane_names.size(); ++stream) {
       events.push_back(fmt::format(
           R"({{"ph":"M","name":"thread_name","pid":{},"tid":{},"args":{{"name":"{}"}}}})", rank,
-          lane + 1, lane_names.at(lane)));
+          stream + 1, lane_names.at(stream)));
     }
     for (const Span& span : ranks[rank]) {
       events.push_back(fmt::format(
           R"({{"ph":"X","name":"{}","pid":{},"tid":{},"ts":{:.3f},"dur":{:.3f},)"
           R"("args":{{"step":{},"first_plane":{},"planes":{}}}}})",
-          span.is_leap ? "leap" : name_of(span.action), rank, static_cast<int>(span.lane) + 1,
+          span.is_leap ? "leap" : name_of(span.action), rank, static_cast<int>(span.stream) + 1,
           span.start * 1e6, span.seconds * 1e6, span.step, span.planes.begin, span.planes.size()));
     }
   }

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "sim/comm/world.hpp"
+#include "sim/comm/mpi_communicator.hpp"
 #include "sim/device/device.hpp"
 #include "sim/schedule/schedule.hpp"
 
@@ -18,19 +18,19 @@ class Timeline {
 
   explicit Timeline(Device& device);
 
-  void begin(const Operation& operation, Lane lane, Index step);
+  void begin(const Operation& operation, Stream stream, Index step);
   void end();
 
   // Reads the clocks of what has run. The device must be idle.
   void settle();
 
   // All ranks' operations, as JSON. Collective.
-  [[nodiscard]] std::string text(const World& world) const;
+  [[nodiscard]] std::string text(const MpiCommunicator& comm) const;
 
  private:
   struct Span {
     Action action;
-    Lane lane;
+    Stream stream;
     PlaneRange planes;
     Index step;
     bool is_leap;

@@ -47,8 +47,8 @@ class PoreGraph {
   }
 
   // Clusters that share a patch are one. Every rank works that out for all of them.
-  void join_ranks(const World& world) {
-    const std::vector<Seam> mine = seams(world.rank(), world.size());
+  void join_ranks(const MpiCommunicator& comm) {
+    const std::vector<Seam> mine = seams(comm.rank(), comm.size());
     Clusters joined;
     std::unordered_map<Index, Index> numbers;
     const auto number = [&](Index name) {
@@ -56,7 +56,7 @@ class PoreGraph {
       joined.grow(found + 1);
       return found;
     };
-    for (const auto& seams : world.gather<Seam>(mine)) {
+    for (const auto& seams : comm.gather<Seam>(mine)) {
       for (const Seam& seam : seams) {
         const Index cluster = number(seam.cluster);
         joined.join(cluster, number(seam.patch), seam.turns);
@@ -64,7 +64,7 @@ class PoreGraph {
       }
     }
     for (const Seam& seam : mine) {
-      clusters_.mark(~seam.cluster / world.size(), joined.marks(number(seam.cluster)));
+      clusters_.mark(~seam.cluster / comm.size(), joined.marks(number(seam.cluster)));
     }
   }
 
@@ -145,9 +145,9 @@ class PoreGraph {
 void keep_connected_pores(BitPlanes& pores, const Domain& domain, int axis, bool periodic) {
   domain.fill_ghosts(pores.view());
   std::optional<PoreGraph> graph;
-  domain.world().agree([&] { graph.emplace(pores, domain, axis, periodic); });
-  graph.value().join_ranks(domain.world());
-  domain.world().agree([&] { graph.value().clear_dead_pores(); });
+  domain.comm().agree([&] { graph.emplace(pores, domain, axis, periodic); });
+  graph.value().join_ranks(domain.comm());
+  domain.comm().agree([&] { graph.value().clear_dead_pores(); });
   domain.fill_ghosts(pores.view());
 }
 

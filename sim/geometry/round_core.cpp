@@ -23,7 +23,7 @@ class Thumbnail {
           solid_[index({i, j, k})] = pores.get(cell(0, i), cell(1, j), cell(2, k)) ? 0 : 1;
       }
     }
-    domain.world().merge(std::as_writable_bytes(std::span(solid_)));
+    domain.comm().merge(std::as_writable_bytes(std::span(solid_)));
   }
 
   [[nodiscard]] Extent size() const { return size_; }

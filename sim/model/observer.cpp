@@ -7,8 +7,8 @@ namespace {
 
 class SumObserver final : public Observer {
  public:
-  SumObserver(const Instruments& instruments, Cadence cadence, Delivery delivery)
-      : Observer(cadence), with_(instruments), delivery_(std::move(delivery)) {}
+  SumObserver(const ObserverContext& context, OutputInterval cadence, Delivery delivery)
+      : Observer(cadence), with_(context), delivery_(std::move(delivery)) {}
 
   [[nodiscard]] Index record_bytes() const override {
     return with_.problem->grid.cells.z * with_.problem->sum_bytes;
@@ -22,13 +22,13 @@ class SumObserver final : public Observer {
   void deliver(Index step, std::span<const std::byte> record) override { delivery_(step, record); }
 
  private:
-  Instruments with_;
+  ObserverContext with_;
   Delivery delivery_;
 };
 
 class StepObserver final : public Observer {
  public:
-  StepObserver(Cadence cadence, std::function<void(Index)> delivery)
+  StepObserver(OutputInterval cadence, std::function<void(Index)> delivery)
       : Observer(cadence), delivery_(std::move(delivery)) {}
 
   [[nodiscard]] Index record_bytes() const override { return 0; }
@@ -41,12 +41,12 @@ class StepObserver final : public Observer {
 
 class CellObserver final : public Observer {
  public:
-  CellObserver(const Instruments& instruments, Cadence cadence, std::span<const CellAddress> cells,
+  CellObserver(const ObserverContext& context, OutputInterval cadence, std::span<const CellAddress> cells,
                CellDelivery delivery)
       : Observer(cadence),
-        scheme_(&instruments.problem->scheme),
-        device_(instruments.device),
-        kernels_(instruments.kernels),
+        scheme_(&context.problem->scheme),
+        device_(context.device),
+        kernels_(context.kernels),
         list_(device_->allocate(Space::host, static_cast<Index>(cells.size_bytes()))),
         cells_(reinterpret_cast<CellAddress*>(list_.data()), cells.size()),
         delivery_(std::move(delivery)) {
@@ -103,18 +103,18 @@ class CellObserver final : public Observer {
 
 }  // namespace
 
-std::unique_ptr<Observer> observe_sums(const Instruments& instruments, Cadence cadence,
+std::unique_ptr<Observer> observe_sums(const ObserverContext& context, OutputInterval cadence,
                                        Delivery delivery) {
-  return std::make_unique<SumObserver>(instruments, cadence, std::move(delivery));
+  return std::make_unique<SumObserver>(context, cadence, std::move(delivery));
 }
 
-std::unique_ptr<Observer> observe_steps(Cadence cadence, std::function<void(Index)> delivery) {
+std::unique_ptr<Observer> observe_steps(OutputInterval cadence, std::function<void(Index)> delivery) {
   return std::make_unique<StepObserver>(cadence, std::move(delivery));
 }
 
-std::unique_ptr<Observer> observe_cells(const Instruments& instruments, Cadence cadence,
+std::unique_ptr<Observer> observe_cells(const ObserverContext& context, OutputInterval cadence,
                                         std::span<const CellAddress> cells, CellDelivery delivery) {
-  return std::make_unique<CellObserver>(instruments, cadence, cells, std::move(delivery));
+  return std::make_unique<CellObserver>(context, cadence, cells, std::move(delivery));
 }
 
 }  // namespace spillway

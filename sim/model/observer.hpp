@@ -7,21 +7,21 @@
 
 #include "kernels/common/kernels.hpp"
 #include "sim/device/device.hpp"
-#include "sim/model/cadence.hpp"
+#include "sim/model/output_interval.hpp"
 
 namespace spillway {
 
 class Observer {
  public:
-  explicit Observer(Cadence cadence) : cadence_(cadence) {}
+  explicit Observer(OutputInterval cadence) : cadence_(cadence) {}
   virtual ~Observer() = default;
 
-  [[nodiscard]] const Cadence& cadence() const { return cadence_; }
+  [[nodiscard]] const OutputInterval& cadence() const { return cadence_; }
 
   // Of one step's record, which covers the whole grid.
   [[nodiscard]] virtual Index record_bytes() const = 0;
 
-  // Queues work on the compute lane that fills the part of `record` that belongs to `planes`.
+  // Queues work on the compute stream that fills the part of `record` that belongs to `planes`.
   virtual void observe(const Rings& rings, PlaneRange planes, std::byte* record) = 0;
 
   // Takes the record, joined from all ranks, on every rank. Steps come in order. After a restart
@@ -29,27 +29,27 @@ class Observer {
   virtual void deliver(Index step, std::span<const std::byte> record) = 0;
 
  private:
-  Cadence cadence_;
+  OutputInterval cadence_;
 };
 
 using Delivery = std::function<void(Index step, std::span<const std::byte> record)>;
 
 // What observers work with.
-struct Instruments {
+struct ObserverContext {
   const Problem* problem;
   Device* device;
   Kernels* kernels;
   std::byte* sum_scratch;
-  std::function<SideItems(PlaneRange)> side;
+  std::function<SparseItems(PlaneRange)> side;
   const Clock* clock;  // It knows the step of a delivery.
 };
 
 // The record is the solver's sums over each plane, in order of z.
-std::unique_ptr<Observer> observe_sums(const Instruments& instruments, Cadence cadence,
+std::unique_ptr<Observer> observe_sums(const ObserverContext& context, OutputInterval cadence,
                                        Delivery delivery);
 
 // Reads nothing, and only keeps its place among the deliveries of a step.
-std::unique_ptr<Observer> observe_steps(Cadence cadence, std::function<void(Index step)> delivery);
+std::unique_ptr<Observer> observe_steps(OutputInterval cadence, std::function<void(Index step)> delivery);
 
 // The sum of a record of `Record`s.
 template <class Record>
@@ -64,7 +64,7 @@ Record total_of(std::span<const std::byte> record) {
 using CellDelivery = std::function<void(Index step, const Rings& cells)>;
 
 // Copies the raw values of cells, which must be sorted.
-std::unique_ptr<Observer> observe_cells(const Instruments& instruments, Cadence cadence,
+std::unique_ptr<Observer> observe_cells(const ObserverContext& context, OutputInterval cadence,
                                         std::span<const CellAddress> cells, CellDelivery delivery);
 
 }  // namespace spillway

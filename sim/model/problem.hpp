@@ -12,7 +12,7 @@ namespace spillway {
 
 constexpr Index never = std::numeric_limits<Index>::max();
 
-// How the time step follows the state. The kernels then keep a `Tally` of each step.
+// How the time step follows the state. The kernels then keep a `StepReduction` of each step.
 struct Pacing {
   static constexpr int longest_interval = 16;  // In steps.
 
@@ -44,7 +44,7 @@ struct Problem {
 
   // Likewise for kernels that take several steps at once: how many, and how much faster that is.
   int leap = 1;
-  double leap_gain = 1;
+  double fused_gain = 1;
 
   std::optional<Pacing> pacing;
   const Packing* packing = nullptr;
@@ -58,14 +58,14 @@ struct Problem {
   }
 
   [[nodiscard]] Partition partition(int ranks) const { return {grid.cells.z, periodic[2], ranks}; }
-  [[nodiscard]] Index plane_bytes(Holds holds) const {
+  [[nodiscard]] Index plane_bytes(FieldKind holds) const {
     Index bytes = 0;
     for (const int ring : scheme.rings_holding(holds))
       bytes += scheme.rings[ring].plane_bytes(grid.cells.area());
     return bytes;
   }
   [[nodiscard]] Index kept_plane_bytes() const {
-    return plane_bytes(Holds::state) + plane_bytes(Holds::constant);
+    return plane_bytes(FieldKind::state) + plane_bytes(FieldKind::constant);
   }
   [[nodiscard]] Index state_bytes() const { return grid.cells.z * kept_plane_bytes(); }
 };

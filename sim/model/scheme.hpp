@@ -11,7 +11,7 @@
 
 namespace spillway {
 
-enum class Holds : std::uint8_t {
+enum class FieldKind : std::uint8_t {
   state,     // Carries the solution from one step to the next.
   scratch,   // Needed only within a pass.
   constant,  // Never written: a mask, a wave speed.
@@ -19,7 +19,7 @@ enum class Holds : std::uint8_t {
 
 struct RingSpec {
   std::string name;
-  Holds holds = Holds::state;
+  FieldKind holds = FieldKind::state;
   int fields = 1;
   hdf5::Type type = hdf5::Type::f32;
   bool optional = false;  // A checkpoint may lack it, and then it starts as zeros.
@@ -51,7 +51,7 @@ struct Scheme {
   // True if an odd number of steps leaves the state in a scratch ring, from which it is copied
   // back.
   [[nodiscard]] bool swaps_with_scratch() const {
-    return swap && rings[swap->second].holds == Holds::scratch;
+    return swap && rings[swap->second].holds == FieldKind::scratch;
   }
 
   [[nodiscard]] int levels_in(int steps) const { return steps * static_cast<int>(levels.size()); }
@@ -60,7 +60,7 @@ struct Scheme {
   // How many of the first planes that a level writes are read by later ones across a periodic end.
   [[nodiscard]] int seam_planes() const { return std::max(2, levels_in(1)) * radius; }
 
-  [[nodiscard]] std::vector<int> rings_holding(Holds holds) const {
+  [[nodiscard]] std::vector<int> rings_holding(FieldKind holds) const {
     std::vector<int> found;
     for (int i = 0; i < std::ssize(rings); ++i) {
       if (rings[i].holds == holds) found.push_back(i);
@@ -70,18 +70,18 @@ struct Scheme {
 
   // The state and the constants: the rings that have a home outside the window.
   [[nodiscard]] std::vector<int> kept_rings() const {
-    std::vector<int> found = rings_holding(Holds::state);
-    for (const int ring : rings_holding(Holds::constant)) found.push_back(ring);
+    std::vector<int> found = rings_holding(FieldKind::state);
+    for (const int ring : rings_holding(FieldKind::constant)) found.push_back(ring);
     return found;
   }
 
-  [[nodiscard]] Index cell_bytes(Holds holds) const {
+  [[nodiscard]] Index cell_bytes(FieldKind holds) const {
     Index bytes = 0;
     for (const int ring : rings_holding(holds)) bytes += rings[ring].cell_bytes();
     return bytes;
   }
   [[nodiscard]] Index kept_cell_bytes() const {
-    return cell_bytes(Holds::state) + cell_bytes(Holds::constant);
+    return cell_bytes(FieldKind::state) + cell_bytes(FieldKind::constant);
   }
 };
 

@@ -122,7 +122,7 @@ class Solver {
   [[nodiscard]] virtual double signal_rate(std::span<const std::byte> /*sums*/) const { return 0; }
   virtual void count_fallbacks(Index /*fallbacks*/) {}
 
-  virtual std::vector<std::unique_ptr<Observer>> observers(const Instruments& /*instruments*/) {
+  virtual std::vector<std::unique_ptr<Observer>> observers(const ObserverContext& /*context*/) {
     return {};
   }
 
@@ -155,7 +155,7 @@ class Solver {
   virtual void write_files(const std::filesystem::path& /*folder*/, Index /*step*/) const {}
 
   // Writes what it makes of the last state of a run. Collective.
-  virtual void write_last_state(const std::filesystem::path& /*folder*/, const World& /*world*/,
+  virtual void write_last_state(const std::filesystem::path& /*folder*/, const MpiCommunicator& /*comm*/,
                                 const StateReader& /*read*/) const {}
 
   // What to try when the solution diverges.

@@ -34,9 +34,9 @@ std::vector<double> read_list(const hdf5::Reader& in, const std::string& path) {
 }
 
 // Whatever keeps `read` from making sense of the file counts as damage.
-void read_together(const World& world, const std::function<void()>& read) {
+void read_together(const MpiCommunicator& comm, const std::function<void()>& read) {
   try {
-    world.agree(read);
+    comm.agree(read);
   } catch (const AgreedError& error) {
     if (error.code() != Exit::bad_input) throw;
     throw DamagedCheckpoint(error.what());
@@ -52,7 +52,7 @@ std::vector<Checksum> saved_checksums(const hdf5::Reader& reader, const RingSpec
 
 // The first of this rank's planes whose checksum is not the saved one.
 std::optional<int> first_mismatch(const hdf5::Reader& reader, const Digest& digest,
-                                  const Simulation& simulation, Holds holds) {
+                                  const Simulation& simulation, FieldKind holds) {
   const Scheme& scheme = simulation.solver().problem().scheme;
   const PlaneRange owned = simulation.domain().owned();
   for (const int ring : scheme.rings_holding(holds)) {
@@ -91,7 +91,7 @@ std::optional<DeckValues> parse_physics(const std::string& text) {
 
 Index checkpoint_bytes(const Problem& problem) {
   const Extent& n = problem.grid.cells;
-  return n.volume() * problem.scheme.cell_bytes(Holds::state) +
+  return n.volume() * problem.scheme.cell_bytes(FieldKind::state) +
          n.z * std::ssize(problem.scheme.rings) * Index{sizeof(Checksum)};
 }
 
@@ -99,7 +99,7 @@ void write_checkpoint(const fs::path& file, Simulation& simulation, const DeckVa
                       const std::string& deck) {
   const Problem& problem = simulation.solver().problem();
   const Scheme& scheme = problem.scheme;
-  const World& world = simulation.domain().world();
+  const MpiCommunicator& comm = simulation.domain().comm();
   const PlaneRange owned = simulation.domain().owned();
   const Index step = simulation.step();
   const std::string values = physics_text(physics);
@@ -119,7 +119,7 @@ void write_checkpoint(const fs::path& file, Simulation& simulation, const DeckVa
                   std::array{header_checksum(step, values, deck, history, clock)});
     for (const int index : scheme.kept_rings()) {
       const RingSpec& ring = scheme.rings[index];
-      if (ring.holds == Holds::state) {
+      if (ring.holds == FieldKind::state) {
         out.dataset(state_path(ring), ring.type, shape_of(ring, problem.grid.cells));
       }
       // Constants are built again from the inputs; their checksums show that those are the same.
@@ -127,14 +127,14 @@ void write_checkpoint(const fs::path& file, Simulation& simulation, const DeckVa
     }
   };
   const auto fill = [&](hdf5::Writer& out) {
-    if (world.is_root()) out.write("/spillway/history", 0, std::ssize(history), history.data());
-    if (world.is_root() && !clock.empty()) {
+    if (comm.is_root()) out.write("/spillway/history", 0, std::ssize(history), history.data());
+    if (comm.is_root() && !clock.empty()) {
       out.write("/spillway/clock", 0, std::ssize(clock), clock.data());
     }
     Digest digest(problem);
     simulation.state().read(owned, [&](const Rings& rings, PlaneRange planes) {
       digest.add_tidied(simulation.solver(), rings, planes);
-      for (const int ring : scheme.rings_holding(Holds::state)) {
+      for (const int ring : scheme.rings_holding(FieldKind::state)) {
         out.write(state_path(scheme.rings[ring]), planes.begin, planes.size(),
                   rings.at(ring).plane(planes.begin));
       }
@@ -146,15 +146,15 @@ void write_checkpoint(const fs::path& file, Simulation& simulation, const DeckVa
   };
   const Index extra =
       std::ssize(deck) + std::ssize(values) + std::ssize(history) * Index{sizeof(double)};
-  hdf5::Writer::create(file, checkpoint_bytes(problem) + extra, world, lay_out, fill);
+  hdf5::Writer::create(file, checkpoint_bytes(problem) + extra, comm, lay_out, fill);
 }
 
-CheckpointHeader read_checkpoint_header(const fs::path& file, const World& world) {
+CheckpointHeader read_checkpoint_header(const fs::path& file, const MpiCommunicator& comm) {
   CheckpointHeader header;
   Index format = 0;
   // A file that a rank cannot open is not damaged, and an older one is no answer.
-  world.agree([&] { File(file, O_RDONLY).close(); });
-  read_together(world, [&] {
+  comm.agree([&] { File(file, O_RDONLY).close(); });
+  read_together(comm, [&] {
     const hdf5::Reader in(file);
     format = in.integer("/spillway", "format_version");
     if (format > checkpoint_format) return;
@@ -171,7 +171,7 @@ CheckpointHeader read_checkpoint_header(const fs::path& file, const World& world
     }
     header.physics = *physics;
   });
-  world.agree([&] {
+  comm.agree([&] {
     if (format > checkpoint_format) {
       throw bad_input(
           "{}: has format version {}, and this program reads up to {}; use a newer spillway",
@@ -184,14 +184,14 @@ CheckpointHeader read_checkpoint_header(const fs::path& file, const World& world
 void read_checkpoint_state(const fs::path& file, Simulation& simulation,
                            std::span<const double> history) {
   const Problem& problem = simulation.solver().problem();
-  const World& world = simulation.domain().world();
+  const MpiCommunicator& comm = simulation.domain().comm();
   const PlaneRange owned = simulation.domain().owned();
   std::optional<int> other_geometry;
-  read_together(world, [&] {
+  read_together(comm, [&] {
     const hdf5::Reader in(file);
     Digest digest(problem);
-    simulation.state().write(Holds::state, owned, [&](const Rings& rings, PlaneRange planes) {
-      for (const int index : problem.scheme.rings_holding(Holds::state)) {
+    simulation.state().write(FieldKind::state, owned, [&](const Rings& rings, PlaneRange planes) {
+      for (const int index : problem.scheme.rings_holding(FieldKind::state)) {
         const RingSpec& ring = problem.scheme.rings[index];
         if (ring.optional && !in.has(state_path(ring))) {
           std::ranges::fill(plane_bytes(rings.at(index), planes), std::byte{});
@@ -203,19 +203,19 @@ void read_checkpoint_state(const fs::path& file, Simulation& simulation,
         in.read(state_path(ring), ring.type, planes.begin, planes.size(),
                 rings.at(index).plane(planes.begin));
       }
-      digest.add(rings, Holds::state, planes);
+      digest.add(rings, FieldKind::state, planes);
       simulation.solver().migrate(history, rings, planes);
     });
-    if (const auto z = first_mismatch(in, digest, simulation, Holds::state)) {
+    if (const auto z = first_mismatch(in, digest, simulation, FieldKind::state)) {
       throw bad_input("{}: plane {} does not match its checksum", file.string(), *z);
     }
-    if (problem.scheme.cell_bytes(Holds::constant) == 0) return;
+    if (problem.scheme.cell_bytes(FieldKind::constant) == 0) return;
     simulation.state().read(owned, [&](const Rings& rings, PlaneRange planes) {
-      digest.add(rings, Holds::constant, planes);
+      digest.add(rings, FieldKind::constant, planes);
     });
-    other_geometry = first_mismatch(in, digest, simulation, Holds::constant);
+    other_geometry = first_mismatch(in, digest, simulation, FieldKind::constant);
   });
-  read_together(world, [&] {
+  read_together(comm, [&] {
     if (other_geometry) {
       throw bad_input(
           "{}: at plane {} it does not belong to the deck's image or geometry; if that "

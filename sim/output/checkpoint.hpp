@@ -24,7 +24,7 @@ Index checkpoint_bytes(const Problem& problem);
 // All three are collective.
 void write_checkpoint(const std::filesystem::path& file, Simulation& simulation,
                       const DeckValues& physics, const std::string& deck);
-CheckpointHeader read_checkpoint_header(const std::filesystem::path& file, const World& world);
+CheckpointHeader read_checkpoint_header(const std::filesystem::path& file, const MpiCommunicator& comm);
 void read_checkpoint_state(const std::filesystem::path& file, Simulation& simulation,
                            std::span<const double> history);
 

@@ -17,7 +17,7 @@ void for_cell_runs(const Rings& rings, PlaneRange planes, Index area,
 Digest::Digest(const Problem& problem)
     : problem_(&problem), sums_(problem.scheme.rings.size() * problem.grid.cells.z) {}
 
-void Digest::add(const Rings& on_host, Holds holds, PlaneRange planes) {
+void Digest::add(const Rings& on_host, FieldKind holds, PlaneRange planes) {
   for (const int ring : problem_->scheme.rings_holding(holds)) {
     const RingView& view = on_host.at(ring);
     const Index fields = problem_->scheme.rings[ring].fields;
@@ -38,18 +38,18 @@ void Digest::add(const Rings& on_host, Holds holds, PlaneRange planes) {
 void Digest::add_tidied(const Solver& solver, const Rings& on_host, PlaneRange planes) {
   for_cell_runs(on_host, planes, problem_->grid.cells.area(),
                 [&](const CellRun& cells) { solver.tidy(cells); });
-  add(on_host, Holds::state, planes);
-  add(on_host, Holds::constant, planes);
+  add(on_host, FieldKind::state, planes);
+  add(on_host, FieldKind::constant, planes);
 }
 
-void Digest::merge(const World& world) { world.merge(std::as_writable_bytes(std::span(sums_))); }
+void Digest::merge(const MpiCommunicator& comm) { comm.merge(std::as_writable_bytes(std::span(sums_))); }
 
 std::span<const Checksum> Digest::planes(int ring) const {
   const Index count = problem_->grid.cells.z;
   return std::span(sums_).subspan(ring * count, count);
 }
 
-Checksum Digest::total(Holds holds) const {
+Checksum Digest::total(FieldKind holds) const {
   std::vector<Checksum> rings;
   for (const int ring : problem_->scheme.rings_holding(holds))
     rings.push_back(checksum(planes(ring)));
@@ -58,14 +58,14 @@ Checksum Digest::total(Holds holds) const {
 
 Digest digest_of(Simulation& simulation) {
   Digest digest(simulation.solver().problem());
-  const World& world = simulation.domain().world();
-  world.agree([&] {
+  const MpiCommunicator& comm = simulation.domain().comm();
+  comm.agree([&] {
     simulation.state().read(simulation.domain().owned(),
                             [&](const Rings& rings, PlaneRange planes) {
                               digest.add_tidied(simulation.solver(), rings, planes);
                             });
   });
-  digest.merge(world);
+  digest.merge(comm);
   return digest;
 }
 

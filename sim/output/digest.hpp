@@ -15,15 +15,15 @@ class Digest {
  public:
   explicit Digest(const Problem& problem);
 
-  void add(const Rings& on_host, Holds holds, PlaneRange planes);
+  void add(const Rings& on_host, FieldKind holds, PlaneRange planes);
   // Tidies the planes, then adds the state and the constants.
   void add_tidied(const Solver& solver, const Rings& on_host, PlaneRange planes);
 
   // Collective.
-  void merge(const World& world);
+  void merge(const MpiCommunicator& comm);
 
   [[nodiscard]] std::span<const Checksum> planes(int ring) const;
-  [[nodiscard]] Checksum total(Holds holds) const;
+  [[nodiscard]] Checksum total(FieldKind holds) const;
 
  private:
   const Problem* problem_;

@@ -33,17 +33,17 @@ bool has_same_monitor_steps(const Deck& a, const Deck& b) {
 
 }  // namespace
 
-Outputs::Outputs(const Job& job, Simulation& simulation, Console& console)
-    : job_(&job),
+Outputs::Outputs(const Case& study, Simulation& simulation, Console& console)
+    : study_(&study),
       simulation_(&simulation),
-      world_(&simulation.domain().world()),
+      comm_(&simulation.domain().comm()),
       console_(&console),
-      names_{job.settings.directory},
-      snapshots_(names_.snapshots(), job.solver->problem().shown_grid(), job.solver->fields(),
-                 job.deck.text(), *world_) {
+      names_{study.settings.directory},
+      snapshots_(names_.snapshots(), study.solver->problem().shown_grid(), study.solver->fields(),
+                 study.deck.text(), *comm_) {
   const Index step = simulation.step();
-  std::vector<Probe> labelled_probes = job.settings.probes;
-  world_->on_root([&] {
+  std::vector<Probe> labelled_probes = study.settings.probes;
+  comm_->on_root([&] {
     const StepFiles checkpoints = names_.checkpoints();
     checkpoints.remove_unfinished();
     std::optional<Deck> saved;
@@ -51,8 +51,8 @@ Outputs::Outputs(const Job& job, Simulation& simulation, Console& console)
       saved = Deck::parse(hdf5::Reader(file).text("/spillway/deck"), file);
     }
     // Without the row that closed a shorter run, the tables are those of a run that never paused.
-    const Cadence& monitor = job.settings.monitor;
-    drops_closing_row_ = saved && has_same_monitor_steps(*saved, job.deck) && monitor.is_on() &&
+    const OutputInterval& monitor = study.settings.monitor;
+    drops_closing_row_ = saved && has_same_monitor_steps(*saved, study.deck) && monitor.is_on() &&
                          !monitor.is_due(step, simulation.clock());
     labelled_probes = record_.emplace(names_, saved, console).label(labelled_probes);
     record_->save();
@@ -65,7 +65,7 @@ Outputs::Outputs(const Job& job, Simulation& simulation, Console& console)
 }
 
 void Outputs::find_earlier_files() {
-  world_->on_root([&] {
+  comm_->on_root([&] {
     if (!std::filesystem::exists(names_.traces()) && !std::filesystem::exists(names_.surface()))
       return;
     step_of_earlier_files_ = step_of_results(names_.earlier_summary());
@@ -73,11 +73,11 @@ void Outputs::find_earlier_files() {
       step_of_earlier_files_ = monitor->last_step();
     }
   });
-  step_of_earlier_files_ = world_->from_rank(step_of_earlier_files_);
+  step_of_earlier_files_ = comm_->from_rank(step_of_earlier_files_);
 }
 
 void Outputs::record_warnings() {
-  world_->on_root([&] {
+  comm_->on_root([&] {
     const auto take_from = [&](const SnapshotSeries& series) {
       if (!series.kept_warning().empty()) console_->warn_lastingly(series.kept_warning());
     };
@@ -88,10 +88,10 @@ void Outputs::record_warnings() {
 }
 
 void Outputs::open_tables(const std::vector<Probe>& labelled_probes) {
-  Solver& solver = *job_->solver;
-  const Cadence& cadence = job_->settings.monitor;
-  const std::vector<Probe>& probes = job_->settings.probes;
-  const Instruments& with = simulation_->instruments();
+  Solver& solver = *study_->solver;
+  const OutputInterval& cadence = study_->settings.monitor;
+  const std::vector<Probe>& probes = study_->settings.probes;
+  const ObserverContext& with = simulation_->context();
   open_table(names_.monitor(), solver.monitor_columns(), [&](const RowWriter& write) {
     return observe_sums(with, cadence, [&solver, write](Index step, auto sums) {
       write(step, solver.monitor_row(sums));
@@ -112,8 +112,8 @@ void Outputs::open_table(
     const std::filesystem::path& file, const WordList& columns,
     const std::function<std::unique_ptr<Observer>(const RowWriter&)>& observe) {
   Series& series = series_.emplace_back();
-  const bool wanted = job_->settings.monitor.is_on() && !columns.empty();
-  world_->on_root([&] {
+  const bool wanted = study_->settings.monitor.is_on() && !columns.empty();
+  comm_->on_root([&] {
     if (wanted || std::filesystem::exists(file))
       series.table.emplace(file, columns, simulation_->step(), drops_closing_row_);
   });
@@ -128,16 +128,16 @@ void Outputs::open_table(
 
 void Outputs::open_views() {
   // A crash may have cut short the indexes of a view that the deck has since dropped.
-  world_->on_root([&] {
+  comm_->on_root([&] {
     for (const std::filesystem::path& folder : folder_entries(names_.views())) {
       const std::string name = folder.filename();
-      if (std::ranges::count(job_->settings.views, name, &ViewSettings::name) > 0) continue;
+      if (std::ranges::count(study_->settings.views, name, &ViewSettings::name) > 0) continue;
       if (std::filesystem::is_directory(folder)) const SeriesIndex mended(folder);
     }
   });
-  for (const ViewSettings& settings : job_->settings.views) {
+  for (const ViewSettings& settings : study_->settings.views) {
     auto& [view, observer] = views_.emplace_back(
-        View(settings, *job_->solver, names_.views(), job_->deck.text(), *world_), nullptr);
+        View(settings, *study_->solver, names_.views(), study_->deck.text(), *comm_), nullptr);
     for (const std::string& warning : view.series().open()) console_->warn(warning);
     if (view.series().has_other_frames()) {
       console_->warn_lastingly(fmt::format(
@@ -146,14 +146,14 @@ void Outputs::open_views() {
           settings.name));
     }
     if (!view.is_small()) continue;
-    auto made = view.observer(simulation_->instruments(), job_->settings.last_step);
+    auto made = view.observer(simulation_->context(), study_->settings.last_step);
     observer = made.get();
     simulation_->recorder().add(std::move(made));
   }
 }
 
 void Outputs::flush_tables() {
-  world_->agree([&] {
+  comm_->agree([&] {
     for (Series& series : series_) {
       if (series.table) series.table->flush();
     }
@@ -161,7 +161,7 @@ void Outputs::flush_tables() {
 }
 
 void Outputs::sync_tables() {
-  world_->agree([&] {
+  comm_->agree([&] {
     for (Series& series : series_) {
       if (series.table) series.table->sync();
     }
@@ -172,8 +172,8 @@ void Outputs::sync_tables() {
 Index Outputs::next_pause() const {
   const Index next = simulation_->step() + 1;
   const Clock& clock = simulation_->clock();
-  Index pause = std::min(job_->settings.snapshots.next(next, clock),
-                         job_->settings.checkpoints.next(next, clock));
+  Index pause = std::min(study_->settings.snapshots.next(next, clock),
+                         study_->settings.checkpoints.next(next, clock));
   for (const auto& [view, observer] : views_) {
     if (observer == nullptr) pause = std::min(pause, view.cadence().next(next, clock));
   }
@@ -190,24 +190,24 @@ void Outputs::write_due(bool last) {
     }
   }
   flush_tables();
-  const auto due = [&](const Cadence& cadence) {
+  const auto due = [&](const OutputInterval& cadence) {
     return last ? cadence.is_on() : cadence.is_due(step, simulation_->clock());
   };
   for (auto& [view, observer] : views_) {
     if (due(view.cadence()) && view.last_written() != step) view.write(step, *simulation_);
   }
-  if (due(job_->settings.snapshots)) write_snapshot();
+  if (due(study_->settings.snapshots)) write_snapshot();
   if (last && step < step_of_earlier_files_) {
     console_->warn(
         fmt::format("an earlier run in this folder came as far as step {}, so its traces.sgy or "
                     "surface.vtp is kept",
                     step_of_earlier_files_));
   } else if (last) {
-    job_->solver->write_last_state(names_.folder, *world_, [&](const State::Visitor& visit) {
-      world_->agree([&] { simulation_->state().read(simulation_->domain().owned(), visit); });
+    study_->solver->write_last_state(names_.folder, *comm_, [&](const State::Visitor& visit) {
+      comm_->agree([&] { simulation_->state().read(simulation_->domain().owned(), visit); });
     });
   }
-  if (due(job_->settings.checkpoints)) {
+  if (due(study_->settings.checkpoints)) {
     write_checkpoint();
   } else if (last) {
     sync_tables();
@@ -227,7 +227,7 @@ void Outputs::timed_write(const std::string& activity, Index bytes,
 }
 
 void Outputs::write_snapshot() {
-  const Solver& solver = *job_->solver;
+  const Solver& solver = *study_->solver;
   const Problem& problem = solver.problem();
   const Index step = simulation_->step(), area = problem.grid.cells.area();
   const std::vector<OutputField> fields = solver.fields();
@@ -255,32 +255,32 @@ void Outputs::write_snapshot() {
 void Outputs::write_checkpoint() {
   const Index step = simulation_->step();
   if (std::exchange(checkpoint_step_, step) == step) return;
-  const Problem& problem = job_->solver->problem();
+  const Problem& problem = study_->solver->problem();
   const StepFiles files = names_.checkpoints();
   // A checkpoint promises that the rows before it are on the disk.
   sync_tables();
   timed_write("writing a checkpoint", checkpoint_bytes(problem), [&] {
-    spillway::write_checkpoint(files.file(step), *simulation_, physics_of(job_->deck, problem),
-                               job_->deck.text());
+    spillway::write_checkpoint(files.file(step), *simulation_, physics_of(study_->deck, problem),
+                               study_->deck.text());
   });
-  world_->on_root([&] {
+  comm_->on_root([&] {
     const std::vector<Index> steps = files.steps();
-    for (Index i = 0; i < std::ssize(steps) - job_->settings.keep_checkpoints; ++i) {
+    for (Index i = 0; i < std::ssize(steps) - study_->settings.keep_checkpoints; ++i) {
       std::filesystem::remove(files.file(steps[i]));
     }
   });
 }
 
 double Outputs::seconds_to_stop_at(Index step) {
-  const Problem& problem = job_->solver->problem();
+  const Problem& problem = study_->solver->problem();
   Index bytes = checkpoint_bytes(problem);
   if (seconds_per_byte_ == 0) {
     double rate = 0;
-    world_->on_root([&] { rate = measure_write_rate(names_.folder, std::min(bytes, 256 * MiB)); });
-    seconds_per_byte_ = 1 / world_->from_rank(rate);
+    comm_->on_root([&] { rate = measure_write_rate(names_.folder, std::min(bytes, 256 * MiB)); });
+    seconds_per_byte_ = 1 / comm_->from_rank(rate);
   }
-  if (job_->settings.snapshots.is_due(step, simulation_->clock())) {
-    bytes += SnapshotSeries::file_bytes(problem.shown_grid(), job_->solver->fields());
+  if (study_->settings.snapshots.is_due(step, simulation_->clock())) {
+    bytes += SnapshotSeries::file_bytes(problem.shown_grid(), study_->solver->fields());
   }
   return seconds_per_byte_ * static_cast<double>(bytes);
 }

@@ -16,7 +16,7 @@ namespace spillway {
 class Outputs {
  public:
   // What earlier invocations wrote is kept, even after the simulation's step.
-  Outputs(const Job& job, Simulation& simulation, Console& console);
+  Outputs(const Case& study, Simulation& simulation, Console& console);
   Outputs(const Outputs&) = delete;
   Outputs& operator=(const Outputs&) = delete;
 
@@ -54,9 +54,9 @@ class Outputs {
   void write_snapshot();
   void timed_write(const std::string& activity, Index bytes, const std::function<void()>& write);
 
-  const Job* job_;
+  const Case* study_;
   Simulation* simulation_;
-  const World* world_;
+  const MpiCommunicator* comm_;
   Console* console_;
   OutputNames names_;
   std::optional<OutputRecord> record_;  // On rank 0.

@@ -122,12 +122,12 @@ WordList probe_columns(const Solver& solver, const std::vector<Probe>& probes) {
   return columns;
 }
 
-std::unique_ptr<Observer> observe_probes(const Instruments& instruments, Cadence cadence,
+std::unique_ptr<Observer> observe_probes(const ObserverContext& context, OutputInterval cadence,
                                          const Solver& solver, const std::vector<Probe>& probes,
                                          RowWriter write_row) {
   const auto interpolator = std::make_shared<Interpolator>(solver, probes);
   return observe_cells(
-      instruments, cadence, interpolator->cells(),
+      context, cadence, interpolator->cells(),
       [interpolator, write = std::move(write_row)](Index step, const Rings& cells) {
         write(step, interpolator->row(cells));
       });

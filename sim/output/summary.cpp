@@ -8,7 +8,7 @@
 #include "io/base/quantities.hpp"
 #include "io/base/version.hpp"
 #include "sim/output/digest.hpp"
-#include "sim/plan/forecast.hpp"
+#include "sim/plan/cost_estimate.hpp"
 
 namespace spillway {
 namespace {
@@ -25,9 +25,9 @@ std::optional<Residency> residency_of(Simulation& simulation) {
   const ManagedMemory* managed = simulation.state().managed();
   const auto mine = managed != nullptr ? managed->residency() : std::nullopt;
   if (!mine) return {};
-  const World& world = simulation.domain().world();
-  return Residency{world.sum(mine->bytes_to_device), world.sum(mine->bytes_to_host),
-                   world.sum(mine->faults), -world.min(-mine->peak_bytes)};
+  const MpiCommunicator& comm = simulation.domain().comm();
+  return Residency{comm.sum(mine->bytes_to_device), comm.sum(mine->bytes_to_host),
+                   comm.sum(mine->faults), -comm.min(-mine->peak_bytes)};
 }
 
 }  // namespace
@@ -35,12 +35,12 @@ std::optional<Residency> residency_of(Simulation& simulation) {
 Fact describe_halos(const Simulation& simulation) {
   const Domain& domain = simulation.domain();
   const std::vector<int> by_ipc = simulation.halo().ipc_sources();
-  const auto hosted = domain.world().gather<int>(simulation.halo().host_sources());
+  const auto hosted = domain.comm().gather<int>(simulation.halo().host_sources());
   std::vector<std::string> pairs;
   for (std::size_t to = 0; to < hosted.size(); ++to) {
     for (const int from : hosted[to]) pairs.push_back(fmt::format("{} to {}", from, to));
   }
-  if (!domain.world().any(!by_ipc.empty())) {
+  if (!domain.comm().any(!by_ipc.empty())) {
     return pairs.empty() ? Fact{"none", "no planes pass between ranks"}
                          : Fact{"host", "through host memory and MPI"};
   }
@@ -75,10 +75,10 @@ void publish_summary(const OutputNames& names, const Json& summary) {
   }
 }
 
-void write_summary(const Job& job, const Machine& machine, const Placement& placement,
+void write_summary(const Case& study, const Machine& machine, const Placement& placement,
                    Simulation& simulation, const Outcome& outcome, Console& console) {
-  const World& world = simulation.domain().world();
-  const Problem& problem = job.solver->problem();
+  const MpiCommunicator& comm = simulation.domain().comm();
+  const Problem& problem = study.solver->problem();
   const Extent n = problem.shown_grid().cells;
   const Sweep& sweep = placement.plan.sweep;
   // After a fault the state is some way past it, by an amount that depends on the plan.
@@ -86,7 +86,7 @@ void write_summary(const Job& job, const Machine& machine, const Placement& plac
   Json summary = {
       {"status", status_of(outcome.code)},
       {"version", program_version},
-      {"solver", job.deck.values().at("run.solver").text},
+      {"solver", study.deck.values().at("run.solver").text},
       {"steps", outcome.step},
       {"time", outcome.time},
       {"time_step", simulation.clock().time_step()},
@@ -97,16 +97,16 @@ void write_summary(const Job& job, const Machine& machine, const Placement& plac
       {"memory_mode", mode_names()[static_cast<int>(sweep.mode)]},
       {"slab_planes", sweep.slab},
       {"steps_per_pass", sweep.depth},
-      {"ranks", world.size()},
+      {"ranks", comm.size()},
       {"halo", describe_halos(simulation).label},
       {"state_bytes", problem.state_bytes()},
-      {"device_bytes", -world.min(-simulation.device_bytes())},
+      {"device_bytes", -comm.min(-simulation.device_bytes())},
       {"mlups", outcome.mlups(problem)},
-      {"expected_mlups", forecast(job, placement).mlups},
+      {"expected_mlups", estimate_cost(study, placement).mlups},
       {"setup_seconds", outcome.setup_seconds},
       {"stepping_seconds", outcome.stepping_seconds},
       {"state_checksum",
-       sound ? Json(fmt::format("{:016x}", digest_of(simulation).total(Holds::state))) : Json()},
+       sound ? Json(fmt::format("{:016x}", digest_of(simulation).total(FieldKind::state))) : Json()},
       {"results", Json::object()}};
   if (problem.pacing) summary["replays"] = outcome.replays;
   if (!outcome.message.empty()) summary["message"] = outcome.message;
@@ -121,19 +121,19 @@ void write_summary(const Job& job, const Machine& machine, const Placement& plac
                       format_bytes(pages->bytes_to_device), format_bytes(pages->bytes_to_host),
                       format_count(pages->faults), format_bytes(pages->peak_bytes))}});
   }
-  if (sound) console.say(job.solver->report(outcome.step, summary["results"]));
+  if (sound) console.say(study.solver->report(outcome.step, summary["results"]));
   summary["warnings"] = console.warnings();
-  world.on_root([&] {
+  comm.on_root([&] {
     if (sound && outcome.step >= outcome.step_of_earlier_files) {
-      job.solver->write_files(job.settings.directory, outcome.step);
+      study.solver->write_files(study.settings.directory, outcome.step);
     }
-    publish_summary(OutputNames{job.settings.directory}, summary);
+    publish_summary(OutputNames{study.settings.directory}, summary);
   });
   console.say({{status_of(outcome.code),
                 fmt::format("at step {} after {} at {} MLUPS; results are in {}",
                             format_count(outcome.step), format_duration(outcome.stepping_seconds),
                             format_count(std::llround(outcome.mlups(problem))),
-                            job.settings.directory.string())}});
+                            study.settings.directory.string())}});
 }
 
 }  // namespace spillway

@@ -32,7 +32,7 @@ struct Outcome {
 Fact describe_halos(const Simulation& simulation);
 
 // Collective.
-void write_summary(const Job& job, const Machine& machine, const Placement& placement,
+void write_summary(const Case& study, const Machine& machine, const Placement& placement,
                    Simulation& simulation, const Outcome& outcome, Console& console);
 
 // The rest is for rank 0 alone.

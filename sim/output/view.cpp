@@ -73,14 +73,14 @@ const std::vector<OutputField>& derived_fields() {
 }
 
 View::View(const ViewSettings& settings, const Solver& solver, const std::filesystem::path& folder,
-           const std::string& deck, const World& world)
+           const std::string& deck, const MpiCommunicator& comm)
     : settings_(settings),
       solver_(&solver),
-      world_(&world),
+      comm_(&comm),
       grid_(view_grid(settings, solver.problem().grid)),
       fields_(view_fields(settings, solver)),
       needs_neighbours_(std::ranges::any_of(settings.fields, is_derived)),
-      series_(folder / settings.name, grid_, fields_, deck, world) {}
+      series_(folder / settings.name, grid_, fields_, deck, comm) {}
 
 Index View::frame_bytes(const ViewSettings& settings, const Solver& solver) {
   return SnapshotSeries::file_bytes(view_grid(settings, solver.problem().grid),
@@ -190,15 +190,15 @@ void View::write_frame(Index step, double time,
   last_written_ = step;
 }
 
-std::unique_ptr<Observer> View::observer(const Instruments& instruments, Index last_step) {
+std::unique_ptr<Observer> View::observer(const ObserverContext& context, Index last_step) {
   const PlaneRange all{0, grid_.cells.z};
   const Block block = block_for(all);
-  return observe_cells(instruments, settings_.cadence, cells_of(block),
-                       [=, this, clock = instruments.clock](Index step, const Rings& cells) {
+  return observe_cells(context, settings_.cadence, cells_of(block),
+                       [=, this, clock = context.clock](Index step, const Rings& cells) {
                          if (step == 0 && last_step > 0) return;
                          write_frame(step, clock->time_at(step),
                                      [&](const SnapshotSeries::Sink& sink) {
-                                       if (world_->is_root()) emit(block, cells, all, sink);
+                                       if (comm_->is_root()) emit(block, cells, all, sink);
                                      });
                        });
 }
@@ -214,7 +214,7 @@ void View::write(Index step, Simulation& simulation) {
       const PlaneRange part{z, std::min(z + planes, grid_.cells.z)};
       const Block block = block_for(part);
       simulation.read_cells(cells_of(block), [&](Index, const Rings& cells) {
-        world_->on_root([&] { emit(block, cells, part, sink); });
+        comm_->on_root([&] { emit(block, cells, part, sink); });
       });
     }
   });

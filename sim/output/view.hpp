@@ -11,7 +11,7 @@ const std::vector<OutputField>& derived_fields();
 class View {
  public:
   View(const ViewSettings& settings, const Solver& solver, const std::filesystem::path& folder,
-       const std::string& deck, const World& world);
+       const std::string& deck, const MpiCommunicator& comm);
 
   static Index frame_bytes(const ViewSettings& settings, const Solver& solver);
   // The most cells that it gathers at once.
@@ -19,13 +19,13 @@ class View {
 
   // A small view is gathered as the sweep passes. A large one needs a pause, like a snapshot.
   [[nodiscard]] bool is_small() const;
-  [[nodiscard]] const Cadence& cadence() const { return settings_.cadence; }
+  [[nodiscard]] const OutputInterval& cadence() const { return settings_.cadence; }
   [[nodiscard]] Index last_written() const { return last_written_; }
 
   [[nodiscard]] SnapshotSeries& series() { return series_; }
 
   // These are collective.
-  std::unique_ptr<Observer> observer(const Instruments& instruments, Index last_step);
+  std::unique_ptr<Observer> observer(const ObserverContext& context, Index last_step);
   void write(Index step, Simulation& simulation);
 
  private:
@@ -42,7 +42,7 @@ class View {
 
   ViewSettings settings_;
   const Solver* solver_;
-  const World* world_;
+  const MpiCommunicator* comm_;
   Grid grid_;
   std::vector<OutputField> fields_;
   bool needs_neighbours_;

@@ -26,12 +26,12 @@ class Trial {
       const RingSpec& ring = scheme_.rings[i];
       const Index plane_bytes = ring.plane_bytes(problem.grid.cells.area());
       // Kernels may divide by a coefficient. These bytes make an ordinary number in any precision.
-      const bool is_coefficient = ring.holds == Holds::constant &&
+      const bool is_coefficient = ring.holds == FieldKind::constant &&
                                   (ring.type == hdf5::Type::f32 || ring.type == hdf5::Type::f64);
       task_.rings.at(i) = {filled(slots * plane_bytes, is_coefficient ? 0x3F : 0), plane_bytes,
                            slots, 0};
       fill_fields(task_.rings.at(i), ring.trial_bytes);
-      if (problem.packing != nullptr && ring.holds == Holds::constant)
+      if (problem.packing != nullptr && ring.holds == FieldKind::constant)
         fill_planes(task_.rings.at(i), problem.packing->trial_plane());
     }
     task_.fault.first = reinterpret_cast<FaultKey*>(filled(sizeof(FaultKey), 0));
@@ -50,13 +50,13 @@ class Trial {
  private:
   std::byte* filled(Index bytes, std::uint8_t value) {
     std::byte* data = buffers_.emplace_back(device_.allocate(Space::scratch, bytes)).data();
-    device_.fill(Lane::compute, data, value, bytes);
+    device_.fill(Stream::compute, data, value, bytes);
     return data;
   }
 
   void fill_planes(const RingView& ring, const std::vector<std::byte>& plane) {
     for (int slot = 0; slot < ring.slots; ++slot)
-      device_.copy(Lane::compute, ring.slot(slot), plane.data(), ring.plane_bytes);
+      device_.copy(Stream::compute, ring.slot(slot), plane.data(), ring.plane_bytes);
     device_.synchronize();
   }
 
@@ -64,7 +64,7 @@ class Trial {
     if (values.empty()) return;
     const Index bytes = ring.plane_bytes / std::ssize(values);
     for (Index i = 0; i < ring.slots * std::ssize(values); ++i) {
-      device_.fill(Lane::compute, ring.data + i * bytes, values[i % values.size()], bytes);
+      device_.fill(Stream::compute, ring.data + i * bytes, values[i % values.size()], bytes);
     }
   }
 
@@ -73,7 +73,7 @@ class Trial {
   const Scheme& scheme_;
   int first_;
   std::vector<Buffer> buffers_;
-  LevelTask task_;
+  StageTask task_;
 };
 
 }  // namespace
@@ -101,8 +101,8 @@ double copy_bandwidth(Device& device) {
       std::clamp(device.spare_bytes() / 4, MiB, device.is_gpu() ? 4 * GiB : 512 * MiB);
   const Buffer from = device.allocate(Space::device, bytes),
                to = device.allocate(Space::device, bytes);
-  device.fill(Lane::compute, from.data(), 0xA7, bytes);
-  const auto copy = [&] { device.copy(Lane::compute, to.data(), from.data(), bytes); };
+  device.fill(Stream::compute, from.data(), 0xA7, bytes);
+  const auto copy = [&] { device.copy(Stream::compute, to.data(), from.data(), bytes); };
   return 2 * static_cast<double>(bytes) / time_work(device, copy, 0.1);
 }
 
@@ -112,33 +112,33 @@ void measure_copies(Device& device, Index bytes, Rates& rates) {
   const auto rate = [&](const std::function<void()>& work) {
     return static_cast<double>(bytes) / time_work(device, work, device.is_gpu() ? 0.03 : 0.003);
   };
-  const auto up = [&] { device.copy(Lane::upload, card.data(), host.data(), bytes); };
+  const auto up = [&] { device.copy(Stream::upload, card.data(), host.data(), bytes); };
   rates.link_alone = rates.link_both = rates.host_copy = rate(up);
   rates.device_copy =
-      2 * rate([&] { device.copy(Lane::compute, card.data(), card.data() + bytes, bytes); });
+      2 * rate([&] { device.copy(Stream::compute, card.data(), card.data() + bytes, bytes); });
   if (!device.is_gpu()) return;
   rates.link_both = rate([&] {
     up();
-    device.copy(Lane::download, host.data() + bytes, card.data() + bytes, bytes);
+    device.copy(Stream::download, host.data() + bytes, card.data() + bytes, bytes);
   });
   rates.host_copy = rate([&] { copy_in_parallel(host.data(), host.data() + bytes, bytes); });
 }
 
-void measure_halos(const World& world, Device& device, Index bytes, bool try_ipc, Rates& rates) {
+void measure_halos(const MpiCommunicator& comm, Device& device, Index bytes, bool try_ipc, Rates& rates) {
   // Each rank owns one plane, which the next rank takes as its ghost.
-  const Domain domain(world, world.size(), true, 1);
+  const Domain domain(comm, comm.size(), true, 1);
   const auto rate = [&](Halo& halo, Space space) {
     Buffer planes;
-    world.agree([&] { planes = device.allocate(space, 3 * bytes); });
+    comm.agree([&] { planes = device.allocate(space, 3 * bytes); });
     const RingView array{planes.data(), bytes, 3, domain.stored().begin};
     double least = INFINITY;
     for (int trial = 0; trial < 3; ++trial) {
-      world.barrier();
+      comm.barrier();
       const Stopwatch watch;
-      halo.start(Side::low, 1, {&array, 1}, Lane::download);
-      halo.finish(Side::low, 1, {&array, 1}, Lane::upload);
+      halo.start(Side::low, 1, {&array, 1}, Stream::download);
+      halo.finish(Side::low, 1, {&array, 1}, Stream::upload);
       device.synchronize();
-      least = std::min(least, world.max(watch.seconds()));
+      least = std::min(least, comm.max(watch.seconds()));
     }
     return static_cast<double>(bytes) / std::max(least - rates.exchange_seconds, least / 4);
   };
@@ -151,7 +151,7 @@ Calibration calibrate(Device& device, Kernels& kernels, const Problem& problem, 
   const bool gpu = device.is_gpu();
   const Scheme& scheme = problem.scheme;
   const Index area = problem.grid.cells.area();
-  const Index plane_bytes = problem.kept_plane_bytes() + problem.plane_bytes(Holds::scratch);
+  const Index plane_bytes = problem.kept_plane_bytes() + problem.plane_bytes(FieldKind::scratch);
   const Index wanted = std::max<Index>(gpu ? 16 * scheme.radius : 4,
                                        (gpu ? gpu_trial_cells : cpu_trial_cells) / area);
   const Index affordable = budget / plane_bytes - Index{2} * scheme.radius;
@@ -179,7 +179,7 @@ Calibration calibrate(Device& device, Kernels& kernels, const Problem& problem, 
     rates.level_seconds = best - thick * rates.plane_seconds;
     if (const int leap = kernels.leap(); leap > 1) {
       const double gain = best / trial.seconds_per_level(thick, seconds, leap);
-      if (gain > 1) rates.leap = leap, rates.leap_gain = gain;
+      if (gain > 1) rates.leap = leap, rates.fused_gain = gain;
     }
   }
   device.synchronize();

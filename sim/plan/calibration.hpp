@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/common/kernels.hpp"
-#include "sim/comm/world.hpp"
+#include "sim/comm/mpi_communicator.hpp"
 #include "sim/device/device.hpp"
 #include "sim/plan/cost_model.hpp"
 
@@ -29,6 +29,6 @@ void measure_copies(Device& device, Index bytes, Rates& rates);
 
 // Sets `network` and `peer`, from exchanges of `bytes` along the paths that a run's ghost planes
 // will take. The slowest pair of ranks counts. Collective.
-void measure_halos(const World& world, Device& device, Index bytes, bool try_ipc, Rates& rates);
+void measure_halos(const MpiCommunicator& comm, Device& device, Index bytes, bool try_ipc, Rates& rates);
 
 }  // namespace spillway

@@ -51,7 +51,7 @@ Rates card_rates(const Card& card, const Problem& problem, int ranks) {
           .has_outboxes = ranks <= card.per_node && card.peer > 0,
           .exchange_seconds = assumed_exchange_seconds,
           .leap = problem.leap,
-          .leap_gain = problem.leap_gain};
+          .fused_gain = problem.fused_gain};
 }
 
 }  // namespace spillway

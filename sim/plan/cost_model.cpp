@@ -10,7 +10,7 @@ CostModel::CostModel(const Problem& problem, int ranks, const Rates& rates)
       partition_(problem.partition(ranks)),
       owned_(partition_.owned(0)),
       rates_(rates),
-      state_plane_bytes_(problem.plane_bytes(Holds::state)),
+      state_plane_bytes_(problem.plane_bytes(FieldKind::state)),
       kept_plane_bytes_(problem.kept_plane_bytes()) {}
 
 // Rank 0 owns as many planes as any. It is given the ghosts of a rank in the middle.
@@ -39,7 +39,7 @@ Footprint CostModel::footprint(const Sweep& sweep) const {
   for (const RingSpec& ring : scheme.rings) {
     const Index plane_bytes = ring.plane_bytes(area);
     Index bytes = sweep.slots(scheme, ring.holds, planes) * plane_bytes;
-    if (sweep.mode == Mode::unified && ring.holds != Holds::scratch) {
+    if (sweep.mode == Mode::unified && ring.holds != FieldKind::scratch) {
       // Whole blocks move, so the window may be a block longer at each end.
       bytes = std::min(bytes + 2 * managed_block_bytes, planes * plane_bytes);
       need.managed_window += bytes;
@@ -47,7 +47,7 @@ Footprint CostModel::footprint(const Sweep& sweep) const {
     need.device += bytes;
   }
   need.device +=
-      sweep.slots(scheme, Holds::scratch, planes) * sum_chunks(area) * problem_->sum_bytes;
+      sweep.slots(scheme, FieldKind::scratch, planes) * sum_chunks(area) * problem_->sum_bytes;
   need.device += planes * problem_->side_bytes_per_plane + problem_->side_bytes_extra;
 
   if (sweep.mode != Mode::resident) need.host = home;
@@ -70,7 +70,7 @@ Footprint CostModel::footprint(const Sweep& sweep) const {
 // The mean over a pass, for each step of a leap.
 double CostModel::level_seconds(const Sweep& sweep, int planes) const {
   const int leapt = sweep.leap > 1 ? sweep.depth / sweep.leap * sweep.leap : 0;
-  const double saved = (1 - 1 / rates_.leap_gain) * leapt / sweep.depth;
+  const double saved = (1 - 1 / rates_.fused_gain) * leapt / sweep.depth;
   return (1 - saved) * (rates_.level_seconds + planes * rates_.plane_seconds);
 }
 
@@ -113,7 +113,7 @@ double CostModel::exchange_seconds(const Sweep& sweep) const {
   return rates_.exchange_seconds + sides * bytes * per_byte;
 }
 
-// Follows the slabs through the three lanes.
+// Follows the slabs through the three streams.
 double CostModel::seconds_per_step(const Sweep& sweep) const {
   const Wavefront front(problem_->scheme, sweep, sweep.depth, owned_,
                         stored(problem_->scheme.ghosts_for(sweep.depth)));

@@ -27,7 +27,7 @@ struct Rates {
   double exchange_seconds = 0;   // The latency of an exchange between ranks.
   bool overlaps = true;          // Whether copies run beside kernels.
   int leap = 1;                  // The steps that the kernels can take at once,
-  double leap_gain = 1;          // and how much faster that is.
+  double fused_gain = 1;          // and how much faster that is.
 };
 
 // For ranks that are only planned for. These stand for 100 Gbit/s, and for MPI's copy in a node.

@@ -7,7 +7,7 @@
 namespace spillway {
 
 // A deck that has been read and checked.
-struct Job {
+struct Case {
   Deck deck;
   std::unique_ptr<Solver> solver;
   Settings settings;
@@ -23,7 +23,7 @@ struct Machine {
 
 // Ranks take the visible GPUs in turn, and share out the cores that they have in common.
 // Collective.
-Machine open_machine(const World& world, Backend backend);
+Machine open_machine(const MpiCommunicator& comm, Backend backend);
 
 struct Placement {
   std::unique_ptr<Kernels> kernels;  // Null for a card that is only named.
@@ -36,12 +36,12 @@ struct Placement {
 
 // Loads the kernels, reads the free memory, measures the device, and plans for `ranks` ranks. All
 // ranks get the same plan. Collective.
-Placement place(const Job& job, const World& world, Machine& machine, int ranks);
+Placement place(const Case& study, const MpiCommunicator& comm, Machine& machine, int ranks);
 
 // The plan for a card that need not be here, with as much host memory as it takes.
-Placement place(const Job& job, const Card& card, int ranks);
+Placement place(const Case& study, const Card& card, int ranks);
 
 // This rank's planes under a plan.
-Domain domain_of(const Job& job, const World& world, const Plan& plan);
+Domain domain_of(const Case& study, const MpiCommunicator& comm, const Plan& plan);
 
 }  // namespace spillway

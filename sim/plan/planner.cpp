@@ -27,10 +27,10 @@ struct Candidate {
 
 class Search {
  public:
-  Search(const Problem& problem, const Wishes& wishes, const Budgets& budgets, int ranks,
+  Search(const Problem& problem, const PlanOptions& options, const Budgets& budgets, int ranks,
          const Rates& rates)
       : problem_(problem),
-        wishes_(wishes),
+        options_(options),
         budgets_(budgets),
         ranks_(ranks),
         leap_(rates.leap),
@@ -61,7 +61,7 @@ class Search {
   }
 
   [[nodiscard]] Error refusal(Mode mode) const {
-    const Sweep least{mode, wishes_.slab.value_or(1), depths({mode}).front()};
+    const Sweep least{mode, options_.slab.value_or(1), depths({mode}).front()};
     const Footprint need = model_.footprint(least);
     const bool host = !fits_host(need);
     const Index bytes = host ? host_need(need) : need.device;
@@ -70,7 +70,7 @@ class Search {
       fix = "use a smaller grid, or more memory or nodes (see memory.host_budget)";
     } else if (mode == Mode::resident) {
       fix = "set memory.mode to \"auto\" or \"streamed\", or raise memory.device_budget";
-    } else if (wishes_.slab || wishes_.depth) {
+    } else if (options_.slab || options_.depth) {
       fix = "lower memory.slab_planes or memory.steps_per_pass, or raise memory.device_budget";
     }
     const Extent& n = problem_.grid.cells;
@@ -90,17 +90,17 @@ class Search {
     std::vector<Sweep> all{{.mode = mode}};
     if (mode == Mode::streamed && ranks_ == 1 && problem_.periodic[2])
       all.push_back({.mode = mode, .joined = true});
-    if (wishes_.joined) return {all.back()};
+    if (options_.joined) return {all.back()};
     if (leap_ > 1) all.push_back({.mode = mode, .leap = leap_});
     return all;
   }
 
   [[nodiscard]] std::vector<int> depths(const Sweep& kind) const {
     const Mode mode = kind.mode;
-    if (wishes_.depth) return {*wishes_.depth};
+    if (options_.depth) return {*options_.depth};
     const int period = kind.period(problem_.scheme);
     const Index deepest = mode == Mode::resident ? deepest_resident : deepest_windowed;
-    const auto most = static_cast<int>(std::min({deepest, problem_.longest_pass, wishes_.steps}));
+    const auto most = static_cast<int>(std::min({deepest, problem_.longest_pass, options_.steps}));
     std::vector<int> all;
     for (int depth = period; depth < most; depth += period * (1 + depth / (12 * period))) {
       all.push_back(depth);
@@ -118,7 +118,7 @@ class Search {
   // A geometric series, and the largest slab that fits.
   [[nodiscard]] std::set<int> slabs(Sweep sweep) const {
     const int planes = model_.stored_planes(sweep);
-    if (wishes_.slab) return {std::min(*wishes_.slab, planes)};
+    if (options_.slab) return {std::min(*options_.slab, planes)};
     const int most = sweep.mode == Mode::resident ? thickest_resident_slab(planes) : planes;
     int fitting = 1;
     for (int stride = 1 << 24; stride > 0; stride /= 2) {
@@ -131,7 +131,7 @@ class Search {
   }
 
   [[nodiscard]] int thickest_resident_slab(int planes) const {
-    const Index plane_bytes = problem_.plane_bytes(Holds::scratch);
+    const Index plane_bytes = problem_.plane_bytes(FieldKind::scratch);
     return planes * plane_bytes <= trifling_bytes ? planes : divide_up(planes, 4);
   }
 
@@ -144,7 +144,7 @@ class Search {
   }
 
   const Problem& problem_;
-  Wishes wishes_;
+  PlanOptions options_;
   Budgets budgets_;
   int ranks_, leap_;
   CostModel model_;
@@ -170,13 +170,13 @@ const WordList& mode_names() {
   return names;
 }
 
-Plan make_plan(const Problem& problem, const Wishes& wishes, const Budgets& budgets, int ranks,
+Plan make_plan(const Problem& problem, const PlanOptions& options, const Budgets& budgets, int ranks,
                const Rates& rates) {
-  const Search search(problem, wishes, budgets, ranks, rates);
+  const Search search(problem, options, budgets, ranks, rates);
   const auto fits = [&](const Footprint& need) { return search.fits(need); };
-  Mode mode = wishes.mode.value_or(Mode::resident);
+  Mode mode = options.mode.value_or(Mode::resident);
   std::optional<Candidate> best = best_of(search.candidates(mode), fits);
-  if (!best && !wishes.mode) {
+  if (!best && !options.mode) {
     mode = Mode::streamed;
     best = best_of(search.candidates(mode), fits);
   }
@@ -185,10 +185,10 @@ Plan make_plan(const Problem& problem, const Wishes& wishes, const Budgets& budg
   Plan plan{best->sweep, best->need, best->seconds, best->seconds};
   if (mode == Mode::resident) return plan;
 
-  const Search unbound(problem, {.steps = wishes.steps}, budgets, ranks, rates);
+  const Search unbound(problem, {.steps = options.steps}, budgets, ranks, rates);
   std::vector<Candidate> others = unbound.candidates(Mode::resident);
   plan.resident_seconds_per_step = std::ranges::min(others, {}, &Candidate::seconds).seconds;
-  if (plan.hides_transfers() || wishes.slab || wishes.depth) return plan;
+  if (plan.hides_transfers() || options.slab || options.depth) return plan;
   std::ranges::copy(unbound.candidates(mode), std::back_inserter(others));
   for (const Candidate& other : others) {
     if (other.seconds * Plan::hidden_share <= plan.resident_seconds_per_step &&

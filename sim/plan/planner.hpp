@@ -8,7 +8,7 @@ namespace spillway {
 
 const WordList& mode_names();
 
-struct Wishes {
+struct PlanOptions {
   std::optional<Mode> mode;
   std::optional<int> slab, depth;
   Index steps = never;  // No pass is longer: those of the run, or between two pauses.
@@ -37,7 +37,7 @@ struct Plan {
 };
 
 // Throws a bad-input error, with the bytes, if nothing fits.
-Plan make_plan(const Problem& problem, const Wishes& wishes, const Budgets& budgets, int ranks,
+Plan make_plan(const Problem& problem, const PlanOptions& options, const Budgets& budgets, int ranks,
                const Rates& rates);
 
 }  // namespace spillway

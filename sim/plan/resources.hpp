@@ -6,10 +6,10 @@
 namespace spillway {
 
 // On each rank, without the program itself.
-Index host_bytes(const Job& job, const Placement& placement);
+Index host_bytes(const Case& study, const Placement& placement);
 // The part of that which the planner does not see: geometry, traces, and the outputs' buffers.
-Index side_host_bytes(const Job& job, const Placement& placement);
+Index side_host_bytes(const Case& study, const Placement& placement);
 
-Index disk_bytes(const Job& job, Index steps);
+Index disk_bytes(const Case& study, Index steps);
 
 }  // namespace spillway

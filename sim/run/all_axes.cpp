@@ -16,9 +16,9 @@ namespace {
 
 // Plans the job and reads its image, so that what would stop a run does so before earlier results
 // are removed.
-void rehearse(const Job& job, const World& world) {
-  Machine machine = open_machine(world, job.settings.backend);
-  job.solver->prepare(domain_of(job, world, place(job, world, machine, world.size()).plan));
+void rehearse(const Case& study, const MpiCommunicator& comm) {
+  Machine machine = open_machine(comm, study.settings.backend);
+  study.solver->prepare(domain_of(study, comm, place(study, comm, machine, comm.size()).plan));
 }
 
 // The summaries of the axes so far, as one.
@@ -105,16 +105,16 @@ class JointSummary {
 };
 
 Outcome run_axis(const Deck& deck, char axis, const std::filesystem::path& folder,
-                 const World& world, const RunOptions& options, StopFlag& stop) {
+                 const MpiCommunicator& comm, const RunOptions& options, StopFlag& stop) {
   try {
-    std::optional<Job> job;
-    world.agree([&] {
+    std::optional<Case> study;
+    comm.agree([&] {
       const SetUpPhase set_up(stop);
-      job = read_job(deck.with(fmt::format("permeability.axis={}", axis)));
-      copy_input_contents(deck, job->deck);
+      study = read_case(deck.with(fmt::format("permeability.axis={}", axis)));
+      copy_input_contents(deck, study->deck);
     });
-    job.value().settings.directory = folder;
-    return run_job(job.value(), world, options, stop);
+    study.value().settings.directory = folder;
+    return run_case(study.value(), comm, options, stop);
   } catch (const AgreedError& error) {
     if (error.code() != Exit::stopped) throw;
     return {error.code(), error.what()};
@@ -123,44 +123,44 @@ Outcome run_axis(const Deck& deck, char axis, const std::filesystem::path& folde
 
 }  // namespace
 
-bool asks_for_all_axes(const Job& job) {
-  const auto axis = job.deck.values().find("permeability.axis");
-  return axis != job.deck.values().end() && axis->second.text == "all";
+bool asks_for_all_axes(const Case& study) {
+  const auto axis = study.deck.values().find("permeability.axis");
+  return axis != study.deck.values().end() && axis->second.text == "all";
 }
 
-Outcome run_all_axes(Job job, const World& world, const RunOptions& options, StopFlag& stop) {
+Outcome run_all_axes(Case study, const MpiCommunicator& comm, const RunOptions& options, StopFlag& stop) {
   std::optional<SetUpPhase> set_up(stop);
-  Console console(world);
-  const OutputNames names{job.settings.directory};
+  Console console(comm);
+  const OutputNames names{study.settings.directory};
   std::optional<OutputFolder> folder;
-  world.on_root([&] {
+  comm.on_root([&] {
     if (!options.trace.empty()) {
       throw bad_input("--trace: a timeline is of one run; add --set permeability.axis=z");
     }
     folder.emplace(names, options.if_present);
   });
-  record_input_contents(job.deck, world);
-  if (options.if_present == IfPresent::resume && is_already_done(job, world)) {
+  record_input_contents(study.deck, comm);
+  if (options.if_present == IfPresent::resume && is_already_done(study, comm)) {
     console.say(names.folder.string() + " holds a finished run; there is nothing to do");
     return {};
   }
-  rehearse(job, world);
-  world.agree(check_interruption);
+  rehearse(study, comm);
+  comm.agree(check_interruption);
   set_up.reset();
-  world.on_root([&] {
+  comm.on_root([&] {
     folder.value().claim();
-    folder.value().start(physics_text(physics_of(job.deck, job.solver->problem())));
+    folder.value().start(physics_text(physics_of(study.deck, study.solver->problem())));
     set_summary_aside(names);
   });
-  job.solver.reset();
+  study.solver.reset();
 
-  const StopWatcher watcher(stop, options.since_launch, job.settings.wall_seconds);
+  const StopWatcher watcher(stop, options.since_launch, study.settings.wall_seconds);
   JointSummary summary;
   Outcome whole;
   for (const char axis : {'x', 'y', 'z'}) {
     // The first axis that is run shows how long each takes to set up.
     const auto reason =
-        whole.steps_taken > 0 ? watcher.reason(world, whole.setup_seconds) : std::nullopt;
+        whole.steps_taken > 0 ? watcher.reason(comm, whole.setup_seconds) : std::nullopt;
     if (reason) {
       whole.code = Exit::stopped;
       whole.message =
@@ -168,7 +168,7 @@ Outcome run_all_axes(Job job, const World& world, const RunOptions& options, Sto
       break;
     }
     const OutputNames own = names.of_axis(axis);
-    const Outcome outcome = run_axis(job.deck, axis, own.folder, world, options, stop);
+    const Outcome outcome = run_axis(study.deck, axis, own.folder, comm, options, stop);
     console.say("");
     if (whole.steps_taken == 0) whole.setup_seconds = outcome.setup_seconds;
     whole.steps_taken += outcome.steps_taken;
@@ -180,10 +180,10 @@ Outcome run_all_axes(Job job, const World& world, const RunOptions& options, Sto
     if (outcome.code == Exit::failed || outcome.code == Exit::bad_input) return whole;
     // One that was stopped while setting up has taken no step, and has nothing to add.
     if (outcome.code == Exit::stopped && outcome.steps_taken == 0) break;
-    world.on_root([&] { summary.add(axis, Json::parse(file_content(own.summary()))); });
+    comm.on_root([&] { summary.add(axis, Json::parse(file_content(own.summary()))); });
     if (outcome.code != Exit::finished && outcome.code != Exit::unconverged) break;
   }
-  world.on_root([&] {
+  comm.on_root([&] {
     if (!summary.is_empty()) publish_summary(names, std::move(summary).finish(whole, console));
   });
   return whole;

@@ -5,9 +5,9 @@
 
 namespace spillway {
 
-bool asks_for_all_axes(const Job& job);
+bool asks_for_all_axes(const Case& study);
 
-// As `run_job`. A resumed run skips the axes that have finished.
-Outcome run_all_axes(Job job, const World& world, const RunOptions& options, StopFlag& stop);
+// As `run_case`. A resumed run skips the axes that have finished.
+Outcome run_all_axes(Case study, const MpiCommunicator& comm, const RunOptions& options, StopFlag& stop);
 
 }  // namespace spillway

@@ -12,14 +12,14 @@ constexpr double stretch_seconds = 0.2;
 
 class Loop {
  public:
-  Loop(const Job& job, Simulation& simulation, Console& console, const StopWatcher& stop,
+  Loop(const Case& study, Simulation& simulation, Console& console, const StopWatcher& stop,
        const Plan& plan, Outcome& outcome)
-      : job_(job),
+      : study_(study),
         simulation_(simulation),
-        world_(simulation.domain().world()),
+        comm_(simulation.domain().comm()),
         console_(console),
         stop_(stop),
-        outputs_(job, simulation, console),
+        outputs_(study, simulation, console),
         outcome_(outcome),
         depth_(plan.sweep.depth),
         seconds_per_step_(plan.seconds_per_step) {
@@ -34,7 +34,7 @@ class Loop {
       }
       if (at_end()) break;
       if (simulation_.step() > simulation_.replay_until()) outputs_.write_due(false);
-      if (const auto reason = stop_.reason(world_, seconds_to_go_on())) return stop(*reason);
+      if (const auto reason = stop_.reason(comm_, seconds_to_go_on())) return stop(*reason);
     }
     outputs_.write_due(true);
     if (const auto convergence = this->convergence(); convergence && !convergence->reached) {
@@ -50,17 +50,17 @@ class Loop {
 
  private:
   [[nodiscard]] std::optional<Convergence> convergence() const {
-    return job_.solver->convergence(simulation_.step());
+    return study_.solver->convergence(simulation_.step());
   }
 
   [[nodiscard]] bool at_end() const {
-    return simulation_.step() >= job_.settings.last_step ||
+    return simulation_.step() >= study_.settings.last_step ||
            simulation_.clock().has_ended(simulation_.step()) ||
            convergence().value_or(Convergence{}).reached;
   }
 
   [[nodiscard]] Index next_pause() const {
-    return std::min({job_.settings.last_step, outputs_.next_pause(),
+    return std::min({study_.settings.last_step, outputs_.next_pause(),
                      convergence().value_or(Convergence{}).next_test});
   }
 
@@ -75,7 +75,7 @@ class Loop {
     const Stopwatch watch;
     const Index from = simulation_.step();
     const auto fault = simulation_.advance(next_pause(), stretch_steps());
-    const double seconds = world_.max(watch.seconds());
+    const double seconds = comm_.max(watch.seconds());
     const Index steps = simulation_.step() - from;
     seconds_per_step_ = seconds / static_cast<double>(steps);
     outcome_.reach(simulation_.step(), simulation_.clock());
@@ -86,17 +86,17 @@ class Loop {
   }
 
   void show_progress() {
-    const Index step = simulation_.step(), last = job_.settings.last_step;
+    const Index step = simulation_.step(), last = study_.settings.last_step;
     Convergence ahead = convergence().value_or(Convergence{});
     std::optional<double> share_done;
     if (const Index end = simulation_.clock().likely_end(step); end < last) {
       ahead.likely_end = end;
-      ahead.status = fmt::format("time {:.4g} of {:.4g}", outcome_.time, job_.settings.end_time);
-      share_done = outcome_.time / job_.settings.end_time;
+      ahead.status = fmt::format("time {:.4g} of {:.4g}", outcome_.time, study_.settings.end_time);
+      share_done = outcome_.time / study_.settings.end_time;
     }
     console_.show({step, std::min(last, ahead.likely_end), ahead.likely_end < last,
                    static_cast<double>(outcome_.steps_taken) / outcome_.stepping_seconds,
-                   outcome_.mlups(job_.solver->problem()), ahead.status, share_done});
+                   outcome_.mlups(study_.solver->problem()), ahead.status, share_done});
   }
 
   // The replay repeats its steps to the bit, so the rows and frames that they gave are kept.
@@ -107,8 +107,8 @@ class Loop {
         "{} at step {}; replaying from the last checkpoint, or the start, to go on with shorter "
         "steps. If that happens often, lower run.cfl or set output.checkpoint_every",
         fault.setback, fault.step));
-    if (!load_newest_checkpoint(job_, simulation_, console_)) {
-      job_.solver->restore({});
+    if (!load_newest_checkpoint(study_, simulation_, console_)) {
+      study_.solver->restore({});
       simulation_.start_afresh();
     }
     outcome_.reach(simulation_.step(), simulation_.clock());
@@ -132,7 +132,7 @@ class Loop {
 
   void diverge(const Fault& fault) {
     outputs_.sync_tables();
-    const Problem& problem = job_.solver->problem();
+    const Problem& problem = study_.solver->problem();
     const auto [i, j, k] = fault.cell;
     const Point at = problem.grid.centre(i, j, k);
     outcome_.code = Exit::diverged;
@@ -140,12 +140,12 @@ class Loop {
     outcome_.message = fmt::format(
         "the solution diverged at step {} (time {:.6g}) in cell [{}, {}, {}], at ({:.6g}, {:.6g}, "
         "{:.6g}); {}",
-        fault.step, outcome_.time, i, j, k, at[0], at[1], at[2], job_.solver->remedy());
+        fault.step, outcome_.time, i, j, k, at[0], at[1], at[2], study_.solver->remedy());
   }
 
-  const Job& job_;
+  const Case& study_;
   Simulation& simulation_;
-  const World& world_;
+  const MpiCommunicator& comm_;
   Console& console_;
   const StopWatcher& stop_;
   Outputs outputs_;
@@ -156,9 +156,9 @@ class Loop {
 
 }  // namespace
 
-void run_loop(const Job& job, Simulation& simulation, Console& console, const StopWatcher& stop,
+void run_loop(const Case& study, Simulation& simulation, Console& console, const StopWatcher& stop,
               const Plan& plan, Outcome& outcome) {
-  Loop loop(job, simulation, console, stop, plan, outcome);
+  Loop loop(study, simulation, console, stop, plan, outcome);
   outcome.setup_seconds = stop.seconds_since_launch();
   loop.run();
 }

@@ -8,7 +8,7 @@ namespace spillway {
 
 // Collective. `outcome` is kept up to date, so that it still tells how far a run came if this
 // throws.
-void run_loop(const Job& job, Simulation& simulation, Console& console, const StopWatcher& stop,
+void run_loop(const Case& study, Simulation& simulation, Console& console, const StopWatcher& stop,
               const Plan& plan, Outcome& outcome);
 
 }  // namespace spillway

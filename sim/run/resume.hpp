@@ -8,14 +8,14 @@
 namespace spillway {
 
 // Gives the job the solver's rules that the folder's run started with, such as its time step.
-void adopt_saved_rules(Job& job, const World& world);
+void adopt_saved_rules(Case& study, const MpiCommunicator& comm);
 
 // Refuses a change to the physics, and results whose physics is unknown. True if the folder's run
 // has finished and the deck asks no more.
-bool is_already_done(const Job& job, const World& world);
+bool is_already_done(const Case& study, const MpiCommunicator& comm);
 
 // Loads the newest good checkpoint, and sets newer, damaged ones aside. False if none was ever
 // written. If none is good, throws and changes no file.
-bool load_newest_checkpoint(const Job& job, Simulation& simulation, Console& console);
+bool load_newest_checkpoint(const Case& study, Simulation& simulation, Console& console);
 
 }  // namespace spillway

@@ -1,7 +1,7 @@
 #include "sim/run/run.hpp"
 
 #include "sim/output/checkpoint.hpp"
-#include "sim/plan/forecast.hpp"
+#include "sim/plan/cost_estimate.hpp"
 #include "sim/setup/input_content.hpp"
 #include "sim/run/loop.hpp"
 #include "sim/run/resume.hpp"
@@ -24,9 +24,9 @@ void require_trace_folder(const std::filesystem::path& trace,
 }
 
 // Rank 0 alone writes the tables, the views and the summary, so some runs do without the others.
-void require_shared_folder(const Job& job, const World& world, Console& console) {
-  const Settings& settings = job.settings;
-  const std::string reason = why_not_shared(settings.directory, world);
+void require_shared_folder(const Case& study, const MpiCommunicator& comm, Console& console) {
+  const Settings& settings = study.settings;
+  const std::string reason = why_not_shared(settings.directory, comm);
   if (reason.empty()) return;
   if (settings.snapshots.is_on() || settings.checkpoints.is_on() || settings.wall_seconds) {
     throw AgreedError(Exit::failed, reason);
@@ -34,24 +34,24 @@ void require_shared_folder(const Job& job, const World& world, Console& console)
   console.warn("the run cannot stop with a checkpoint: " + reason);
 }
 
-void announce_halos(const Job& job, const Simulation& simulation, Console& console) {
-  if (simulation.domain().world().size() == 1) return;
+void announce_halos(const Case& study, const Simulation& simulation, Console& console) {
+  if (simulation.domain().comm().size() == 1) return;
   const Fact halos = describe_halos(simulation);
   console.say({{"halos", halos.label + ": " + halos.text}});
-  if (job.deck.values().at("memory.halo").text == "ipc" && halos.label != "ipc") {
+  if (study.deck.values().at("memory.halo").text == "ipc" && halos.label != "ipc") {
     console.warn(
         "memory.halo is \"ipc\", which needs a state on the GPU and neighbours on the same "
         "node whose GPUs can reach each other; the rest goes through the host");
   }
 }
 
-void set_start(const Job& job, Simulation& simulation, IfPresent if_present, Console& console) {
+void set_start(const Case& study, Simulation& simulation, IfPresent if_present, Console& console) {
   const PlaneRange owned = simulation.domain().owned();
   simulation.state().on_progress([&](int z) {
     check_interruption();
     console.show("setting up", static_cast<double>(z - owned.begin) / owned.size());
   });
-  if (if_present != IfPresent::resume || !load_newest_checkpoint(job, simulation, console)) {
+  if (if_present != IfPresent::resume || !load_newest_checkpoint(study, simulation, console)) {
     simulation.start_afresh();
   }
   simulation.state().on_progress({});
@@ -59,38 +59,38 @@ void set_start(const Job& job, Simulation& simulation, IfPresent if_present, Con
 
 }  // namespace
 
-Outcome run_job(const Job& job, const World& world, const RunOptions& options, StopFlag& stop) {
+Outcome run_case(const Case& study, const MpiCommunicator& comm, const RunOptions& options, StopFlag& stop) {
   std::optional<SetUpPhase> set_up(stop);
-  Console console(world);
+  Console console(comm);
   std::optional<OutputFolder> folder;
-  world.on_root([&] {
-    require_trace_folder(options.trace, job.settings.directory);
-    folder.emplace(OutputNames{job.settings.directory}, options.if_present);
+  comm.on_root([&] {
+    require_trace_folder(options.trace, study.settings.directory);
+    folder.emplace(OutputNames{study.settings.directory}, options.if_present);
   });
-  record_input_contents(job.deck, world);
-  if (options.if_present == IfPresent::resume && is_already_done(job, world)) {
+  record_input_contents(study.deck, comm);
+  if (options.if_present == IfPresent::resume && is_already_done(study, comm)) {
     console.say(fmt::format("{} holds a finished run; there is nothing to do",
-                            job.settings.directory.string()));
+                            study.settings.directory.string()));
     return {};
   }
 
-  Machine machine = open_machine(world, job.settings.backend);
-  const Placement placement = place(job, world, machine, world.size());
-  console.say(plan_facts(job, placement, machine.description));
-  for (const WordList& warnings : {machine.warnings, plan_warnings(job, placement)}) {
+  Machine machine = open_machine(comm, study.settings.backend);
+  const Placement placement = place(study, comm, machine, comm.size());
+  console.say(plan_facts(study, placement, machine.description));
+  for (const WordList& warnings : {machine.warnings, plan_warnings(study, placement)}) {
     for (const std::string& warning : warnings) console.warn(warning);
   }
-  const Domain domain = domain_of(job, world, placement.plan);
-  console.say(job.solver->prepare(domain));
-  world.on_root([&] { folder.value().claim(); });
-  require_shared_folder(job, world, console);
+  const Domain domain = domain_of(study, comm, placement.plan);
+  console.say(study.solver->prepare(domain));
+  comm.on_root([&] { folder.value().claim(); });
+  require_shared_folder(study, comm, console);
 
-  Tuning tuning = job.settings.tuning;
-  tuning.trace = !options.trace.empty();
-  Simulation simulation(*job.solver, domain, *machine.device, *placement.kernels, placement.plan,
-                        tuning);
-  simulation.clock().end_at(job.settings.end_time);
-  announce_halos(job, simulation, console);
+  ExecutionOptions execution = study.settings.execution;
+  execution.trace = !options.trace.empty();
+  Simulation simulation(*study.solver, domain, *machine.device, *placement.kernels, placement.plan,
+                        execution);
+  simulation.clock().end_at(study.settings.end_time);
+  announce_halos(study, simulation, console);
 
   Outcome outcome;
   bool started = false;
@@ -98,35 +98,35 @@ Outcome run_job(const Job& job, const World& world, const RunOptions& options, S
     try {
       work();
     } catch (const Error& error) {
-      if (world.size() > 1 && dynamic_cast<const AgreedError*>(&error) == nullptr) throw;
+      if (comm.size() > 1 && dynamic_cast<const AgreedError*>(&error) == nullptr) throw;
       if (outcome.code == Exit::failed) return;
       outcome.code = error.code();
       outcome.message = error.what();
     }
   };
   attempt([&] {
-    set_start(job, simulation, options.if_present, console);
-    world.agree(check_interruption);
+    set_start(study, simulation, options.if_present, console);
+    comm.agree(check_interruption);
     set_up.reset();
     outcome.reach(simulation.step(), simulation.clock());
-    world.on_root([&] {
-      folder.value().start(physics_text(physics_of(job.deck, job.solver->problem())));
-      set_summary_aside(OutputNames{job.settings.directory});
+    comm.on_root([&] {
+      folder.value().start(physics_text(physics_of(study.deck, study.solver->problem())));
+      set_summary_aside(OutputNames{study.settings.directory});
     });
     started = true;
-    const StopWatcher watcher(stop, options.since_launch, job.settings.wall_seconds);
-    run_loop(job, simulation, console, watcher, placement.plan, outcome);
+    const StopWatcher watcher(stop, options.since_launch, study.settings.wall_seconds);
+    run_loop(study, simulation, console, watcher, placement.plan, outcome);
   });
   if (!started) return outcome;
   const auto summarise = [&] {
-    write_summary(job, machine, placement, simulation, outcome, console);
+    write_summary(study, machine, placement, simulation, outcome, console);
   };
   const Exit ending = outcome.code;
   attempt(summarise);
   const bool has_summary = outcome.code == ending;
-  if (tuning.trace) {
-    const std::string trace = simulation.timeline()->text(world);
-    attempt([&] { world.on_root([&] { replace_file(options.trace, trace); }); });
+  if (execution.trace) {
+    const std::string trace = simulation.timeline()->text(comm);
+    attempt([&] { comm.on_root([&] { replace_file(options.trace, trace); }); });
   }
   // If one of the solver's files could not be written, a summary can still say so.
   if (!has_summary) attempt(summarise);

@@ -15,6 +15,6 @@ struct RunOptions {
 
 // Collective. What goes wrong once stepping has begun is returned rather than thrown, if the ranks
 // can agree on it.
-Outcome run_job(const Job& job, const World& world, const RunOptions& options, StopFlag& stop);
+Outcome run_case(const Case& study, const MpiCommunicator& comm, const RunOptions& options, StopFlag& stop);
 
 }  // namespace spillway

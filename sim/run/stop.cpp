@@ -24,15 +24,15 @@ StopWatcher::StopWatcher(const StopFlag& flag, const Stopwatch& since_launch,
   const char* text = std::getenv("SLURM_JOB_END_TIME");
   const auto end = text != nullptr ? static_cast<std::time_t>(std::strtoll(text, nullptr, 10)) : 0;
   if (end <= 0) return;
-  const double job = since_launch.seconds() + std::difftime(end, std::time(nullptr));
-  deadline_ = std::min(job, deadline_.value_or(job));
+  const double study = since_launch.seconds() + std::difftime(end, std::time(nullptr));
+  deadline_ = std::min(study, deadline_.value_or(study));
 }
 
-std::optional<std::string> StopWatcher::reason(const World& world, double seconds_needed) const {
+std::optional<std::string> StopWatcher::reason(const MpiCommunicator& comm, double seconds_needed) const {
   const char* mine = flag_->reason();
-  const auto asked = static_cast<int>(world.min(mine != nullptr ? world.rank() : world.size()));
-  if (asked < world.size()) return world.from_rank(std::string(mine != nullptr ? mine : ""), asked);
-  if (world.any(deadline_ && since_launch_.seconds() + seconds_needed >= *deadline_)) {
+  const auto asked = static_cast<int>(comm.min(mine != nullptr ? comm.rank() : comm.size()));
+  if (asked < comm.size()) return comm.from_rank(std::string(mine != nullptr ? mine : ""), asked);
+  if (comm.any(deadline_ && since_launch_.seconds() + seconds_needed >= *deadline_)) {
     return "the wall time";
   }
   return {};

@@ -7,7 +7,7 @@
 
 #include "io/base/interruption.hpp"
 #include "io/base/stopwatch.hpp"
-#include "sim/comm/world.hpp"
+#include "sim/comm/mpi_communicator.hpp"
 
 namespace spillway {
 
@@ -56,7 +56,7 @@ class StopWatcher {
 
   // Why the run must stop now, if it must, given the time that going on and then stopping would
   // take. All ranks get the same answer. Collective.
-  [[nodiscard]] std::optional<std::string> reason(const World& world, double seconds_needed) const;
+  [[nodiscard]] std::optional<std::string> reason(const MpiCommunicator& comm, double seconds_needed) const;
 
  private:
   const StopFlag* flag_;

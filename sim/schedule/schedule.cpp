@@ -127,7 +127,7 @@ class Builder {
       const PlaneRange planes = front_.finished(slab);
       if (!planes.empty()) start_high_halo();
       const int turns = copies_back() ? 0 : steps_;
-      for (const int ring : scheme_.rings_holding(Holds::state)) {
+      for (const int ring : scheme_.rings_holding(FieldKind::state)) {
         accesses.push_back({ring_after(scheme_, ring, turns), planes, false});
         accesses.push_back({home(ring), planes, true});
       }
@@ -154,7 +154,7 @@ class Builder {
     const PlaneRange edge = owned_.within(low ? PlaneRange{owned_.end - count, owned_.end}
                                               : PlaneRange{owned_.begin, owned_.begin + count});
     std::vector<Access> accesses;
-    for (const int ring : scheme_.rings_holding(Holds::state)) {
+    for (const int ring : scheme_.rings_holding(FieldKind::state)) {
       if (action == Action::start_halo) accesses.push_back({home(ring), edge, false});
       accesses.push_back({home(ring), ghosts, true});
     }

@@ -49,10 +49,10 @@ struct Sweep {
 
   // The slots of a ring, on a rank that stores `stored` planes. In unified mode kept rings are
   // addressed in place, and this is how many of their planes are on the device at once.
-  [[nodiscard]] int slots(const Scheme& scheme, Holds holds, int stored) const {
-    if (holds != Holds::scratch && mode == Mode::resident) return stored;
+  [[nodiscard]] int slots(const Scheme& scheme, FieldKind holds, int stored) const {
+    if (holds != FieldKind::scratch && mode == Mode::resident) return stored;
     // One slab is computed while one leaves and `lead` arrive.
-    const Index slabs = holds == Holds::scratch ? 1 : lead + 2;
+    const Index slabs = holds == FieldKind::scratch ? 1 : lead + 2;
     const Index window = slabs * slab + trail(scheme, depth);
     return static_cast<int>(joined ? window : std::min<Index>(stored, window));
   }

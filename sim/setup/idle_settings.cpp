@@ -19,7 +19,7 @@ void warn_of_idle_end(const Setting& run, const Problem& problem) {
 
 // A large count of steps is the usual way to ask for the last step alone, but a time past the end
 // is more often in the wrong unit.
-void warn_of_late_interval(const Setting& table, const std::string& prefix, const Cadence& cadence,
+void warn_of_late_interval(const Setting& table, const std::string& prefix, const OutputInterval& cadence,
                            const Problem& problem, const Settings& settings) {
   const Setting interval = table[prefix + "interval"], run = table.root()["run"];
   if (!interval || table[prefix + "every"].is_override() || !cadence.is_on()) return;
@@ -41,7 +41,7 @@ void warn_of_idle_outputs(const Deck& deck, const Solver& solver, const Settings
   warn_of_late_interval(output, "snapshot_", settings.snapshots, problem, settings);
   warn_of_late_interval(output, "checkpoint_", settings.checkpoints, problem, settings);
   for (std::size_t i = 0; const Setting& view : deck["view"].items()) {
-    const Cadence& cadence = settings.views.at(i++).cadence;
+    const OutputInterval& cadence = settings.views.at(i++).cadence;
     warn_of_late_interval(view, "", cadence, problem, settings);
     if (!cadence.is_on() && !view["every"].is_override() && !view["interval"].is_override()) {
       view[view["every"] ? "every" : "interval"].warn(
@@ -64,7 +64,7 @@ void warn_of_idle_outputs(const Deck& deck, const Solver& solver, const Settings
 
 void warn_of_idle_memory(const Setting& memory, const Problem& problem, const Settings& settings) {
   const Setting prefetch = memory["prefetch"], depth = memory["steps_per_pass"];
-  if (prefetch && settings.wishes.mode != Mode::unified &&
+  if (prefetch && settings.options.mode != Mode::unified &&
       (prefetch.is_override() || !memory["mode"].is_override())) {
     prefetch.warn("has no effect unless memory.mode is \"unified\"; set that, or remove this");
   }

@@ -55,35 +55,35 @@ void hash_blocks(const Setting& input, const std::vector<std::filesystem::path>&
   }
 }
 
-Checksum content_of(const Setting& input, const World& world) {
+Checksum content_of(const Setting& input, const MpiCommunicator& comm) {
   std::vector<std::filesystem::path> files;
   std::vector<InputBlock> blocks;
-  world.agree([&] {
+  comm.agree([&] {
     files = slice_files(input);
     blocks = blocks_of(files);
   });
-  const Checksum layout = checksum(blocks), root_layout = world.from_rank(layout);
+  const Checksum layout = checksum(blocks), root_layout = comm.from_rank(layout);
   std::vector<Checksum> sums(blocks.size());
-  world.agree([&] {
+  comm.agree([&] {
     if (layout != root_layout) {
       throw input.error("'{}' has another size than on rank 0; give all nodes the same file",
                         input.input_path().string());
     }
-    const auto first_of = [&](int rank) { return blocks.size() * rank / world.size(); };
-    const std::size_t first = first_of(world.rank()), count = first_of(world.rank() + 1) - first;
+    const auto first_of = [&](int rank) { return blocks.size() * rank / comm.size(); };
+    const std::size_t first = first_of(comm.rank()), count = first_of(comm.rank() + 1) - first;
     hash_blocks(input, files, std::span(blocks).subspan(first, count),
                 std::span(sums).subspan(first, count));
   });
-  world.merge(std::as_writable_bytes(std::span(sums)));
+  comm.merge(std::as_writable_bytes(std::span(sums)));
   return checksum(sums);
 }
 
 }  // namespace
 
-void record_input_contents(const Deck& deck, const World& world) {
+void record_input_contents(const Deck& deck, const MpiCommunicator& comm) {
   for (const auto& [key, input] : deck.inputs()) {
     if (deck.values().contains(key + ".content")) continue;
-    input.record_content(fmt::format("{:016x}", content_of(input, world)));
+    input.record_content(fmt::format("{:016x}", content_of(input, comm)));
   }
 }
 

@@ -8,7 +8,7 @@ namespace spillway {
 namespace {
 
 // `PREFIXevery` in steps, or `PREFIXinterval` in simulated time.
-Cadence read_cadence(const Setting& output, const std::string& prefix, double time_step,
+OutputInterval read_cadence(const Setting& output, const std::string& prefix, double time_step,
                      Index usual) {
   const Setting every = output[prefix + "every"], interval = output[prefix + "interval"];
   if (every && interval && every.is_override() == interval.is_override()) {
@@ -16,8 +16,8 @@ Cadence read_cadence(const Setting& output, const std::string& prefix, double ti
   }
   const bool by_time = interval && !every.is_override();
   (by_time ? every : interval).ignore();
-  return by_time ? Cadence::in_time(interval.non_negative(), time_step)
-                 : Cadence(static_cast<double>(every.integer(0, max_steps, usual)));
+  return by_time ? OutputInterval::in_time(interval.non_negative(), time_step)
+                 : OutputInterval(static_cast<double>(every.integer(0, max_steps, usual)));
 }
 
 Probe read_probe(const Setting& table, const Grid& grid, const std::vector<Probe>& earlier) {

@@ -26,7 +26,7 @@ const std::vector<Entry>& solvers() {
 
 }  // namespace
 
-Job read_job(Deck deck) {
+Case read_case(Deck deck) {
   WordList names, tables;
   for (const Entry& entry : solvers()) {
     names.push_back(entry.name);

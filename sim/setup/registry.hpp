@@ -6,6 +6,6 @@
 namespace spillway {
 
 // Reads and checks all of the deck. Allocates nothing of size.
-Job read_job(Deck deck);
+Case read_case(Deck deck);
 
 }  // namespace spillway

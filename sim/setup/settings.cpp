@@ -34,18 +34,18 @@ void read_memory(const Setting& memory, const Problem& problem, Settings& settin
   modes.emplace_back("auto");
   const int automatic = static_cast<int>(modes.size()) - 1;
   if (const int mode = memory["mode"].choice(modes, automatic); mode != automatic) {
-    settings.wishes.mode = static_cast<Mode>(mode);
+    settings.options.mode = static_cast<Mode>(mode);
   }
   if (const Setting s = memory["device_budget"]) settings.device_budget = s.bytes();
   if (const Setting s = memory["host_budget"]) settings.host_budget = s.bytes();
-  if (const Setting s = memory["slab_planes"]) settings.wishes.slab = s.integer(1, max_axis_cells);
+  if (const Setting s = memory["slab_planes"]) settings.options.slab = s.integer(1, max_axis_cells);
   if (const Setting s = memory["steps_per_pass"]) {
-    settings.wishes.depth = std::min(s.integer(1, max_depth), problem.longest_pass);
+    settings.options.depth = std::min(s.integer(1, max_depth), problem.longest_pass);
   }
 
-  settings.tuning.prefetch =
+  settings.execution.prefetch =
       memory["prefetch"].choice_of({"progressive", "whole", "none"}, Prefetch::progressive);
-  settings.tuning.try_ipc = memory["halo"].choice({"host", "auto", "ipc"}, 1) != 0;
+  settings.execution.try_ipc = memory["halo"].choice({"host", "auto", "ipc"}, 1) != 0;
 }
 
 // One number for all axes, or three.
@@ -77,7 +77,7 @@ Settings read_settings(const Deck& deck, const Solver& solver) {
   read_memory(deck["memory"], problem, settings);
   read_outputs(deck, solver, settings);
   warn_of_idle_settings(deck, solver, settings);
-  settings.wishes.steps = std::min(settings.last_step, settings.steps_between_pauses());
+  settings.options.steps = std::min(settings.last_step, settings.steps_between_pauses());
   return settings;
 }
 

@@ -20,7 +20,7 @@ struct ViewSettings {
   WordList fields;
   Box box;
   Cell stride;
-  Cadence cadence;
+  OutputInterval cadence;
 };
 
 struct Settings {
@@ -29,12 +29,12 @@ struct Settings {
   double end_time = INFINITY;  // Only with pacing; else `last_step` stands for it.
   std::optional<double> wall_seconds;
 
-  Wishes wishes;
+  PlanOptions options;
   std::optional<Index> device_budget, host_budget;
-  Tuning tuning;
+  ExecutionOptions execution;
 
   std::filesystem::path directory;
-  Cadence monitor, snapshots, checkpoints;
+  OutputInterval monitor, snapshots, checkpoints;
   int keep_checkpoints = 2;
   std::vector<Probe> probes;
   std::vector<ViewSettings> views;
@@ -42,7 +42,7 @@ struct Settings {
   // Output of the whole state ends a pass.
   [[nodiscard]] Index steps_between_pauses() const {
     Index steps = never;
-    for (const Cadence& pause : {snapshots, checkpoints}) {
+    for (const OutputInterval& pause : {snapshots, checkpoints}) {
       if (pause.is_on()) steps = std::min(steps, first_step_at(pause.period(), 1));
     }
     return steps;

@@ -26,7 +26,7 @@ void Pager::fetch(PlaneRange planes, PlaneRange pass) {
   if (policy_ == Prefetch::none) return;
   // Set-up has written the constants by now, and nothing will write them again.
   if (!std::exchange(advised_, true)) {
-    for (const RingView& home : state_->homes(Holds::constant)) {
+    for (const RingView& home : state_->homes(FieldKind::constant)) {
       memory_->mark_read_only({home.data, std::size_t(home.slots * home.plane_bytes)});
     }
   }
@@ -48,7 +48,7 @@ void Pager::release(PlaneRange planes, PlaneRange pass) {
     const auto range =
         blocks(ring, planes, Round::down, planes.end == pass.end ? Round::up : Round::down);
     if (range.empty()) continue;
-    if (scheme_->rings[ring].holds == Holds::constant) {
+    if (scheme_->rings[ring].holds == FieldKind::constant) {
       retired.ranges.push_back(range);
     } else {
       memory_->evict(range);
@@ -56,7 +56,7 @@ void Pager::release(PlaneRange planes, PlaneRange pass) {
   }
   if (!retired.ranges.empty()) {
     retired.unused = device_->event();
-    retired.unused->record(Lane::download);
+    retired.unused->record(Stream::download);
   }
   retired_.push_back(std::move(retired));
 }
@@ -70,7 +70,7 @@ void Pager::drop_duplicates(std::size_t keep) {
 
 void Pager::touch(const std::vector<Access>& accesses) {
   for (const Access& access : accesses) {
-    if (scheme_->rings[access.ring].holds == Holds::scratch) continue;
+    if (scheme_->rings[access.ring].holds == FieldKind::scratch) continue;
     memory_->touch(plane_bytes(state_->home(access.ring), access.planes), access.writes);
   }
 }

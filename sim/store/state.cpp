@@ -54,7 +54,7 @@ State::State(Device& device, const Problem& problem, const Domain& domain, const
     const RingSpec& spec = scheme_->rings[i];
     const Index plane_bytes = spec.plane_bytes(problem.grid.cells.area());
     const int slots = plan.sweep.slots(*scheme_, spec.holds, planes);
-    if (spec.holds == Holds::scratch) {
+    if (spec.holds == FieldKind::scratch) {
       rings_.at(i) = allocate(Space::scratch, plane_bytes, slots);
     } else if (mode_ == Mode::streamed) {
       rings_.at(i) = allocate(Space::device, plane_bytes, slots);
@@ -81,7 +81,7 @@ RingView State::allocate(Space space, Index plane_bytes, int slots) {
     device_bytes_ += buffer.size();
     // Kernels skip solid cells, but copies carry them along.
     if (device_->is_gpu() && slots > 0)
-      device_->fill(Lane::compute, buffer.data(), 0, buffer.size());
+      device_->fill(Stream::compute, buffer.data(), 0, buffer.size());
   }
   return {buffer.data(), plane_bytes, std::max(slots, 1), stored_.begin};
 }
@@ -94,7 +94,7 @@ Rings State::rings(int steps_done) const {
   return now;
 }
 
-std::vector<RingView> State::homes(Holds holds) const {
+std::vector<RingView> State::homes(FieldKind holds) const {
   std::vector<RingView> found;
   for (const int ring : scheme_->rings_holding(holds)) found.push_back(homes_.at(ring));
   return found;
@@ -108,7 +108,7 @@ void State::read(PlaneRange planes, const Visitor& visit) {
   visit_batches(scheme_->kept_rings(), planes, false, visit);
 }
 
-void State::write(Holds holds, PlaneRange planes, const Visitor& visit) {
+void State::write(FieldKind holds, PlaneRange planes, const Visitor& visit) {
   visit_batches(scheme_->rings_holding(holds), planes, true, visit);
 }
 
@@ -153,7 +153,7 @@ void State::visit_batches(const std::vector<int>& rings, PlaneRange planes, bool
     const Rings staged = room.from(z, rings, staging_);
     const auto move = [&](const Rings& to, const Rings& from) {
       for (const int ring : rings) {
-        device_->copy(Lane::compute, to.at(ring).plane(z), from.at(ring).plane(z),
+        device_->copy(Stream::compute, to.at(ring).plane(z), from.at(ring).plane(z),
                       batch.size() * to.at(ring).plane_bytes);
       }
       device_->synchronize();

@@ -21,7 +21,7 @@ class State {
 
   // Where a kept ring's planes lie between passes. Unless the mode is `streamed`, the ring itself.
   [[nodiscard]] const RingView& home(int ring) const { return homes_.at(ring); }
-  [[nodiscard]] std::vector<RingView> homes(Holds holds) const;
+  [[nodiscard]] std::vector<RingView> homes(FieldKind holds) const;
 
   // For a joined sweep: one for each ring that a level writes.
   [[nodiscard]] const std::vector<RingView>& seams() const { return seams_; }
@@ -32,7 +32,7 @@ class State {
   // These show the host a few planes at a time, so the state is never copied whole. The device
   // must be idle. `read` shows every kept ring.
   void read(PlaneRange planes, const Visitor& visit);
-  void write(Holds holds, PlaneRange planes, const Visitor& visit);
+  void write(FieldKind holds, PlaneRange planes, const Visitor& visit);
 
   // Has both report the first plane of each batch after the first.
   void on_progress(std::function<void(int z)> report) { progress_ = std::move(report); }

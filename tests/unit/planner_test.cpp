@@ -1,8 +1,8 @@
 #include <random>
 
 #include "io/base/quantities.hpp"
-#include "kernels/common/marches.hpp"
-#include "sim/model/cadence.hpp"
+#include "kernels/common/tile_columns.hpp"
+#include "sim/model/output_interval.hpp"
 #include "sim/plan/cards.hpp"
 #include "sim/plan/planner.hpp"
 #include "tests/catch.hpp"
@@ -15,7 +15,7 @@ Problem flow_problem(Extent cells) {
   return {.grid = {cells},
           .periodic = {true, true, true},
           .scheme = {1,
-                     {{"a", Holds::state, 10}, {"b", Holds::scratch, 10}},
+                     {{"a", FieldKind::state, 10}, {"b", FieldKind::scratch, 10}},
                      {{{0}, {}, {1}}},
                      {{0, 1}}},
           .sum_bytes = 48,
@@ -23,9 +23,9 @@ Problem flow_problem(Extent cells) {
           .share_of_limit = 0.84};
 }
 
-Plan plan_on_h100(const Problem& problem, Budgets budgets, const Wishes& wishes = {},
+Plan plan_on_h100(const Problem& problem, Budgets budgets, const PlanOptions& options = {},
                   int ranks = 1) {
-  return make_plan(problem, wishes, budgets, ranks, card_rates(find_card("h100"), problem, ranks));
+  return make_plan(problem, options, budgets, ranks, card_rates(find_card("h100"), problem, ranks));
 }
 
 TEST_CASE("A state that fits is resident, with no second copy") {
@@ -59,8 +59,8 @@ TEST_CASE("A lone rank joins the ends of a periodic grid, if its budget has room
 
 // The speeds are those that `spillway bench flow large budget sweep` measured on an H100.
 TEST_CASE("The planner predicts the speeds that were measured") {
-  const auto mlups = [](Extent cells, Budgets budgets, const Wishes& wishes = {}) {
-    const Plan plan = plan_on_h100(flow_problem(cells), budgets, wishes);
+  const auto mlups = [](Extent cells, Budgets budgets, const PlanOptions& options = {}) {
+    const Plan plan = plan_on_h100(flow_problem(cells), budgets, options);
     return static_cast<double>(cells.volume()) / plan.seconds_per_step * 1e-6;
   };
   CHECK(mlups({512, 512, 512}, {78 * GiB}) == Approx(32600).epsilon(0.07));
@@ -69,8 +69,8 @@ TEST_CASE("The planner predicts the speeds that were measured") {
   const double resident = mlups({256, 256, 512}, {78 * GiB});
   for (const auto& [steps, share] : {std::pair{8, 0.25}, {32, 0.86}, {64, 0.95}}) {
     CAPTURE(steps);
-    const Wishes wishes{.mode = Mode::streamed, .depth = steps};
-    CHECK(mlups({256, 256, 4096}, {78 * GiB}, wishes) / resident ==
+    const PlanOptions options{.mode = Mode::streamed, .depth = steps};
+    CHECK(mlups({256, 256, 4096}, {78 * GiB}, options) / resident ==
           Approx(share).epsilon(0.35 * (1 - share) + 0.05));
   }
 }
@@ -94,15 +94,15 @@ TEST_CASE("Plans keep to their budgets, and only what cannot fit is refused") {
     const Index plane = problem.kept_plane_bytes();
     const Budgets budgets{problem.state_bytes() / static_cast<Index>(1 + random() % 20),
                           2 * problem.state_bytes() + 32 * plane};
-    const Wishes wishes{.mode = static_cast<Mode>(random() % 3)};
+    const PlanOptions options{.mode = static_cast<Mode>(random() % 3)};
     const int ranks = 1 + trial % 3;
     Plan plan;
     const std::string message =
-        refusal([&] { plan = plan_on_h100(problem, budgets, wishes, ranks); });
+        refusal([&] { plan = plan_on_h100(problem, budgets, options, ranks); });
     CAPTURE(trial, message);
     // The thinnest windows of two steps have ten planes, besides the sums and two buffers of 2 MiB.
-    const Index window = 11 * plane + (wishes.mode == Mode::streamed ? 0 : 8 * MiB);
-    const Index own = wishes.mode == Mode::resident ? problem.state_bytes() / ranks + 9 * plane : 0;
+    const Index window = 11 * plane + (options.mode == Mode::streamed ? 0 : 8 * MiB);
+    const Index own = options.mode == Mode::resident ? problem.state_bytes() / ranks + 9 * plane : 0;
     if (budgets.device >= own + window) CHECK(message.empty());
     if (budgets.device < std::max(plane, own - 9 * plane)) CHECK(says(message, " bytes) of "));
     ++(message.empty() ? planned : refused);
@@ -126,7 +126,7 @@ TEST_CASE("Marches cover each plane of each tile once") {
     const auto up_to = [&](unsigned most) { return 1 + static_cast<int>(random() % most); };
     const int along_x = up_to(7), tiles = along_x * up_to(7);
     const PlaneRange planes = PlaneRange{0, up_to(150)}.shifted(up_to(20) - 10);
-    const Marches marches({4 * along_x - 1, 5 * (tiles / along_x) - 2, 1}, {4, 5, up_to(70), 3},
+    const TileColumns marches({4 * along_x - 1, 5 * (tiles / along_x) - 2, 1}, {4, 5, up_to(70), 3},
                           planes, up_to(140));
     std::vector<int> visits(Index{tiles} * planes.size());
     for (int i = 0; i < marches.count(); ++i) {
@@ -143,10 +143,10 @@ TEST_CASE("Marches cover each plane of each tile once") {
 TEST_CASE("A cadence is due at the first step at or past each multiple") {
   std::vector<Index> due;
   for (Index step = 0; step <= 11; ++step) {
-    if (Cadence(2.5).ending_at(11).is_due(step)) due.push_back(step);
+    if (OutputInterval(2.5).ending_at(11).is_due(step)) due.push_back(step);
   }
   CHECK(due == std::vector<Index>{0, 3, 5, 8, 10, 11});
-  CHECK(Cadence().ending_at(11).next(0) == never);
+  CHECK(OutputInterval().ending_at(11).next(0) == never);
   CHECK(first_step_at(0.3, 0.1) == 3);
   CHECK(first_step_at(0.07, 0.01) == 7);
   CHECK(first_step_at(0.301, 0.1) == 4);

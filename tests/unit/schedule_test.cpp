@@ -75,12 +75,12 @@ void poison(Simulation& simulation, const Scheme& scheme, Mode mode) {
     std::memset(seam.data, 0xEE, seam.slots * seam.plane_bytes);
   for (int ring = 0; ring < std::ssize(scheme.rings); ++ring) {
     const RingView view = simulation.state().rings().at(ring);
-    const Holds holds = scheme.rings[ring].holds;
-    if (holds == Holds::scratch || mode == Mode::streamed) {
+    const FieldKind holds = scheme.rings[ring].holds;
+    if (holds == FieldKind::scratch || mode == Mode::streamed) {
       std::memset(view.data, 0xEE, view.slots * view.plane_bytes);
     }
     const PlaneRange stored = simulation.domain().stored();
-    for (int z = stored.begin; z < stored.end && holds == Holds::state; ++z) {
+    for (int z = stored.begin; z < stored.end && holds == FieldKind::state; ++z) {
       if (simulation.domain().owned().contains(z)) continue;
       std::memset(simulation.state().home(ring).plane(z), 0xEE, view.plane_bytes);
     }
@@ -106,17 +106,17 @@ bool matches_whole_grid(unsigned seed, const std::function<void(Schedule&)>& tam
                  between(0, 3) > 0;
   const int every = leaps ? between(1, 12) : 1;
 
-  const World world;
+  const MpiCommunicator comm;
   const auto device = open_cpu();
   ToySolver solver(problem);
   const auto kernels = solver.kernels(nullptr);
-  const Domain domain(world, problem.grid.cells.z, problem.periodic[2],
+  const Domain domain(comm, problem.grid.cells.z, problem.periodic[2],
                       sweep.ghosts(problem.scheme));
   Simulation simulation(solver, domain, *device, *kernels, {sweep, {.managed_window = never}}, {});
   simulation.start_afresh();
   std::vector<std::vector<Word>> observed;
   simulation.recorder().add(
-      observe_sums(simulation.instruments(), Cadence(every), [&](Index, auto record) {
+      observe_sums(simulation.context(), OutputInterval(every), [&](Index, auto record) {
         const auto* words = reinterpret_cast<const Word*>(record.data());
         observed.emplace_back(words, words + problem.grid.cells.z);
       }));
@@ -138,7 +138,7 @@ bool matches_whole_grid(unsigned seed, const std::function<void(Schedule&)>& tam
   bool same = std::ssize(observed) == simulation.step() / every + 1;
   for (std::size_t i = 0; i < observed.size(); ++i)
     same = same && observed[i] == expected.history[i * every];
-  for (const int ring : problem.scheme.rings_holding(Holds::state)) {
+  for (const int ring : problem.scheme.rings_holding(FieldKind::state)) {
     for (int z = 0; z < problem.grid.cells.z; ++z) {
       same = same && *simulation.state().home(ring).plane<Word>(z) == expected.ring(ring)[z];
     }

@@ -87,14 +87,14 @@ void check_kernels(Device& device, const Stencil& physics, const Make& make) {
     const auto kernels = make(Setup{bounds, Box::whole(bounds.cells), sizeof(Real) == 8});
     for (int tile = 0; const std::string& name : kernels->tiles()) {
       kernels->use_tile(tile++);
-      device.copy(Lane::compute, memory.data(), start.values().data(), bytes);
+      device.copy(Stream::compute, memory.data(), start.values().data(), bytes);
       for (const PlaneRange planes : {PlaneRange{0, 1}, PlaneRange{1, bounds.cells.z}}) {
         kernels->advance({.rings = start.at(memory.data()),
                           .planes = planes,
                           .step = 2,
                           .fault = {reinterpret_cast<FaultKey*>(fault.data())}});
       }
-      device.copy(Lane::compute, found.values().data(), memory.data(), bytes);
+      device.copy(Stream::compute, found.values().data(), memory.data(), bytes);
       device.synchronize();
       INFO("tile " << name << ", width " << bounds.cells.x << ", radius " << Stencil::radius << ", "
                    << sizeof(Real) << " B");
@@ -113,13 +113,13 @@ void check_leaps(Device& device) {
                                                   {{120, 53, 9}, {{p, p}, {o, e}, {e, e}}}}) {
     RandomRings<float> start(bounds.cells, 1), expected = start, found = start;
     Rings rings = expected.at(expected.values().data());
-    for (int step = 0; step < heat::leap_steps; ++step, std::swap(rings[0], rings[1]))
+    for (int step = 0; step < heat::fused_steps; ++step, std::swap(rings[0], rings[1]))
       step_each_cell(heat::Stencil<float, false, false>(medium), bounds, rings);
 
     const Index bytes = std::ssize(start.values()) * Index{sizeof(float)};
     const Buffer memory = device.allocate(Space::device, bytes),
                  fault = device.allocate(Space::device, sizeof(FaultKey));
-    device.copy(Lane::compute, memory.data(), start.values().data(), bytes);
+    device.copy(Stream::compute, memory.data(), start.values().data(), bytes);
     const auto kernels =
         gpu_kernels(medium, {bounds, Box::whole(bounds.cells)}, *device.launcher());
     if (kernels->leap() == 1) return;  // The card has too little shared memory.
@@ -127,9 +127,9 @@ void check_leaps(Device& device) {
       kernels->advance({.rings = start.at(memory.data()),
                         .planes = planes,
                         .fault = {reinterpret_cast<FaultKey*>(fault.data())},
-                        .steps = heat::leap_steps});
+                        .steps = heat::fused_steps});
     }
-    device.copy(Lane::compute, found.values().data(), memory.data(), bytes);
+    device.copy(Stream::compute, found.values().data(), memory.data(), bytes);
     device.synchronize();
     const RingView result = found.at(found.values().data())[next_ring];
     INFO("width " << bounds.cells.x);

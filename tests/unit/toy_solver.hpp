@@ -33,7 +33,7 @@ class ToyKernels final : public Kernels {
  public:
   explicit ToyKernels(const Problem& problem) : problem_(&problem) {}
 
-  void advance(const LevelTask& task) override {
+  void advance(const StageTask& task) override {
     for (int z = task.planes.begin; z < task.planes.end; ++z) {
       for (Index cell = 0; cell < problem_->grid.cells.area(); ++cell) {
         const Word value = value_after(task, task.steps, z, cell);
@@ -55,7 +55,7 @@ class ToyKernels final : public Kernels {
 
  private:
   // Leaps are for the first of the schemes, whose steps write ring 1 and then read it as ring 0.
-  [[nodiscard]] Word value_after(const LevelTask& task, int steps, int z, Index cell) const {
+  [[nodiscard]] Word value_after(const StageTask& task, int steps, int z, Index cell) const {
     return level_value(*problem_, task.stage, task.step - task.steps + steps, z,
                        [&](int ring, int at) {
                          if (steps > 1 && ring == 0)
@@ -76,10 +76,10 @@ class ToySolver final : public Solver {
     return std::make_unique<ToyKernels>(problem_);
   }
   void write_constants(const Rings& rings, PlaneRange planes) const override {
-    fill(Holds::constant, rings, planes);
+    fill(FieldKind::constant, rings, planes);
   }
   void write_initial_state(const Rings& rings, PlaneRange planes) const override {
-    fill(Holds::state, rings, planes);
+    fill(FieldKind::state, rings, planes);
   }
 
   [[nodiscard]] std::vector<Fact> facts() const override { return {}; }
@@ -93,7 +93,7 @@ class ToySolver final : public Solver {
   [[nodiscard]] std::string remedy() const override { return {}; }
 
  private:
-  void fill(Holds holds, const Rings& rings, PlaneRange planes) const {
+  void fill(FieldKind holds, const Rings& rings, PlaneRange planes) const {
     for (const int ring : problem_.scheme.rings_holding(holds)) {
       for (int z = planes.begin; z < planes.end; ++z) {
         for (Index cell = 0; cell < problem_.grid.cells.area(); ++cell) {
@@ -109,9 +109,9 @@ class ToySolver final : public Solver {
 
 // The shapes of the time steps of flow, leapfrog waves and two Runge-Kutta methods.
 inline std::vector<Scheme> toy_schemes() {
-  const auto ring = [](Holds holds) { return RingSpec{"ring", holds, 1, hdf5::Type::u32}; };
-  const RingSpec state = ring(Holds::state), scratch = ring(Holds::scratch),
-                 fixed = ring(Holds::constant);
+  const auto ring = [](FieldKind holds) { return RingSpec{"ring", holds, 1, hdf5::Type::u32}; };
+  const RingSpec state = ring(FieldKind::state), scratch = ring(FieldKind::scratch),
+                 fixed = ring(FieldKind::constant);
   return {{1, {state, scratch, fixed}, {{{0, 2}, {}, {1}}}, {{0, 1}}},
           {1, {state, scratch, state}, {{{0}, {2}, {1, 2}}}, {{0, 1}}},
           {4, {state, state, fixed}, {{{0}, {1, 2}, {1}}}, {{0, 1}}},

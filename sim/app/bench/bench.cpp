@@ -4,30 +4,30 @@
 
 #include "io/base/quantities.hpp"
 #include "sim/plan/calibration.hpp"
-#include "sim/plan/forecast.hpp"
+#include "sim/plan/cost_estimate.hpp"
 #include "sim/setup/registry.hpp"
 
 namespace spillway::bench {
 
 std::string name_of(Extent cells) { return fmt::format("{} x {} x {}", cells.x, cells.y, cells.z); }
 
-std::string budget_for(const Job& job, double share) {
-  const auto state = static_cast<double>(job.solver->problem().state_bytes());
+std::string budget_for(const Case& study, double share) {
+  const auto state = static_cast<double>(study.solver->problem().state_bytes());
   return fmt::format("memory.device_budget={}", std::llround(share * state));
 }
 
-Trial::Trial(const World& world, Machine& machine, Job job, double patience)
-    : job_(std::move(job)), patience_(patience) {
+Trial::Trial(const MpiCommunicator& comm, Machine& machine, Case study, double patience)
+    : study_(std::move(study)), patience_(patience) {
   const Stopwatch watch;
-  placement_ = place(job_, world, machine, world.size());
-  const Domain domain = domain_of(job_, world, placement_.plan);
-  job_.solver->prepare(domain);
+  placement_ = place(study_, comm, machine, comm.size());
+  const Domain domain = domain_of(study_, comm, placement_.plan);
+  study_.solver->prepare(domain);
   simulation_ =
-      std::make_unique<Simulation>(*job_.solver, domain, *machine.device, *placement_.kernels,
-                                   placement_.plan, job_.settings.tuning);
+      std::make_unique<Simulation>(*study_.solver, domain, *machine.device, *placement_.kernels,
+                                   placement_.plan, study_.settings.execution);
   simulation_->start_afresh();
-  simulation_->recorder().add(observe_sums(simulation_->instruments(), job_.settings.monitor,
-                                           [solver = job_.solver.get()](Index, auto sums) {
+  simulation_->recorder().add(observe_sums(simulation_->context(), study_.settings.monitor,
+                                           [solver = study_.solver.get()](Index, auto sums) {
                                              static_cast<void>(solver->monitor_row(sums));
                                            }));
   setup_seconds_ = watch.seconds();
@@ -43,23 +43,23 @@ void Trial::advance_to(Index step) {
 
 double Trial::mlups(double seconds) {
   seconds *= patience_;
-  const World& world = simulation_->domain().world();
+  const MpiCommunicator& comm = simulation_->domain().comm();
   const Plan& plan = placement_.plan;
   const auto time = [&](double at_least) {
     const Index passes =
         std::max(1LL, std::llround(at_least / plan.seconds_per_step / plan.sweep.depth));
     const Index steps = passes * plan.sweep.depth, last = simulation_->step() + steps;
-    world.barrier();
+    comm.barrier();
     const Stopwatch watch;
     advance_to(last);
-    return world.max(watch.seconds()) / static_cast<double>(steps);
+    return comm.max(watch.seconds()) / static_cast<double>(steps);
   };
   // A pass that takes seconds is its own warm-up.
   if (plan.seconds_per_step * plan.sweep.depth < seconds) time(seconds / 8);
-  return static_cast<double>(job_.solver->problem().grid.cells.volume()) / time(seconds) * 1e-6;
+  return static_cast<double>(study_.solver->problem().grid.cells.volume()) / time(seconds) * 1e-6;
 }
 
-double Trial::expected_mlups() const { return forecast(job_, placement_).mlups; }
+double Trial::expected_mlups() const { return estimate_cost(study_, placement_).mlups; }
 
 std::string Trial::describe() const {
   const Sweep& sweep = placement_.plan.sweep;
@@ -69,17 +69,17 @@ std::string Trial::describe() const {
                      format_bytes(simulation_->device_bytes()));
 }
 
-Bench::Bench(const World& world, const BenchArguments& arguments)
-    : world_(&world), arguments_(arguments), console_(world) {
+Bench::Bench(const MpiCommunicator& comm, const BenchArguments& arguments)
+    : comm_(&comm), arguments_(arguments), console_(comm) {
   Backend backend = Backend::automatic;
-  world.agree([&] { backend = job(flow_deck(), {8, 8, 8}).settings.backend; });
-  machine_ = open_machine(world, backend);
+  comm.agree([&] { backend = study(flow_deck(), {8, 8, 8}).settings.backend; });
+  machine_ = open_machine(comm, backend);
   if (arguments_.scale == 0) arguments_.scale = device().is_gpu() ? 1 : 0.25;
-  world.on_root([&] { bandwidth_ = copy_bandwidth(device()); });
-  bandwidth_ = world.from_rank(bandwidth_);
+  comm.on_root([&] { bandwidth_ = copy_bandwidth(device()); });
+  bandwidth_ = comm.from_rank(bandwidth_);
   if (arguments_.json) return;
   console_.say(fmt::format("{}; {} rank{}; copy bandwidth {:.0f} GB/s", machine_.description,
-                           world.size(), world.size() == 1 ? "" : "s", bandwidth_ * 1e-9));
+                           comm.size(), comm.size() == 1 ? "" : "s", bandwidth_ * 1e-9));
 }
 
 Extent Bench::scaled(Extent cells) const {
@@ -92,19 +92,19 @@ Index Bench::scaled(Index bytes) const {
                          std::llround(static_cast<double>(bytes) * std::pow(arguments_.scale, 3)));
 }
 
-Job Bench::job(const std::string& deck, Extent cells, WordList overrides) const {
+Case Bench::study(const std::string& deck, Extent cells, WordList overrides) const {
   overrides.push_back(fmt::format("grid.cells=[{},{},{}]", cells.x, cells.y, cells.z));
-  return job_with(deck, std::move(overrides));
+  return case_with(deck, std::move(overrides));
 }
 
-Job Bench::job_with(const std::string& deck, WordList overrides) const {
+Case Bench::case_with(const std::string& deck, WordList overrides) const {
   overrides.insert(overrides.end(), arguments_.overrides.begin(), arguments_.overrides.end());
-  return read_job(Deck::parse(deck, "benchmark", overrides));
+  return read_case(Deck::parse(deck, "benchmark", overrides));
 }
 
-double Bench::limit_mlups(const Job& job) const {
-  const double devices = 1.0 * world_->size() / machine_.ranks_on_device;
-  return devices * bandwidth_ / job.solver->problem().bytes_per_update * 1e-6;
+double Bench::limit_mlups(const Case& study) const {
+  const double devices = 1.0 * comm_->size() / machine_.ranks_on_device;
+  return devices * bandwidth_ / study.solver->problem().bytes_per_update * 1e-6;
 }
 
 void Bench::add(const Row& row) {
@@ -123,7 +123,7 @@ void Bench::add(const Row& row) {
 void Bench::add_tiles(Trial& trial, const std::string& against, double reference) {
   Kernels& kernels = *trial.placement().kernels;
   const WordList tiles = kernels.tiles();
-  if (tiles.size() == 1 || world_->size() > 1) return;
+  if (tiles.size() == 1 || comm_->size() > 1) return;
   for (int tile = 0; tile < std::ssize(tiles); ++tile) {
     kernels.use_tile(tile);
     add({tiles[tile] == "none" ? "  with one thread per cell" : "  with tiles of " + tiles[tile],
@@ -134,7 +134,7 @@ void Bench::add_tiles(Trial& trial, const std::string& against, double reference
 void Bench::finish() {
   if (!arguments_.json) return;
   Json json = {{"machine", machine_.description},
-               {"ranks", world_->size()},
+               {"ranks", comm_->size()},
                {"copy_bytes_per_second", bandwidth_},
                {"rows", Json::array()}};
   for (const auto& [benchmark, row] : rows_) {

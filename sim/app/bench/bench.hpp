@@ -19,7 +19,7 @@ struct Row {
 class Trial {
  public:
   // `patience` scales the time that is spent on each measurement.
-  Trial(const World& world, Machine& machine, Job job, double patience);
+  Trial(const MpiCommunicator& comm, Machine& machine, Case study, double patience);
 
   // Million cell updates per second over at least `seconds`, after a warm-up. The monitor is on.
   double mlups(double seconds = 0.5);
@@ -27,7 +27,7 @@ class Trial {
   // Throws if the run diverges.
   void advance_to(Index step);
 
-  [[nodiscard]] const Job& job() const { return job_; }
+  [[nodiscard]] const Case& study() const { return study_; }
   [[nodiscard]] Simulation& simulation() { return *simulation_; }
   [[nodiscard]] const Placement& placement() const { return placement_; }
   [[nodiscard]] double setup_seconds() const { return setup_seconds_; }
@@ -35,7 +35,7 @@ class Trial {
   [[nodiscard]] std::string describe() const;
 
  private:
-  Job job_;
+  Case study_;
   Placement placement_;
   std::unique_ptr<Simulation> simulation_;
   double patience_, setup_seconds_ = 0;
@@ -43,9 +43,9 @@ class Trial {
 
 class Bench {
  public:
-  Bench(const World& world, const BenchArguments& arguments);
+  Bench(const MpiCommunicator& comm, const BenchArguments& arguments);
 
-  [[nodiscard]] const World& world() const { return *world_; }
+  [[nodiscard]] const MpiCommunicator& comm() const { return *comm_; }
   [[nodiscard]] Machine& machine() { return machine_; }
   [[nodiscard]] Device& device() const { return *machine_.device; }
   [[nodiscard]] double bandwidth() const { return bandwidth_; }
@@ -54,14 +54,14 @@ class Bench {
   [[nodiscard]] Index scaled(Index bytes) const;
 
   // The deck with `overrides`, then `grid.cells` if given, then the user's own.
-  [[nodiscard]] Job job_with(const std::string& deck, WordList overrides) const;
-  [[nodiscard]] Job job(const std::string& deck, Extent cells, WordList overrides = {}) const;
-  [[nodiscard]] Trial trial(Job job) { return {*world_, machine_, std::move(job), patience()}; }
+  [[nodiscard]] Case case_with(const std::string& deck, WordList overrides) const;
+  [[nodiscard]] Case study(const std::string& deck, Extent cells, WordList overrides = {}) const;
+  [[nodiscard]] Trial trial(Case study) { return {*comm_, machine_, std::move(study), patience()}; }
   // Tiny grids only show that a benchmark runs, so they are not timed for long.
   [[nodiscard]] double patience() const { return arguments_.scale < 0.1 ? 0.03 : 1; }
 
   // The speed at which the job's least traffic would take all of the copy bandwidth.
-  [[nodiscard]] double limit_mlups(const Job& job) const;
+  [[nodiscard]] double limit_mlups(const Case& study) const;
 
   void start(const std::string& benchmark) { benchmark_ = benchmark; }
   void add(const Row& row);
@@ -70,7 +70,7 @@ class Bench {
   void finish();
 
  private:
-  const World* world_;
+  const MpiCommunicator* comm_;
   BenchArguments arguments_;
   Machine machine_;
   Console console_;
@@ -83,7 +83,7 @@ class Bench {
 std::string name_of(Extent cells);
 
 // "memory.device_budget=..." for a share of the job's state.
-std::string budget_for(const Job& job, double share);
+std::string budget_for(const Case& study, double share);
 
 // A Taylor-Green vortex in a periodic box.
 const std::string& flow_deck();

@@ -68,7 +68,7 @@ std::string bench_help() {
   return text;
 }
 
-void bench_command(const World& world, const BenchArguments& arguments) {
+void bench_command(const MpiCommunicator& comm, const BenchArguments& arguments) {
   const WordList known = benchmark_names();
   WordList chosen = arguments.names;
   for (const Benchmark& benchmark : benchmarks) {
@@ -80,7 +80,7 @@ void bench_command(const World& world, const BenchArguments& arguments) {
                         fmt::format("there is no benchmark '{}'; {}", name, suggest(name, known)));
     }
   }
-  bench::Bench bench(world, arguments);
+  bench::Bench bench(comm, arguments);
   for (const std::string& name : chosen) {
     bench.start(name);
     benchmarks.at(std::ranges::find(known, name) - known.begin()).run(bench);

@@ -9,8 +9,8 @@ namespace {
 
 void beside_limit(Bench& bench, const WordList& overrides, double target) {
   const Extent cells = bench.scaled({512, 512, 512});
-  Trial trial = bench.trial(bench.job(flow_deck(), cells, overrides));
-  const double limit = bench.limit_mlups(trial.job());
+  Trial trial = bench.trial(bench.study(flow_deck(), cells, overrides));
+  const double limit = bench.limit_mlups(trial.study());
   bench.add(
       {name_of(cells), trial.mlups(1), "MLUPS", "the limit", limit, target, trial.describe()});
   bench.add_tiles(trial, "the limit", limit);
@@ -54,13 +54,13 @@ void walls(Bench& bench) {
 }
 
 void cpu(Bench& bench) {
-  Machine machine = open_machine(bench.world(), Backend::cpu);
+  Machine machine = open_machine(bench.comm(), Backend::cpu);
   const auto add = [&](int threads, Extent cells) {
     omp_set_num_threads(threads);
-    Trial trial(bench.world(), machine, bench.job(flow_deck(), cells), bench.patience());
+    Trial trial(bench.comm(), machine, bench.study(flow_deck(), cells), bench.patience());
     const double mlups = trial.mlups(2);
     bench.add({fmt::format("{}, {} thread{}", name_of(cells), threads, threads == 1 ? "" : "s"),
-               mlups, "MLUPS", "40 per core", 40.0 * threads * bench.world().size(), 1,
+               mlups, "MLUPS", "40 per core", 40.0 * threads * bench.comm().size(), 1,
                trial.describe()});
   };
   if (machine.threads > 1) add(1, bench.scaled({256, 256, 256}));
@@ -69,13 +69,13 @@ void cpu(Bench& bench) {
 }
 
 void launches(Bench& bench) {
-  const double large = bench.trial(bench.job(flow_deck(), bench.scaled({512, 512, 512}))).mlups();
+  const double large = bench.trial(bench.study(flow_deck(), bench.scaled({512, 512, 512}))).mlups();
   const Extent cells = bench.scaled({96, 96, 96});
-  Trial trial = bench.trial(bench.job(flow_deck(), cells));
+  Trial trial = bench.trial(bench.study(flow_deck(), cells));
   const std::string against = name_of(bench.scaled({512, 512, 512}));
   bench.add({name_of(cells), trial.mlups(0.2), "MLUPS", against, large, 0.35, trial.describe()});
   Device& device = bench.device();
-  if (!device.is_gpu() || bench.world().size() > 1) return;
+  if (!device.is_gpu() || bench.comm().size() > 1) return;
 
   // A graph can only be replayed without observers, so none of these three has any.
   constexpr int passes = 10;

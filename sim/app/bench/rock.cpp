@@ -30,19 +30,19 @@ std::string sphere_pack(int side, int radius, double porosity) {
   return voxels;
 }
 
-Job rock_job(const Bench& bench, const ScratchFile& image, int side, const std::string& change) {
+Case rock_job(const Bench& bench, const ScratchFile& image, int side, const std::string& change) {
   static const std::string deck = R"toml(
     run.solver = "lbm"
     permeability = { pore = 1, voxel_size = 1e-6 }
     output.monitor_every = 100
   )toml";
-  return bench.job_with(deck, {"permeability.image=" + image.path(),
+  return bench.case_with(deck, {"permeability.image=" + image.path(),
                                fmt::format("permeability.shape=[{0},{0},{0}]", side), change});
 }
 
 Json results_of(Trial& trial) {
   Json results;
-  trial.job().solver->report(trial.simulation().step(), results);
+  trial.study().solver->report(trial.simulation().step(), results);
   return results;
 }
 
@@ -50,7 +50,7 @@ Json results_of(Trial& trial) {
 
 void rock(Bench& bench) {
   const Extent cells = bench.scaled({512, 512, 512});
-  const double empty = bench.trial(bench.job(flow_deck(), cells)).mlups();
+  const double empty = bench.trial(bench.study(flow_deck(), cells)).mlups();
   bench.add({"an empty box", empty, "MLUPS"});
   const ScratchFile image(".raw", sphere_pack(cells.x, std::min(12, cells.x / 6), 0.14));
   for (const std::string layout : {"packed", "dense"}) {
@@ -71,7 +71,7 @@ void settling(Bench& bench) {
         rock_job(bench, image, side, fmt::format("permeability.accelerate={}", accelerate)));
     Simulation& simulation = trial.simulation();
     for (Convergence now; !now.reached;) {
-      now = trial.job().solver->convergence(simulation.step()).value_or(now);
+      now = trial.study().solver->convergence(simulation.step()).value_or(now);
       if (!now.reached) trial.advance_to(now.next_test);
     }
     const auto steps = static_cast<double>(simulation.step());

@@ -39,23 +39,23 @@ constexpr const char* wave_deck = R"toml(
   frequency = 10
 )toml";
 
-using JobMaker = Job (*)(const Bench&, Extent, WordList);
+using JobMaker = Case (*)(const Bench&, Extent, WordList);
 
-Job heat_job(const Bench& bench, Extent cells, WordList overrides) {
-  return bench.job(heat_deck, cells, std::move(overrides));
+Case heat_job(const Bench& bench, Extent cells, WordList overrides) {
+  return bench.study(heat_deck, cells, std::move(overrides));
 }
 
 // `cells` includes the sponge.
-Job wave_job(const Bench& bench, Extent cells, WordList overrides) {
+Case wave_job(const Bench& bench, Extent cells, WordList overrides) {
   const int sponge = std::max(1, std::min({cells.x, cells.y, cells.z}) / 32);
   overrides.push_back(fmt::format("wave.absorbing_cells={}", sponge));
-  return bench.job(wave_deck, {cells.x - 2 * sponge, cells.y - 2 * sponge, cells.z - 2 * sponge},
+  return bench.study(wave_deck, {cells.x - 2 * sponge, cells.y - 2 * sponge, cells.z - 2 * sponge},
                    std::move(overrides));
 }
 
 double add_beside_limit(Bench& bench, const std::string& name, Trial& trial, double target = 0) {
   const double mlups = trial.mlups();
-  bench.add({name, mlups, "MLUPS", "the limit", bench.limit_mlups(trial.job()), target,
+  bench.add({name, mlups, "MLUPS", "the limit", bench.limit_mlups(trial.study()), target,
              trial.describe()});
   return mlups;
 }
@@ -66,7 +66,7 @@ void each_kernel(Bench& bench, JobMaker make, const std::string& label, const Wo
   Trial trial = bench.trial(make(bench, cells, overrides));
   add_beside_limit(bench, name_of(cells) + label, trial, target);
   if (trial.placement().plan.sweep.leap == 1)
-    bench.add_tiles(trial, "the limit", bench.limit_mlups(trial.job()));
+    bench.add_tiles(trial, "the limit", bench.limit_mlups(trial.study()));
 }
 
 void variant(Bench& bench, JobMaker make, const std::string& name, const std::string& change) {
@@ -83,14 +83,14 @@ void on_a_tenth(Bench& bench, JobMaker make, Extent cells, double target) {
   }
   Trial trial = bench.trial(make(bench, cells, {budget_for(make(bench, cells, {}), 0.1)}));
   const double mlups = trial.mlups(1);
-  bench.add({name_of(cells) + ", " + format_bytes(trial.job().solver->problem().state_bytes()),
+  bench.add({name_of(cells) + ", " + format_bytes(trial.study().solver->problem().state_bytes()),
              mlups, "MLUPS", "resident", resident, target, trial.describe()});
   bench.add({"  predicted", trial.expected_mlups(), "MLUPS", "measured", mlups});
 }
 
 // Always with the same tile, and once the buffer of records has its full size.
-double steady_mlups(Bench& bench, Job job) {
-  Trial trial = bench.trial(std::move(job));
+double steady_mlups(Bench& bench, Case study) {
+  Trial trial = bench.trial(std::move(study));
   trial.placement().kernels->use_tile(0);
   trial.mlups(0.4);
   return trial.mlups();
@@ -136,13 +136,13 @@ void receivers(Bench& bench) {
     const double without = steady_mlups(bench, wave_job(bench, cells, {}));
     for (const int steps : {1, 4}) {
       const ScratchFile file(".csv", carpet(wave_job(bench, cells, {}).solver->problem(), 100));
-      Job job = wave_job(
+      Case study = wave_job(
           bench, cells,
           {"receivers.file=" + file.path(), fmt::format("receivers.interval={}", 0.001 * steps)});
 
       bench.add(
           {fmt::format("{}, 10,000 every {} step{}", name_of(cells), steps, steps > 1 ? "s" : ""),
-           steady_mlups(bench, std::move(job)), "MLUPS", "none", without, 0.95});
+           steady_mlups(bench, std::move(study)), "MLUPS", "none", without, 0.95});
     }
   }
 }

@@ -18,19 +18,19 @@ void transfers(Bench& bench) {
   const Buffer pinned = device.allocate(Space::host, 2 * bytes);
   const double pin_rate = 2 * static_cast<double>(bytes) / pinning.seconds();
   const Buffer card = device.allocate(Space::device, 2 * bytes);
-  device.fill(Lane::compute, card.data(), 0xA7, card.size());
+  device.fill(Stream::compute, card.data(), 0xA7, card.size());
 
   const auto add = [&](const char* name, const std::function<void()>& work) {
     bench.add({name, static_cast<double>(bytes) / time_work(device, work, 0.15) * 1e-9, "GB/s"});
   };
-  const auto up = [&] { device.copy(Lane::upload, card.data(), pinned.data(), bytes); };
+  const auto up = [&] { device.copy(Stream::upload, card.data(), pinned.data(), bytes); };
   const auto down = [&] {
-    device.copy(Lane::download, pinned.data() + bytes, card.data() + bytes, bytes);
+    device.copy(Stream::download, pinned.data() + bytes, card.data() + bytes, bytes);
   };
   add("pageable, to the device",
-      [&] { device.copy(Lane::upload, card.data(), pageable.data(), bytes); });
+      [&] { device.copy(Stream::upload, card.data(), pageable.data(), bytes); });
   add("pageable, to the host",
-      [&] { device.copy(Lane::download, pageable.data(), card.data(), bytes); });
+      [&] { device.copy(Stream::download, pageable.data(), card.data(), bytes); });
   add("pinned, to the device", up);
   add("pinned, to the host", down);
   add("pinned, both ways at once, each", [&] { up(), down(); });
@@ -43,27 +43,27 @@ void transfers(Bench& bench) {
 }
 
 void checkpoint(Bench& bench) {
-  const World& world = bench.world();
-  Trial trial = bench.trial(bench.job(flow_deck(), bench.scaled({512, 512, 512})));
+  const MpiCommunicator& comm = bench.comm();
+  Trial trial = bench.trial(bench.study(flow_deck(), bench.scaled({512, 512, 512})));
   Simulation& simulation = trial.simulation();
-  const Index bytes = checkpoint_bytes(trial.job().solver->problem());
-  const std::string file = fmt::format("spillway-bench-{}.h5", world.from_rank(::getpid()));
+  const Index bytes = checkpoint_bytes(trial.study().solver->problem());
+  const std::string file = fmt::format("spillway-bench-{}.h5", comm.from_rank(::getpid()));
   const auto rate = [&](const std::function<void()>& work) {
     const Stopwatch watch;
     work();
-    return static_cast<double>(bytes) / world.max(watch.seconds()) * 1e-9;
+    return static_cast<double>(bytes) / comm.max(watch.seconds()) * 1e-9;
   };
 
   double plain = 0;
-  world.on_root([&] { plain = measure_write_rate(".", bytes) * 1e-9; });
+  comm.on_root([&] { plain = measure_write_rate(".", bytes) * 1e-9; });
   bench.add({"a plain write and sync of " + format_bytes(bytes), plain, "GB/s"});
-  const Checksum before = digest_of(simulation).total(Holds::state);
+  const Checksum before = digest_of(simulation).total(FieldKind::state);
   bench.add({"a checkpoint", rate([&] { write_checkpoint(file, simulation, {}, flow_deck()); }),
              "GB/s", "plain", plain, 0.8});
   trial.mlups(0.01);
   const double reading = rate([&] { read_checkpoint_state(file, simulation, {}); });
-  world.on_root([&] { std::filesystem::remove(file); });
-  if (digest_of(simulation).total(Holds::state) != before) {
+  comm.on_root([&] { std::filesystem::remove(file); });
+  if (digest_of(simulation).total(FieldKind::state) != before) {
     throw AgreedError(Exit::failed, "the checkpoint did not restore the state");
   }
   bench.add({.name = "reading it back",

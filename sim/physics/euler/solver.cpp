@@ -31,7 +31,7 @@ class GasFlow final : public Solver {
     }
     // Each stage reads a state and writes one, and all but the first read the step's start too.
     problem_.bytes_per_update = static_cast<double>((3 * stages_of(setup_.method) - 1) *
-                                                    problem_.scheme.cell_bytes(Holds::state));
+                                                    problem_.scheme.cell_bytes(FieldKind::state));
     problem_.share_of_limit = setup_.method == Reconstruction::plm ? 0.37 : 0.18;
     if (setup_.fp64)
       problem_.fp64_instructions = setup_.method == Reconstruction::plm ? 1000 : 3300;
@@ -168,7 +168,7 @@ class GasFlow final : public Solver {
     for (int stage = 0; stage < stages; ++stage) {
       const bool is_first = stage == 0;
       scheme.rings.push_back({.name = is_first ? "conserved" : fmt::format("stage{}", stage),
-                              .holds = is_first ? Holds::state : Holds::scratch,
+                              .holds = is_first ? FieldKind::state : FieldKind::scratch,
                               .fields = field_count(),
                               .type = type(),
                               .trial_bytes = trial});

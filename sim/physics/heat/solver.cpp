@@ -97,7 +97,7 @@ class Conduction final : public stencil::StencilSolver {
     }
     fixed_.describe_to(medium_);
     define_problem(grid, scheme(), time_step);
-    if (can_leap(medium_, setup_)) problem_.leap = leap_steps, problem_.leap_gain = 2.1;
+    if (can_fuse_steps(medium_, setup_)) problem_.leap = fused_steps, problem_.fused_gain = 2.1;
     problem_.side_bytes_per_plane = fixed_.cells_per_plane() * Index{sizeof(stencil::Injection)};
     problem_.side_bytes_extra = fixed_.end_cells() * Index{sizeof(stencil::Injection)};
     problem_.share_of_limit = medium_.has_resistance ? 0.66 : 0.84;
@@ -217,15 +217,15 @@ class Conduction final : public stencil::StencilSolver {
 
   [[nodiscard]] Scheme scheme() const {
     Scheme scheme{.radius = 1,
-                  .rings = {ring("temperature", Holds::state), ring("next", Holds::scratch)},
+                  .rings = {ring("temperature", FieldKind::state), ring("next", FieldKind::scratch)},
                   .levels = {{.reads_around = {current_ring}, .writes = {next_ring}}},
                   .swap = {{current_ring, next_ring}}};
     if (medium_.has_resistance) {
-      scheme.rings.push_back(ring("resistance", Holds::constant));
+      scheme.rings.push_back(ring("resistance", FieldKind::constant));
       scheme.levels[0].reads_around.push_back(resistance_ring);
     }
     if (medium_.has_heating) {
-      scheme.rings.push_back(ring("heating", Holds::constant));
+      scheme.rings.push_back(ring("heating", FieldKind::constant));
       scheme.levels[0].reads_own.push_back(heating_ring(medium_.has_resistance));
     }
     return scheme;

@@ -142,10 +142,10 @@ class BoxFlow final : public FlowSolver {
     });
   }
 
-  std::vector<std::unique_ptr<Observer>> observers(const Instruments& instruments) override {
+  std::vector<std::unique_ptr<Observer>> observers(const ObserverContext& context) override {
     std::vector<std::unique_ptr<Observer>> all;
-    if (forces_) all.push_back(forces_->observer(instruments));
-    if (density_) all.push_back(density_->observer(instruments));
+    if (forces_) all.push_back(forces_->observer(context));
+    if (density_) all.push_back(density_->observer(context));
     return all;
   }
 
@@ -179,7 +179,7 @@ class BoxFlow final : public FlowSolver {
     if (forces_) forces_->history().restore(history);
   }
 
-  void write_last_state(const std::filesystem::path& folder, const World& world,
+  void write_last_state(const std::filesystem::path& folder, const MpiCommunicator& comm,
                         const StateReader& read) const override {
     if (!has_bodies()) return;
     const Index area = lattice_.cells.area();
@@ -204,7 +204,7 @@ class BoxFlow final : public FlowSolver {
                               cell);
                         }});
     }
-    write_surface(OutputNames{folder}.surface(), box_.obstacles, box_.grid, values, world, read);
+    write_surface(OutputNames{folder}.surface(), box_.obstacles, box_.grid, values, comm, read);
   }
 
   std::vector<Fact> report(Index step, Json& results) const override {

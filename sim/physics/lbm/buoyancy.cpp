@@ -75,7 +75,7 @@ std::vector<double> buoyancy(const Obstacles& obstacles, const Grid& grid, const
   std::vector<PartSums> planes(grid.cells.z * parts);
   for (int z = domain.owned().begin; z < domain.owned().end; ++z)
     sum_plane(obstacles, grid, ambient, z, std::span(planes).subspan(z * parts, parts));
-  domain.world().merge(std::as_writable_bytes(std::span(planes)));
+  domain.comm().merge(std::as_writable_bytes(std::span(planes)));
 
   std::vector<double> loads(parts * Load::size);
   for (const Body& body : obstacles.bodies()) {

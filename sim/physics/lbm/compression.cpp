@@ -44,7 +44,7 @@ DensityWatch::DensityWatch(const Lattice& lattice, const FlowScales& scales, con
   every_ = std::max(longest / 3, 16);
 }
 
-std::unique_ptr<Observer> DensityWatch::observer(const Instruments& instruments) {
+std::unique_ptr<Observer> DensityWatch::observer(const ObserverContext& context) {
   const Extent n = lattice_->cells;
   const auto middle = [&](int axis, int slab) {
     return static_cast<int>((slab + 0.5) * n[axis] / slabs_along(axis));
@@ -56,7 +56,7 @@ std::unique_ptr<Observer> DensityWatch::observer(const Instruments& instruments)
         cells.push_back({middle(2, k), middle(1, j) * n.x + middle(0, i)});
     }
   }
-  return observe_cells(instruments, Cadence(static_cast<double>(every_)), cells,
+  return observe_cells(context, OutputInterval(static_cast<double>(every_)), cells,
                        [this](Index step, const Rings& gathered) { add(step, gathered); });
 }
 
@@ -102,7 +102,7 @@ std::vector<Fact> DensityWatch::report() const {
 
 Overhead DensityWatch::overhead(const Scheme& scheme) const {
   const Index cells = Index{slabs_along(0)} * slabs_along(1) * slabs_along(2);
-  const Index cell_bytes = scheme.cell_bytes(Holds::state) + scheme.cell_bytes(Holds::constant);
+  const Index cell_bytes = scheme.cell_bytes(FieldKind::state) + scheme.cell_bytes(FieldKind::constant);
   return {.record_bytes = divide_up(cells * cell_bytes, every_),
           .history_bytes = 2 * sizeof(Window) + sizeof(double)};
 }

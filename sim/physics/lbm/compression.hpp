@@ -23,7 +23,7 @@ class DensityWatch {
  public:
   DensityWatch(const Lattice& lattice, const FlowScales& scales, const Units& units);
 
-  std::unique_ptr<Observer> observer(const Instruments& instruments);
+  std::unique_ptr<Observer> observer(const ObserverContext& context);
   [[nodiscard]] std::vector<Fact> report() const;
 
   // What it records in a step on average, and what it adds to a checkpoint.

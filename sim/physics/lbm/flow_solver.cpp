@@ -24,22 +24,22 @@ void FlowSolver::define_problem(const Grid& grid) {
   const auto precision = static_cast<std::size_t>(lattice_.precision);
   const int words = with_storage(lattice_.precision, [](auto storage) { return storage.words; });
   Scheme scheme{.radius = 1,
-                .rings = {{"moments", Holds::state, words, types.at(precision)},
-                          {"next", Holds::scratch, words, types.at(precision)}},
+                .rings = {{"moments", FieldKind::state, words, types.at(precision)},
+                          {"next", FieldKind::scratch, words, types.at(precision)}},
                 .levels = {{.reads_around = {current_ring}, .writes = {next_ring}}},
                 .swap = {{current_ring, next_ring}}};
   if (lattice_.precision == Precision::fixed16)
     scheme.rings[current_ring].trial_bytes.assign(words, Fixed16::zero >> 24);
   if (lattice_.has_mask) {
-    scheme.rings.push_back({"mask", Holds::constant, 1, hdf5::Type::u8});
+    scheme.rings.push_back({"mask", FieldKind::constant, 1, hdf5::Type::u8});
     scheme.levels[0].reads_around.push_back(mask_ring);
   }
   if (is_averaged()) {
-    scheme.rings.push_back({"averages", Holds::state, 2 * averaged_values, hdf5::Type::f32, true});
+    scheme.rings.push_back({"averages", FieldKind::state, 2 * averaged_values, hdf5::Type::f32, true});
     scheme.levels[0].writes.push_back(lattice_.averaging.ring);
   }
-  if (lattice_.is_boosted) {
-    scheme.rings.push_back({"earlier_density", Holds::state, 1, types.at(precision), true});
+  if (lattice_.is_extrapolated) {
+    scheme.rings.push_back({"earlier_density", FieldKind::state, 1, types.at(precision), true});
     scheme.levels[0].writes.push_back(earlier_ring);
   }
   problem_ = {.grid = grid,
@@ -93,7 +93,7 @@ void FlowSolver::write_equilibrium(const FlowRow& row, const Rings& rings, int y
       }
     }
   });
-  if (lattice_.is_boosted) {
+  if (lattice_.is_extrapolated) {
     const Index bytes = problem_.scheme.rings[earlier_ring].cell_bytes();
     std::fill_n(rings[earlier_ring].plane(z) + start * bytes, n.x * bytes, std::byte{});
   }

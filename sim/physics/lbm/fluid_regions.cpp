@@ -21,8 +21,8 @@ FluidRegions::FluidRegions(const LinkWalls& walls, const Domain& domain)
     : walls_(walls),
       cells_(walls.lattice().cells),
       known_(domain.owned()),
-      rank_(domain.world().rank()),
-      ranks_(domain.world().size()) {
+      rank_(domain.comm().rank()),
+      ranks_(domain.comm().size()) {
   const PlaneRange owned = domain.owned();
   if (!owned.empty() && (owned.end < cells_.z || domain.partition().periodic)) ++known_.end;
   for (int z = known_.begin; z < known_.end; ++z) {
@@ -116,7 +116,7 @@ void FluidRegions::join_ranks(const Domain& domain) {
     joined.grow(found + 1);
     return found;
   };
-  for (const auto& of_rank : domain.world().gather<SharedRun>(mine)) {
+  for (const auto& of_rank : domain.comm().gather<SharedRun>(mine)) {
     for (const SharedRun& shared : of_rank) {
       const Index cluster = number(shared.cluster);
       joined.join(cluster, number(shared.run));

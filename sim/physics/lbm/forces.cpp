@@ -10,14 +10,14 @@ namespace {
 class LoadObserver final : public Observer {
  public:
   // `pivots` gives each part's pivot from its body's centre, in cells.
-  LoadObserver(const Instruments& instruments, std::vector<Point> pivots, LoadHistory& history)
-      : Observer(Cadence(1)),
-        with_(instruments),
+  LoadObserver(const ObserverContext& context, std::vector<Point> pivots, LoadHistory& history)
+      : Observer(OutputInterval(1)),
+        with_(context),
         parts_(static_cast<int>(pivots.size())),
         pivots_(std::move(pivots)),
         history_(&history),
         scratch_(with_.device->allocate(Space::scratch, record_bytes())) {
-    with_.device->fill(Lane::compute, scratch_.data(), 0, scratch_.size());
+    with_.device->fill(Stream::compute, scratch_.data(), 0, scratch_.size());
   }
 
   [[nodiscard]] Index record_bytes() const override {
@@ -25,7 +25,7 @@ class LoadObserver final : public Observer {
   }
 
   void observe(const Rings& /*rings*/, PlaneRange planes, std::byte* record) override {
-    const SideItems items = with_.side(planes);
+    const SparseItems items = with_.side(planes);
     dynamic_cast<FlowKernels&>(*with_.kernels)
         .sum_loads({reinterpret_cast<const BoundaryCell*>(items.data), items.count, planes, parts_,
                     reinterpret_cast<Load*>(record) + Index{planes.begin} * parts_,
@@ -53,7 +53,7 @@ class LoadObserver final : public Observer {
   }
 
  private:
-  Instruments with_;
+  ObserverContext with_;
   int parts_;
   std::vector<Point> pivots_;
   LoadHistory* history_;
@@ -100,14 +100,14 @@ Forces::Forces(const Obstacles& obstacles, const Units& units, double reference_
   }
 }
 
-std::unique_ptr<Observer> Forces::observer(const Instruments& instruments) {
+std::unique_ptr<Observer> Forces::observer(const ObserverContext& context) {
   std::vector<Point> pivots;
   for (const Body& body : obstacles_->bodies()) {
     Point pivot = obstacles_->pivot(body);
     for (int a = 0; a < 3; ++a) pivot[a] = (pivot[a] - body.centre[a]) / units_.spacing;
     pivots.insert(pivots.end(), body.parts(), pivot);
   }
-  return std::make_unique<LoadObserver>(instruments, std::move(pivots), history_);
+  return std::make_unique<LoadObserver>(context, std::move(pivots), history_);
 }
 
 void Forces::add_steady(std::span<const double> loads) {

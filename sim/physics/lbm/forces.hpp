@@ -13,7 +13,7 @@ class Forces {
   Forces(const Obstacles& obstacles, const Units& units, double reference_speed,
          Index first_averaged);
 
-  std::unique_ptr<Observer> observer(const Instruments& instruments);
+  std::unique_ptr<Observer> observer(const ObserverContext& context);
   SolverTable table();
   std::vector<Fact> report(Json& results) const;
 

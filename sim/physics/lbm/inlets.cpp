@@ -52,7 +52,7 @@ double inflow_speed(const LinkWalls& walls, MovingFaces& faces, const Cell& cell
   return speed;
 }
 
-std::vector<Balance> join_balances(const std::map<Index, Balance>& mine, const World& world) {
+std::vector<Balance> join_balances(const std::map<Index, Balance>& mine, const MpiCommunicator& comm) {
   const auto listed = [](const std::map<Index, Balance>& by_region) {
     std::vector<Balance> list;
     for (const auto& [region, balance] : by_region) list.emplace_back(balance).region = region;
@@ -60,7 +60,7 @@ std::vector<Balance> join_balances(const std::map<Index, Balance>& mine, const W
     return list;
   };
   std::map<Index, Balance> all;
-  for (const auto& of_rank : world.gather<Balance>(listed(mine))) {
+  for (const auto& of_rank : comm.gather<Balance>(listed(mine))) {
     for (const Balance& balance : of_rank) all[balance.region].merge(balance);
   }
   return listed(all);
@@ -105,13 +105,13 @@ std::vector<Fact> check_inlets(const Boundaries& boundaries, const FaceSettings&
   }
   if (inlets.empty() || (has_outflow && boundaries.obstacles.bodies().empty())) return {};
 
-  const World& world = domain.world();
+  const MpiCommunicator& comm = domain.comm();
   const LinkWalls walls(boundaries.lattice, boundaries.obstacles);
   FluidRegions regions(walls, domain);
   MovingFaces moving = boundaries.faces;
   std::map<Index, Balance> mine;
   std::array<Index, 6> is_open{};
-  world.agree([&] {
+  comm.agree([&] {
     for (const int face : inlets) {
       for_face_cells(boundaries.grid.cells, domain.owned(), face, [&](const Cell& cell) {
         if (!walls.is_wet(cell)) return;
@@ -129,11 +129,11 @@ std::vector<Fact> check_inlets(const Boundaries& boundaries, const FaceSettings&
       });
     }
   });
-  world.add_up(is_open);
-  const std::vector<Balance> balances = join_balances(mine, world);
+  comm.add_up(is_open);
+  const std::vector<Balance> balances = join_balances(mine, comm);
 
   std::vector<Fact> warnings;
-  world.agree([&] {
+  comm.agree([&] {
     for (const Balance& balance : balances) {
       const std::optional<Fact> warning = judge(balance, boundaries, faces, steps);
       if (warning && warnings.empty()) warnings.push_back(*warning);

@@ -104,7 +104,7 @@ void Obstacles::voxelise(const Domain& domain) {
   wet_ = BitPlanes(grid_.cells, planes);
   cuts_.resize(planes.size());
   solid_runs_.resize(planes.size());
-  domain.world().agree([&] {
+  domain.comm().agree([&] {
     for_each_plane(planes, [&](int z) {
       voxeliser.fill(z, wet_);
       solid_runs_[z - planes.begin] = find_solid_runs(z, alone);
@@ -118,8 +118,8 @@ void Obstacles::voxelise(const Domain& domain) {
     for (const SolidRun& run : solid_runs(z)) solid_cells_[run.body] += run.end - run.begin;
     for (const Cut& cut : cuts(z)) ++cut_links_[cut.body];
   }
-  domain.world().add_up(solid_cells_);
-  domain.world().add_up(cut_links_);
+  domain.comm().add_up(solid_cells_);
+  domain.comm().add_up(cut_links_);
 }
 
 // `alone` voxelises each body but the last by itself. The last has the cells that are left.

@@ -10,7 +10,7 @@
 #include "sim/geometry/pore_image.hpp"
 #include "sim/geometry/round_core.hpp"
 #include "sim/physics/common/field_formula.hpp"
-#include "sim/physics/lbm/approach.hpp"
+#include "sim/physics/lbm/convergence_history.hpp"
 #include "sim/physics/lbm/flow_solver.hpp"
 #include "sim/physics/lbm/lattice_setup.hpp"
 #include "sim/physics/lbm/pore_packing.hpp"
@@ -41,7 +41,7 @@ class Permeability final : public FlowSolver {
       : all_axes_(table["axis"].choice(axis_words, 2) == 3),
         axis_(table["axis"].choice(axis_words, 2) % 3),
         periodic_(table["periodic"].flag(false)),
-        approach_(axis_, read_tolerance(table["tolerance"]), table["accelerate"].flag(true)),
+        history_(axis_, read_tolerance(table["tolerance"]), table["accelerate"].flag(true)),
         image_(table) {
     const Grid& grid = image_.grid();
     const double voxel = grid.spacing[0];
@@ -65,9 +65,9 @@ class Permeability final : public FlowSolver {
     Point force{};
     force.at(axis_) = std::exp2(std::floor(std::log2(1e-4 / (widest * widest))));  // Exact in FP32.
     set_fluid(lattice_, exact_wall_tau, force, false);
-    lattice_.is_boosted = table["accelerate"].flag(true);
+    lattice_.is_extrapolated = table["accelerate"].flag(true);
     define_problem(grid);
-    problem_.longest_pass = Approach::test_steps;
+    problem_.longest_pass = ConvergenceHistory::test_steps;
     choose_layout(table["layout"]);
   }
 
@@ -88,9 +88,9 @@ class Permeability final : public FlowSolver {
   }
 
   std::vector<Fact> prepare(const Domain& domain) override {
-    const World& world = domain.world();
+    const MpiCommunicator& comm = domain.comm();
     Index not_finite = 0;
-    world.agree([&] {
+    comm.agree([&] {
       pores_ = BitPlanes(lattice_.cells, domain.stored());
       not_finite = image_.read(domain.owned(), pores_);
       for (int z = domain.owned().begin; z < domain.owned().end && lattice_.pore_slots > 0; ++z) {
@@ -99,8 +99,8 @@ class Permeability final : public FlowSolver {
                           image_.file().string());
       }
     });
-    pore_count_ = world.sum(pores_.count(domain.owned()));
-    world.agree([&] {
+    pore_count_ = comm.sum(pores_.count(domain.owned()));
+    comm.agree([&] {
       if (periodic_ && pore_count_ == lattice_.cells.volume()) {
         throw bad_input(
             "{}: every voxel is a pore, so a periodic sample has no finite permeability; "
@@ -108,9 +108,9 @@ class Permeability final : public FlowSolver {
             image_.file().string());
       }
     });
-    std::vector<Fact> facts = image_warnings(domain, world.sum(not_finite));
+    std::vector<Fact> facts = image_warnings(domain, comm.sum(not_finite));
     keep_connected_pores(pores_, domain, axis_, periodic_);
-    connected_count_ = world.sum(pores_.count(domain.owned()));
+    connected_count_ = comm.sum(pores_.count(domain.owned()));
     facts.push_back({"porosity", fmt::format("{:.6f}, of which {:.6f} is connected",
                                              share(pore_count_), share(connected_count_))});
     return facts;
@@ -134,50 +134,50 @@ class Permeability final : public FlowSolver {
     return row;
   }
 
-  std::vector<std::unique_ptr<Observer>> observers(const Instruments& instruments) override {
-    kernels_ = static_cast<FlowKernels*>(instruments.kernels);
-    kernels_->set_boost(approach_.boost());
+  std::vector<std::unique_ptr<Observer>> observers(const ObserverContext& context) override {
+    kernels_ = static_cast<FlowKernels*>(context.kernels);
+    kernels_->set_extrapolation(history_.extrapolation());
     std::vector<std::unique_ptr<Observer>> all;
     all.push_back(
-        observe_sums(instruments, Cadence(Approach::sample_steps), [this](Index step, auto sums) {
+        observe_sums(context, OutputInterval(ConvergenceHistory::sample_steps), [this](Index step, auto sums) {
           const Point column = permeability(sums);
-          approach_.add(step, {column, diffusion_steps(column.at(axis_)),
+          history_.add(step, {column, diffusion_steps(column.at(axis_)),
                                total_of<FlowSums>(sums).jump_squared});
-          kernels_->set_boost(approach_.boost());
+          kernels_->set_extrapolation(history_.extrapolation());
         }));
     return all;
   }
 
   [[nodiscard]] std::optional<Convergence> convergence(Index step) const override {
     if (connected_count_ == 0) return Convergence{.reached = true};
-    Convergence now = approach_.convergence(
+    Convergence now = history_.convergence(
         step, all_axes_ ? usual_steps(0) + usual_steps(1) + usual_steps(2) : usual_steps(axis_));
     now.status = "no estimate yet";
-    if (const auto latest = approach_.latest()) {
+    if (const auto latest = history_.latest()) {
       now.status = fmt::format("{:.5g} mD, error {:.1e}", *latest / square_metres_per_millidarcy,
-                               approach_.settling(step).error);
+                               history_.settling(step).error);
     }
     return now;
   }
 
   [[nodiscard]] bool is_met_by(const Json& results) const override {
     const auto is_met = [&](const Json& run) {
-      return run.at("estimated_error").get<double>() <= approach_.tolerance();
+      return run.at("estimated_error").get<double>() <= history_.tolerance();
     };
     if (!all_axes_) return is_met(results);
     return is_met(results.at("x")) && is_met(results.at("y")) && is_met(results.at("z"));
   }
 
-  [[nodiscard]] std::vector<double> history() const override { return approach_.saved(); }
+  [[nodiscard]] std::vector<double> history() const override { return history_.saved(); }
   void restore(std::span<const double> history) override {
-    approach_.restore(history);
-    kernels_->set_boost(approach_.boost());
+    history_.restore(history);
+    kernels_->set_extrapolation(history_.extrapolation());
   }
 
   std::vector<Fact> report(Index step, Json& results) const override {
     const bool blocked = connected_count_ == 0;
-    const double value = blocked ? 0 : approach_.latest().value_or(0);
-    const double error = blocked ? 0 : approach_.settling(step).error;
+    const double value = blocked ? 0 : history_.latest().value_or(0);
+    const double error = blocked ? 0 : history_.settling(step).error;
     results["porosity"] = share(pore_count_);
     results["connected_porosity"] = share(connected_count_);
     results["permeability_m2"] = value;
@@ -186,7 +186,7 @@ class Permeability final : public FlowSolver {
     results["converged"] = convergence(step).value_or(Convergence{}).reached;
     results["axis"] = std::string{"xyz"[axis_]};
     results["pressure_gradient"] = pressure_gradient();
-    const std::optional<Point> column = blocked ? Point{} : approach_.column();
+    const std::optional<Point> column = blocked ? Point{} : history_.column();
     if (periodic_ && column) results["tensor_column_m2"] = *column;
     if (blocked) {
       const std::string note =
@@ -282,13 +282,13 @@ class Permeability final : public FlowSolver {
   // unless it is boosted.
   [[nodiscard]] Index usual_steps(int axis) const {
     const Index length = lattice_.cells[axis];
-    return std::max(length * (lattice_.is_boosted ? 35 : length / 2), 4 * Approach::test_steps);
+    return std::max(length * (lattice_.is_extrapolated ? 35 : length / 2), 4 * ConvergenceHistory::test_steps);
   }
 
   bool all_axes_;
   int axis_;
   bool periodic_;
-  Approach approach_;
+  ConvergenceHistory history_;
   PoreImage image_;
   BitPlanes pores_;  // The connected ones.
   PorePacking packing_{lattice_, pores_};

@@ -49,7 +49,7 @@ SurfaceFile bare_surface(const std::vector<Body>& bodies) {
 }  // namespace
 
 void write_surface(const std::filesystem::path& file, const Obstacles& obstacles, const Grid& grid,
-                   const std::vector<SurfaceValue>& values, const World& world,
+                   const std::vector<SurfaceValue>& values, const MpiCommunicator& comm,
                    const StateReader& read_state) {
   std::vector<Index> first_triangle{0};
   for (const Body& body : obstacles.bodies())
@@ -83,9 +83,9 @@ void write_surface(const std::filesystem::path& file, const Obstacles& obstacles
       }
     }
   });
-  world.add_up(sums);
+  comm.add_up(sums);
 
-  world.on_root([&] {
+  comm.on_root([&] {
     SurfaceFile surface = bare_surface(obstacles.bodies());
     for (std::size_t k = 0; k < values.size(); ++k) {
       std::vector<float>& column =

@@ -16,7 +16,7 @@ struct SurfaceValue {
 // centre, which are all that a small triangle has. It is NaN if the fluid does not reach it.
 // Collective.
 void write_surface(const std::filesystem::path& file, const Obstacles& obstacles, const Grid& grid,
-                   const std::vector<SurfaceValue>& values, const World& world,
+                   const std::vector<SurfaceValue>& values, const MpiCommunicator& comm,
                    const StateReader& read_state);
 
 }  // namespace spillway::lbm

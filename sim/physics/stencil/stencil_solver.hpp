@@ -24,7 +24,7 @@ class StencilSolver : public Solver {
  protected:
   StencilSolver(const Setting& run, std::string field, std::string unit);
 
-  [[nodiscard]] RingSpec ring(std::string name, Holds holds) const {
+  [[nodiscard]] RingSpec ring(std::string name, FieldKind holds) const {
     return {std::move(name), holds, 1, field_.type};
   }
 

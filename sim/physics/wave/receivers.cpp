@@ -177,8 +177,8 @@ WordList Receivers::warnings() const {
                   interval_, segy::max_count)};
 }
 
-std::unique_ptr<Observer> Receivers::observer(const Instruments& instruments, bool fp64) {
-  return observe_traces(instruments, Cadence(static_cast<double>(stride_)), *padded_, positions_,
+std::unique_ptr<Observer> Receivers::observer(const ObserverContext& context, bool fp64) {
+  return observe_traces(context, OutputInterval(static_cast<double>(stride_)), *padded_, positions_,
                         fp64, [this](Index step, std::vector<float> values) {
                           samples_.resize(step / stride_);
                           samples_.push_back(std::move(values));

@@ -23,7 +23,7 @@ class Receivers {
   [[nodiscard]] std::vector<Fact> inspect_traces() const;
 
   // It records into this object.
-  std::unique_ptr<Observer> observer(const Instruments& instruments, bool fp64);
+  std::unique_ptr<Observer> observer(const ObserverContext& context, bool fp64);
 
   // The samples so far, for checkpoints.
   void save(std::vector<double>& history) const;

@@ -49,8 +49,8 @@ class Shot final : public stencil::StencilSolver {
         }};
     define_problem(padded_.grid(),
                    {.radius = reach,
-                    .rings = {ring("pressure", Holds::state), ring("previous", Holds::state),
-                              ring("courant", Holds::constant)},
+                    .rings = {ring("pressure", FieldKind::state), ring("previous", FieldKind::state),
+                              ring("courant", FieldKind::constant)},
                     .levels = {{.reads_around = {current_ring},
                                 .reads_own = {previous_ring, courant_ring},
                                 .writes = {previous_ring}}},
@@ -152,9 +152,9 @@ class Shot final : public stencil::StencilSolver {
             std::max(std::abs(total.least), std::abs(total.most))};
   }
 
-  std::vector<std::unique_ptr<Observer>> observers(const Instruments& instruments) override {
+  std::vector<std::unique_ptr<Observer>> observers(const ObserverContext& context) override {
     std::vector<std::unique_ptr<Observer>> all;
-    if (receivers_) all.push_back(receivers_->observer(instruments, setup_.fp64));
+    if (receivers_) all.push_back(receivers_->observer(context, setup_.fp64));
     return all;
   }
 

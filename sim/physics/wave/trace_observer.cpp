@@ -21,14 +21,14 @@ Sampler sampler_for([[maybe_unused]] Device& device, bool fp64) {
 template <class Item>
 Buffer upload(Device& device, const std::vector<Item>& items) {
   Buffer buffer = device.allocate(Space::device, std::ssize(items) * Index{sizeof(Item)});
-  device.copy(Lane::compute, buffer.data(), items.data(), buffer.size());
+  device.copy(Stream::compute, buffer.data(), items.data(), buffer.size());
   device.synchronize();
   return buffer;
 }
 
 class TraceObserver final : public Observer {
  public:
-  TraceObserver(Device& device, Cadence cadence, const PaddedGrid& padded,
+  TraceObserver(Device& device, OutputInterval cadence, const PaddedGrid& padded,
                 std::span<const Point> positions, bool fp64, TraceDelivery delivery)
       : Observer(cadence),
         cells_(padded.grid().cells),
@@ -104,10 +104,10 @@ class TraceObserver final : public Observer {
 
 }  // namespace
 
-std::unique_ptr<Observer> observe_traces(const Instruments& instruments, Cadence cadence,
+std::unique_ptr<Observer> observe_traces(const ObserverContext& context, OutputInterval cadence,
                                          const PaddedGrid& padded, std::span<const Point> positions,
                                          bool fp64, TraceDelivery delivery) {
-  return std::make_unique<TraceObserver>(*instruments.device, cadence, padded, positions, fp64,
+  return std::make_unique<TraceObserver>(*context.device, cadence, padded, positions, fp64,
                                          std::move(delivery));
 }
 

@@ -8,7 +8,7 @@ namespace spillway::wave {
 
 using TraceDelivery = std::function<void(Index step, std::vector<float> values)>;
 
-std::unique_ptr<Observer> observe_traces(const Instruments& instruments, Cadence cadence,
+std::unique_ptr<Observer> observe_traces(const ObserverContext& context, OutputInterval cadence,
                                          const PaddedGrid& padded, std::span<const Point> positions,
                                          bool fp64, TraceDelivery delivery);
 

@@ -15,14 +15,14 @@ inline Index first_step_at(double time, double time_step) {
 }
 
 // Due at step 0 and after every period, which need not be a whole number of steps.
-class Cadence {
+class OutputInterval {
  public:
-  Cadence() = default;  // Never due.
-  explicit Cadence(double period_in_steps) : period_(period_in_steps) {}
+  OutputInterval() = default;  // Never due.
+  explicit OutputInterval(double period_in_steps) : period_(period_in_steps) {}
 
   // Due at the first step at or past each multiple of `interval`.
-  static Cadence in_time(double interval, double usual_time_step) {
-    Cadence cadence(interval / usual_time_step);
+  static OutputInterval in_time(double interval, double usual_time_step) {
+    OutputInterval cadence(interval / usual_time_step);
     cadence.interval_ = interval;
     return cadence;
   }
@@ -31,8 +31,8 @@ class Cadence {
   [[nodiscard]] double period() const { return period_; }
 
   // Also due at `last`, if it is on at all.
-  [[nodiscard]] Cadence ending_at(Index last) const {
-    Cadence copy = *this;
+  [[nodiscard]] OutputInterval ending_at(Index last) const {
+    OutputInterval copy = *this;
     copy.last_ = last;
     return copy;
   }

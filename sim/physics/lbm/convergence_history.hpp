@@ -3,29 +3,29 @@
 #pragma once
 
 #include "sim/model/solver.hpp"
-#include "sim/physics/lbm/booster.hpp"
+#include "sim/physics/lbm/extrapolation_control.hpp"
 #include "sim/physics/lbm/settling.hpp"
 
 namespace spillway::lbm {
 
-class Approach {
+class ConvergenceHistory {
  public:
   static constexpr Index sample_steps = 100, test_steps = 500;
 
   struct Sample {
     Point column;                   // The permeability for flow along each axis.
-    double diffusion_steps, jumps;  // As `Booster::review` takes them.
+    double diffusion_steps, jumps;  // As `ExtrapolationControl::review` takes them.
   };
 
-  Approach(int axis, double tolerance, bool is_boosted)
-      : axis_(axis), tolerance_(tolerance), is_boosted_(is_boosted) {}
+  ConvergenceHistory(int axis, double tolerance, bool is_extrapolated)
+      : axis_(axis), tolerance_(tolerance), is_extrapolated_(is_extrapolated) {}
 
   // At every `sample_steps`-th step.
   void add(Index step, const Sample& sample);
 
   [[nodiscard]] std::optional<double> latest() const;
   [[nodiscard]] const std::optional<Point>& column() const { return column_; }
-  [[nodiscard]] Boost boost() const { return is_boosted_ ? booster_.boost() : Boost{}; }
+  [[nodiscard]] Extrapolation extrapolation() const { return is_extrapolated_ ? control_.extrapolation() : Extrapolation{}; }
   [[nodiscard]] double tolerance() const { return tolerance_; }
   [[nodiscard]] Settling settling(Index step) const;
 
@@ -38,10 +38,10 @@ class Approach {
  private:
   int axis_;
   double tolerance_;
-  bool is_boosted_;
+  bool is_extrapolated_;
   std::vector<double> samples_;
   std::optional<Point> column_;
-  Booster booster_;
+  ExtrapolationControl control_;
 };
 
 }  // namespace spillway::lbm

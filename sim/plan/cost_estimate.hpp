@@ -5,7 +5,7 @@
 
 namespace spillway {
 
-struct Forecast {
+struct CostEstimate {
   double mlups = 0;
   Index steps = 0;
   bool steps_are_a_guess = false;
@@ -14,11 +14,11 @@ struct Forecast {
   Index disk_bytes = 0;
 };
 
-Forecast forecast(const Job& job, const Placement& placement);
+CostEstimate estimate_cost(const Case& study, const Placement& placement);
 
 // The plan as it is printed.
-std::vector<Fact> plan_facts(const Job& job, const Placement& placement,
+std::vector<Fact> plan_facts(const Case& study, const Placement& placement,
                              const std::string& machine);
-WordList plan_warnings(const Job& job, const Placement& placement);
+WordList plan_warnings(const Case& study, const Placement& placement);
 
 }  // namespace spillway

@@ -1,27 +1,27 @@
-#include "sim/physics/lbm/approach.hpp"
+#include "sim/physics/lbm/convergence_history.hpp"
 
 namespace spillway::lbm {
 
-void Approach::add(Index step, const Sample& sample) {
+void ConvergenceHistory::add(Index step, const Sample& sample) {
   // A resumed run sees its first step again.
   const bool is_new = std::ssize(samples_) <= step / sample_steps;
   samples_.resize(step / sample_steps);
   samples_.push_back(sample.column.at(axis_));
   column_ = sample.column;
-  if (is_boosted_ && is_new && step > 0 && step % test_steps == 0)
-    booster_.review(sample.diffusion_steps, sample.jumps, samples_);
+  if (is_extrapolated_ && is_new && step > 0 && step % test_steps == 0)
+    control_.review(sample.diffusion_steps, sample.jumps, samples_);
 }
 
-std::optional<double> Approach::latest() const {
+std::optional<double> ConvergenceHistory::latest() const {
   return samples_.empty() ? std::nullopt : std::optional(samples_.back());
 }
 
-Settling Approach::settling(Index step) const {
+Settling ConvergenceHistory::settling(Index step) const {
   const Index count = std::clamp<Index>(step / sample_steps + 1, 0, std::ssize(samples_));
-  return estimate_settling(std::span(samples_).first(count), is_boosted_);
+  return estimate_settling(std::span(samples_).first(count), is_extrapolated_);
 }
 
-Convergence Approach::convergence(Index step, Index usual_end) const {
+Convergence ConvergenceHistory::convergence(Index step, Index usual_end) const {
   const Index tested = step / test_steps * test_steps;
   const Settling now = settling(tested);
   Index end = usual_end;
@@ -37,21 +37,21 @@ Convergence Approach::convergence(Index step, Index usual_end) const {
 }
 
 // The samples; then a NaN, the column and the booster. Older checkpoints have the samples alone.
-std::vector<double> Approach::saved() const {
+std::vector<double> ConvergenceHistory::saved() const {
   std::vector<double> all = samples_;
   if (!column_) return all;
   all.push_back(NAN);
   std::ranges::copy(*column_, std::back_inserter(all));
-  std::ranges::copy(booster_.saved(), std::back_inserter(all));
+  std::ranges::copy(control_.saved(), std::back_inserter(all));
   return all;
 }
 
-void Approach::restore(std::span<const double> saved) {
+void ConvergenceHistory::restore(std::span<const double> saved) {
   const auto mark = std::ranges::find_if(saved, [](double value) { return std::isnan(value); });
   samples_.assign(saved.begin(), mark);
   if (mark == saved.end()) return;
   column_ = {mark[1], mark[2], mark[3]};
-  booster_ = Booster(saved.last<Booster::saved_values>());
+  control_ = ExtrapolationControl(saved.last<ExtrapolationControl::saved_values>());
 }
 
 }  // namespace spillway::lbm

@@ -6,35 +6,35 @@
 #pragma once
 
 #include "kernels/common/launcher.hpp"
-#include "kernels/common/marches.hpp"
+#include "kernels/common/tile_columns.hpp"
 #include "kernels/heat/stencil.hpp"
 #include "kernels/stencil/gpu_tile.cuh"
 
 namespace spillway::heat {
 
-using LeapStencil = Stencil<float, false, false>;
+using FusedStencil = Stencil<float, false, false>;
 
-struct LeapLaunch {
-  stencil::Step<LeapStencil> step;
+struct FusedLaunch {
+  stencil::Step<FusedStencil> step;
   float face_sign[3][2], face_heat[3][2];
-  Marches marches;
+  TileColumns columns;
 };
 
 // A warp takes `Rows` rows, each of 32 packs.
 template <int Rows, int Warps>
-struct LeapTile {
+struct FusedTile {
   static constexpr int lanes = 4, rows = Rows, warps = Warps, threads = 32 * Warps;
-  static constexpr int width = 30 * lanes, height = Rows * Warps - 2 * leap_steps;
+  static constexpr int width = 30 * lanes, height = Rows * Warps - 2 * fused_steps;
   struct alignas(16) Pack {
     float lane[lanes];
   };
   // [buffer][step][warp][first row, last row][thread]
-  using Edges = Pack[2][leap_steps][Warps][2][32];
+  using Edges = Pack[2][fused_steps][Warps][2][32];
 };
 
 // Without `AllFaces`, it knows only those along x.
 template <class Tile, bool AllFaces>
-class LeapColumn {
+class FusedColumn {
   using Pack = typename Tile::Pack;
   static constexpr int lanes = Tile::lanes, rows = Tile::rows;
 
@@ -42,7 +42,7 @@ class LeapColumn {
   using Patch = std::array<Pack, rows>;
 
   // The thread's first cell is (x, y).
-  __device__ LeapColumn(const LeapLaunch& launch, int x, int y) : launch_(launch) {
+  __device__ FusedColumn(const FusedLaunch& launch, int x, int y) : launch_(launch) {
     const stencil::Bounds& bounds = launch.step.bounds;
     const Extent n = bounds.cells;
     const int lane = static_cast<int>(threadIdx.x) % 32,
@@ -54,7 +54,7 @@ class LeapColumn {
       cells_[r] = wrap(y + r, n.y) * n.x + wrap(x, n.x);
       at_y_face_[r][0] = y + r == 0 && !bounds.is_periodic(1);
       at_y_face_[r][1] = y + r + 1 == n.y && !bounds.is_periodic(1);
-      const int row = first_row + r - leap_steps;
+      const int row = first_row + r - fused_steps;
       owns_[r] = lane > 0 && lane < 31 && x < n.x && row >= 0 && row < Tile::height && y + r < n.y;
     }
   }
@@ -101,7 +101,7 @@ class LeapColumn {
     return sound;
   }
 
-  // Logs the first unsound cell, if any, of a plane that is `early` steps before the leap's end.
+  // Logs the first unsound cell, if any, of a plane that is `early` steps before the last of the fused ones.
   __device__ void report(const Patch& patch, int z, int early) const {
     int first = -1;
 #pragma unroll
@@ -137,7 +137,7 @@ class LeapColumn {
                     other = neighbour(axis, side);
         return touches(axis, side) ? image : other;
       };
-      const LeapStencil& physics = launch_.step.stencil;
+      const FusedStencil& physics = launch_.step.stencil;
       float value = stencil::without_dust(physics.next(physics.across(at), at, 0, 1));
 #pragma unroll
       for (int face = 0; face < 6; ++face) {
@@ -149,25 +149,25 @@ class LeapColumn {
     return next;
   }
 
-  const LeapLaunch& launch_;
+  const FusedLaunch& launch_;
   bool at_x_face_[2], at_y_face_[rows][2], owns_[rows];
   int cells_[rows];
 };
 
 // `corner` is the tile's first cell.
 template <class Tile, bool AllFaces>
-__device__ __forceinline__ void leap_planes(const LeapLaunch& launch, int2 corner,
+__device__ __forceinline__ void fuse_planes(const FusedLaunch& launch, int2 corner,
                                             PlaneRange planes) {
-  using Column = LeapColumn<Tile, AllFaces>;
+  using Column = FusedColumn<Tile, AllFaces>;
   using Patch = typename Column::Patch;
   extern __shared__ uint4 shared[];
   auto& edges = *reinterpret_cast<typename Tile::Edges*>(shared);
   const int lane = static_cast<int>(threadIdx.x) % 32, warp = static_cast<int>(threadIdx.x) / 32;
   const int south = max(warp - 1, 0), north = min(warp + 1, Tile::warps - 1);
   const Column column(launch, corner.x + (lane - 1) * Tile::lanes,
-                      corner.y + warp * Tile::rows - leap_steps);
+                      corner.y + warp * Tile::rows - fused_steps);
   const stencil::Bounds& bounds = launch.step.bounds;
-  const PlaneRange reach = planes.widened(leap_steps);
+  const PlaneRange reach = planes.widened(fused_steps);
   const PlaneRange read = bounds.is_periodic(2) ? reach : reach.within({0, bounds.cells.z});
   const RingView &from = launch.step.rings[stencil::current_ring],
                  &to = launch.step.rings[stencil::next_ring];
@@ -175,12 +175,12 @@ __device__ __forceinline__ void leap_planes(const LeapLaunch& launch, int2 corne
 
   const float* source = in.take<float>(from);
   Patch ahead = column.load(source);
-  Patch below[leap_steps] = {}, here[leap_steps] = {};
+  Patch below[fused_steps] = {}, here[fused_steps] = {};
 #pragma unroll 1
   for (int z = read.begin; z < reach.end; ++z) {
     auto& edge = edges[z & 1];
 #pragma unroll
-    for (int s = 0; s < leap_steps; ++s) {
+    for (int s = 0; s < fused_steps; ++s) {
       edge[s][warp][0][lane] = here[s][0];
       edge[s][warp][1][lane] = here[s][Tile::rows - 1];
     }
@@ -191,7 +191,7 @@ __device__ __forceinline__ void leap_planes(const LeapLaunch& launch, int2 corne
 
     bool sound = true;
 #pragma unroll
-    for (int s = 0; s < leap_steps; ++s) {
+    for (int s = 0; s < fused_steps; ++s) {
       const Patch next = column.step(below[s], here[s], above, edge[s][south][1][lane],
                                      edge[s][north][0][lane], z - 1 - s);
       sound &= Column::is_sound(next);
@@ -199,12 +199,12 @@ __device__ __forceinline__ void leap_planes(const LeapLaunch& launch, int2 corne
       here[s] = above;
       above = next;
     }
-    if (z - leap_steps >= planes.begin) column.store(above, out.take<float>(to));
+    if (z - fused_steps >= planes.begin) column.store(above, out.take<float>(to));
     if (sound) continue;
 #pragma unroll
-    for (int s = 1; s <= leap_steps; ++s) {
+    for (int s = 1; s <= fused_steps; ++s) {
       if (planes.contains(z - s))
-        column.report(s < leap_steps ? here[s % leap_steps] : above, z - s, leap_steps - s);
+        column.report(s < fused_steps ? here[s % fused_steps] : above, z - s, fused_steps - s);
     }
   }
   __syncthreads();
@@ -213,14 +213,14 @@ __device__ __forceinline__ void leap_planes(const LeapLaunch& launch, int2 corne
 // Only the stretches beside a face along y or z pay for those faces.
 template <class Tile>
 __global__ void __launch_bounds__(Tile::threads, 1)
-    leap(const __grid_constant__ LeapLaunch launch) {
-  auto [x, y, planes] = launch.marches[static_cast<int>(blockIdx.x)];
+    fuse_steps(const __grid_constant__ FusedLaunch launch) {
+  auto [x, y, planes] = launch.columns[static_cast<int>(blockIdx.x)];
   const int2 corner{x, y};
   const stencil::Bounds& bounds = launch.step.bounds;
   PlaneRange open =
-      bounds.is_periodic(2) ? planes : PlaneRange{0, bounds.cells.z}.widened(-leap_steps);
+      bounds.is_periodic(2) ? planes : PlaneRange{0, bounds.cells.z}.widened(-fused_steps);
   if (!bounds.is_periodic(1) &&
-      (corner.y < leap_steps || corner.y + Tile::height + leap_steps > bounds.cells.y))
+      (corner.y < fused_steps || corner.y + Tile::height + fused_steps > bounds.cells.y))
     open = {};
   await_previous_kernel();
   while (!planes.empty()) {
@@ -228,9 +228,9 @@ __global__ void __launch_bounds__(Tile::threads, 1)
     const int next = is_open ? open.end : (planes.begin < open.begin ? open.begin : planes.end);
     const PlaneRange stretch{planes.begin, min(next, planes.end)};
     if (is_open) {
-      leap_planes<Tile, false>(launch, corner, stretch);
+      fuse_planes<Tile, false>(launch, corner, stretch);
     } else {
-      leap_planes<Tile, true>(launch, corner, stretch);
+      fuse_planes<Tile, true>(launch, corner, stretch);
     }
     planes.begin = stretch.end;
   }

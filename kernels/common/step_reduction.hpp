@@ -9,7 +9,7 @@
 namespace spillway {
 
 // A maximum and an integer sum, so the order in which cells are visited does not matter.
-struct Tally {
+struct StepReduction {
   // Of the state after the step: the reciprocal of the longest stable step. These are the bits of a
   // double, which for positive numbers have the order of integers.
   unsigned long long rate_bits = 0;
@@ -17,28 +17,28 @@ struct Tally {
 
   [[nodiscard]] double rate() const { return std::bit_cast<double>(rate_bits); }
 
-  void merge(const Tally& other) {
+  void merge(const StepReduction& other) {
     rate_bits = std::max(rate_bits, other.rate_bits);
     fallbacks += other.fallbacks;
   }
 };
 
-struct TallyLog {
-  Tally* tally = nullptr;  // Null if nobody asks.
+struct ReductionLog {
+  StepReduction* reduction = nullptr;  // Null if nobody asks.
   PlaneRange owned;        // Ghost planes repeat another's work, so their fallbacks do not count.
 
   SPILLWAY_HD void report(double rate, Index fallbacks) const {
-    if (tally == nullptr) return;
+    if (reduction == nullptr) return;
 #ifdef __CUDA_ARCH__
     const auto bits = static_cast<unsigned long long>(__double_as_longlong(rate));
-    if (bits > tally->rate_bits) atomicMax(&tally->rate_bits, bits);
-    if (fallbacks > 0) atomicAdd(&tally->fallbacks, fallbacks);
+    if (bits > reduction->rate_bits) atomicMax(&reduction->rate_bits, bits);
+    if (fallbacks > 0) atomicAdd(&reduction->fallbacks, fallbacks);
 #else
     const auto bits = std::bit_cast<unsigned long long>(rate);
-    const std::atomic_ref most(tally->rate_bits);
+    const std::atomic_ref most(reduction->rate_bits);
     for (unsigned long long seen = most; bits > seen && !most.compare_exchange_weak(seen, bits);) {
     }
-    std::atomic_ref(tally->fallbacks) += fallbacks;
+    std::atomic_ref(reduction->fallbacks) += fallbacks;
 #endif
   }
 };

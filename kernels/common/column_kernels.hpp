@@ -4,13 +4,13 @@
 #include <vector>
 
 #include "kernels/common/launcher.hpp"
-#include "kernels/common/marches.hpp"
+#include "kernels/common/tile_columns.hpp"
 
 namespace spillway {
 
 // `Launch` is the kernels' argument. `Extra` is whatever else a driver must know of each form.
 template <class Launch, class Extra = int>
-class MarchKernels {
+class ColumnKernels {
  public:
   // Does nothing if the kernel does not fit the card.
   void offer(const GpuKernel<Launch>& kernel, Tiling tiling, Extra extra = {}) {
@@ -26,12 +26,12 @@ class MarchKernels {
     return all;
   }
 
-  // `argument(marches, extra)` gives the `Launch`.
+  // `argument(columns, extra)` gives the `Launch`.
   template <class Argument>
   void launch(int index, Extent cells, PlaneRange planes, const Argument& argument) const {
     const Form& form = forms_.at(index);
-    const Marches marches(cells, form.tiling, planes, form.kernel.wave());
-    form.kernel.launch_blocks(marches.count(), argument(marches, form.extra));
+    const TileColumns columns(cells, form.tiling, planes, form.kernel.wave());
+    form.kernel.launch_blocks(columns.count(), argument(columns, form.extra));
   }
 
  private:

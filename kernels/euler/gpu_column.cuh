@@ -8,7 +8,7 @@
 #pragma once
 
 #include "kernels/common/launcher.hpp"
-#include "kernels/common/marches.hpp"
+#include "kernels/common/tile_columns.hpp"
 #include "kernels/euler/flux.hpp"
 #include "kernels/euler/gpu_feed.cuh"
 #include "kernels/euler/reconstruction.hpp"
@@ -16,10 +16,10 @@
 namespace spillway::euler {
 
 template <class Stage>
-struct MarchLaunch {
+struct ColumnLaunch {
   Stage stage;
   Tile<Stage> tile;
-  Marches marches;
+  TileColumns columns;
 };
 
 template <class Stage>
@@ -27,14 +27,14 @@ class Column {
  public:
   using Scalar = typename Stage::Scalar;
 
-  __device__ Column(const MarchLaunch<Stage>& launch, const March& march, Scalar* shared)
+  __device__ Column(const ColumnLaunch<Stage>& launch, const TileColumn& column, Scalar* shared)
       : stage_(launch.stage),
         tile_(launch.tile),
-        planes_(march.planes),
+        planes_(column.planes),
         lane_(static_cast<int>(threadIdx.x) % Shape::lanes),
         row_(static_cast<int>(threadIdx.x) / Shape::lanes),
-        x_(march.x - 1 + lane_),
-        y_(march.y - 1 + row_),
+        x_(column.x - 1 + lane_),
+        y_(column.y - 1 + row_),
         area_(static_cast<int>(stage_.bounds.cells.area())),
         ring_(shared),
         mail_(shared + Shape::slots * tile_.plane_values()),
@@ -75,7 +75,7 @@ class Column {
       }
       turn_ring();
     }
-    stage_.tally.report(highest_rate_, fallbacks_);
+    stage_.reduction.report(highest_rate_, fallbacks_);
   }
 
  private:
@@ -211,9 +211,9 @@ class Column {
 
 template <class Stage>
 __global__ void __launch_bounds__(Tile<Stage>::lanes* Tile<Stage>::most_rows)
-    march_tile(const __grid_constant__ MarchLaunch<Stage> launch) {
+    march_tile(const __grid_constant__ ColumnLaunch<Stage> launch) {
   extern __shared__ double shared[];
-  Column<Stage> column(launch, launch.marches[static_cast<int>(blockIdx.x)],
+  Column<Stage> column(launch, launch.columns[static_cast<int>(blockIdx.x)],
                        reinterpret_cast<typename Stage::Scalar*>(shared));
   await_previous_kernel();
   column.march();

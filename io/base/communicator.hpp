@@ -6,9 +6,9 @@
 
 namespace spillway {
 
-class Team {
+class Communicator {
  public:
-  virtual ~Team() = default;
+  virtual ~Communicator() = default;
 
   [[nodiscard]] virtual int rank() const = 0;
   [[nodiscard]] virtual int size() const = 0;

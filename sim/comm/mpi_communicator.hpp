@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "io/base/error.hpp"
-#include "io/base/team.hpp"
+#include "io/base/communicator.hpp"
 #include "kernels/common/hd.hpp"
 
 namespace spillway {
@@ -22,7 +22,7 @@ class AgreedError : public Error {
 Error current_error();
 
 // Starts MPI if a launcher started this process, and ends it again. A program has one, which
-// outlives every `World`. It refuses tasks that were launched together but cannot reach each other.
+// outlives every `MpiCommunicator`. It refuses tasks that were launched together but cannot reach each other.
 class MpiSession {
  public:
   MpiSession();
@@ -35,11 +35,11 @@ class MpiSession {
 };
 
 // There is one rank unless MPI has been started. Calls are collective unless they say otherwise.
-class World final : public Team {
+class MpiCommunicator final : public Communicator {
  public:
-  World();
-  World(const World&) = delete;
-  World& operator=(const World&) = delete;
+  MpiCommunicator();
+  MpiCommunicator(const MpiCommunicator&) = delete;
+  MpiCommunicator& operator=(const MpiCommunicator&) = delete;
 
   [[nodiscard]] int rank() const override { return rank_; }
   [[nodiscard]] int size() const override { return static_cast<int>(nodes_.size()); }

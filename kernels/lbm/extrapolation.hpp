@@ -9,7 +9,7 @@
 
 namespace spillway::lbm {
 
-struct Boost {
+struct Extrapolation {
   Index every = 0;  // Steps; 0 for never.
   float gain = 0;
 
@@ -17,7 +17,7 @@ struct Boost {
 };
 
 template <class Real>
-SPILLWAY_HD void boost_density(Real& density, Real& earlier, float gain) {
+SPILLWAY_HD void extrapolate_density(Real& density, Real& earlier, float gain) {
   const Real change = density - earlier;
   earlier = density;
   density = fused(Real{gain}, change, density);
@@ -25,10 +25,10 @@ SPILLWAY_HD void boost_density(Real& density, Real& earlier, float gain) {
 
 // For a cell of the dense layout, after its step. Rocks are never stored in 16 bits.
 template <class Real>
-SPILLWAY_HD void boost_cell(const Step& step, const RingView& earlier, float gain, int z,
+SPILLWAY_HD void extrapolate_cell(const Step& step, const RingView& earlier, float gain, int z,
                             Index cell) {
   if ((step.mask.plane<MaskByte>(z)[cell] & own_bit) == 0)
-    boost_density(step.out.plane<Real>(z)[cell], earlier.plane<Real>(z)[cell], gain);
+    extrapolate_density(step.out.plane<Real>(z)[cell], earlier.plane<Real>(z)[cell], gain);
 }
 
 }  // namespace spillway::lbm

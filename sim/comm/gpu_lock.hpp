@@ -2,15 +2,15 @@
 // switches between them every few milliseconds, in mid-kernel, which costs a tenth of its speed.
 #pragma once
 
-#include "sim/comm/world.hpp"
+#include "sim/comm/mpi_communicator.hpp"
 #include "sim/device/device.hpp"
 
 namespace spillway {
 
-class Turns {
+class GpuLock {
  public:
   // Collective.
-  Turns(const World& world, Device& device);
+  GpuLock(const MpiCommunicator& comm, Device& device);
 
   // Before a pass's first kernel, and after its last. In between, a rank may not wait for anything
   // that a later rank does in its own turn.
@@ -23,6 +23,6 @@ class Turns {
 };
 
 // The ranks on this node that use the same device, this one included. Collective.
-std::vector<int> ranks_sharing(const World& world, const Device& device);
+std::vector<int> ranks_sharing(const MpiCommunicator& comm, const Device& device);
 
 }  // namespace spillway

@@ -3,15 +3,15 @@
 #pragma once
 
 #include "kernels/common/launcher.hpp"
-#include "kernels/common/marches.hpp"
+#include "kernels/common/tile_columns.hpp"
 #include "kernels/stencil/gpu_feed.cuh"
 
 namespace spillway::stencil {
 
 template <class Stencil>
-struct MarchLaunch {
+struct ColumnLaunch {
   Step<Stencil> step;
-  Marches marches;
+  TileColumns columns;
 };
 
 // One thread's pack of cells, and what it remembers of the planes that have passed.
@@ -142,9 +142,9 @@ class Column {
 
 template <class Tile>
 __global__ void __launch_bounds__(Tile::threads, Tile::least_blocks)
-    march(const __grid_constant__ MarchLaunch<typename Tile::Stencil> launch) {
+    march(const __grid_constant__ ColumnLaunch<typename Tile::Stencil> launch) {
   extern __shared__ uint4 queue[];
-  const auto [x0, y0, planes] = launch.marches[static_cast<int>(blockIdx.x)];
+  const auto [x0, y0, planes] = launch.columns[static_cast<int>(blockIdx.x)];
   const int x = x0 + static_cast<int>(threadIdx.x) % Tile::columns * Tile::lanes;
   const int y = y0 + static_cast<int>(threadIdx.x) / Tile::columns;
   const bool inside = x < launch.step.bounds.cells.x && y < launch.step.bounds.cells.y;

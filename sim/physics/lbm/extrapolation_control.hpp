@@ -1,22 +1,22 @@
-// Chooses how strongly, and how often, creeping flow is boosted. See kernels/lbm/boost.hpp.
+// Chooses how strongly, and how often, creeping flow is boosted. See kernels/lbm/extrapolation.hpp.
 #pragma once
 
 #include <array>
 #include <span>
 
-#include "kernels/lbm/boost.hpp"
+#include "kernels/lbm/extrapolation.hpp"
 
 namespace spillway::lbm {
 
-class Booster {
+class ExtrapolationControl {
  public:
   static constexpr std::size_t saved_values = 4;
 
-  Booster() = default;
-  explicit Booster(std::span<const double, saved_values> saved);
+  ExtrapolationControl() = default;
+  explicit ExtrapolationControl(std::span<const double, saved_values> saved);
   [[nodiscard]] std::array<double, saved_values> saved() const;
 
-  [[nodiscard]] Boost boost() const;
+  [[nodiscard]] Extrapolation extrapolation() const;
 
   // Call at every 500th step, which is one of the boosts. `slowest` is the time, in steps, in which
   // pressure would diffuse along the sample. `jumps` sums the squares of what that boost added.

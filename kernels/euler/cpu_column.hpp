@@ -56,7 +56,7 @@ class CpuMarcher {
         if (has_begun) highest_rate = greater(highest_rate, rows_.finish(y, z, change_));
       }
     }
-    stage.tally.report(highest_rate, fallbacks);
+    stage.reduction.report(highest_rate, fallbacks);
   }
 
  private:

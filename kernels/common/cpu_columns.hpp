@@ -3,7 +3,7 @@
 
 #include <omp.h>
 
-#include "kernels/common/marches.hpp"
+#include "kernels/common/tile_columns.hpp"
 
 namespace spillway {
 
@@ -16,13 +16,13 @@ inline int threads_for(Extent cells, PlaneRange planes, Index least) {
       std::clamp<Index>(cells.area() * planes.size() / least, 1, omp_get_max_threads()));
 }
 
-// Calls `work(march)` on that many threads.
+// Calls `work(column)` on that many threads.
 template <class Work>
-void march_on_threads(Extent cells, const Tiling& tiling, PlaneRange planes, int threads,
+void for_tile_columns(Extent cells, const Tiling& tiling, PlaneRange planes, int threads,
                       const Work& work) {
-  const Marches marches(cells, tiling, planes, threads);
+  const TileColumns columns(cells, tiling, planes, threads);
 #pragma omp parallel for num_threads(threads) schedule(dynamic)
-  for (int i = 0; i < marches.count(); ++i) work(marches[i]);
+  for (int i = 0; i < columns.count(); ++i) work(columns[i]);
 }
 
 }  // namespace spillway

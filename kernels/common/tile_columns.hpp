@@ -1,4 +1,4 @@
-// Shares a range of planes among workers that each march one tile along z.
+// Shares a range of planes among workers. Each takes a tile column: one tile, followed along z.
 #pragma once
 
 #include <string>
@@ -9,33 +9,34 @@ namespace spillway {
 
 struct Tiling {
   int width, height;
-  // Neighbours share their rims through a cache only while they keep in step, which limits a march.
-  int longest_march;
-  int start_cost;  // Of a march, in planes.
+  // Neighbours share their rims through a cache only while they keep in step, which limits the
+  // length of a column.
+  int longest_column;
+  int start_cost;  // Of a column, in planes.
 
   [[nodiscard]] std::string name() const {
     return std::to_string(width) + " x " + std::to_string(height);
   }
 };
 
-struct March {
+struct TileColumn {
   int x = 0, y = 0;  // The tile's first cell.
   PlaneRange planes;
 };
 
-// Every march rereads the planes beyond its two ends, so long ones are cheap. But a last wave of
-// long marches leaves most workers idle. So whole waves march far, and the marches that are left
+// Every column rereads the planes beyond its two ends, so long ones are cheap. But a last wave of
+// long columns leaves most workers idle. So whole waves take long ones, and the columns that are left
 // over are cut into as many pieces as fill the last wave best.
-class Marches {
+class TileColumns {
  public:
   // `wave` workers run at once.
-  Marches(Extent cells, const Tiling& tiling, PlaneRange planes, int wave)
+  TileColumns(Extent cells, const Tiling& tiling, PlaneRange planes, int wave)
       : width_(tiling.width),
         height_(tiling.height),
         along_x_(divide_up(cells.x, width_)),
         tiles_(along_x_ * divide_up(cells.y, height_)),
         planes_(planes),
-        layers_(divide_up(planes.size(), tiling.longest_march)) {
+        layers_(divide_up(planes.size(), tiling.longest_column)) {
     const int all = tiles_ * layers_;
     const int length = divide_up(planes.size(), layers_);
     whole_ = all / wave * wave;
@@ -50,11 +51,11 @@ class Marches {
 
   [[nodiscard]] int count() const { return whole_ + left_ * pieces_; }
 
-  SPILLWAY_HD March operator[](int index) const {
+  SPILLWAY_HD TileColumn operator[](int index) const {
     const bool cut = index >= whole_;
-    const int march = cut ? whole_ + (index - whole_) % left_ : index;
-    const PlaneRange layer = part(planes_, march / tiles_, layers_);
-    const int tile = march % tiles_;
+    const int column = cut ? whole_ + (index - whole_) % left_ : index;
+    const PlaneRange layer = part(planes_, column / tiles_, layers_);
+    const int tile = column % tiles_;
     return {tile % along_x_ * width_, tile / along_x_ * height_,
             cut ? part(layer, (index - whole_) / left_, pieces_) : layer};
   }

@@ -1,4 +1,4 @@
-#include "sim/comm/world.hpp"
+#include "sim/comm/mpi_communicator.hpp"
 
 #include <mpi.h>
 
@@ -101,7 +101,7 @@ MpiSession::~MpiSession() {
   if (started_) MPI_Finalize();
 }
 
-World::World() {
+MpiCommunicator::MpiCommunicator() {
   int started = 0, count = 0;
   check(MPI_Initialized(&started));
   uses_mpi_ = started != 0;
@@ -117,12 +117,12 @@ World::World() {
   check(MPI_Allgather(&first, 1, MPI_INT, nodes_.data(), 1, MPI_INT, MPI_COMM_WORLD));
 }
 
-void World::abort(Exit code) {
+void MpiCommunicator::abort(Exit code) {
   MPI_Abort(MPI_COMM_WORLD, static_cast<int>(code));
   std::_Exit(static_cast<int>(code));
 }
 
-std::vector<int> World::node_ranks() const {
+std::vector<int> MpiCommunicator::node_ranks() const {
   std::vector<int> ranks;
   for (int other = 0; other < size(); ++other) {
     if (nodes_[other] == nodes_[rank_]) ranks.push_back(other);
@@ -130,7 +130,7 @@ std::vector<int> World::node_ranks() const {
   return ranks;
 }
 
-void World::agree(const std::function<void()>& work) const {
+void MpiCommunicator::agree(const std::function<void()>& work) const {
   Exit code = Exit::finished;
   std::string message;
   bool notifies = false;
@@ -165,44 +165,44 @@ void World::agree(const std::function<void()>& work) const {
   throw AgreedError(code, first == 0 ? message : fmt::format("rank {}: {}", first, message));
 }
 
-void World::barrier() const {
+void MpiCommunicator::barrier() const {
   if (size() > 1) check(MPI_Barrier(MPI_COMM_WORLD));
 }
 
-Index World::min(Index value) const {
+Index MpiCommunicator::min(Index value) const {
   return size() > 1 ? reduce(value, MPI_INT64_T, MPI_MIN) : value;
 }
 
-double World::max(double value) const {
+double MpiCommunicator::max(double value) const {
   return size() > 1 ? reduce(value, MPI_DOUBLE, MPI_MAX) : value;
 }
 
-Index World::sum(Index value) const {
+Index MpiCommunicator::sum(Index value) const {
   return size() > 1 ? reduce(value, MPI_INT64_T, MPI_SUM) : value;
 }
 
-void World::add_up(std::span<Index> values) const {
+void MpiCommunicator::add_up(std::span<Index> values) const {
   if (size() == 1 || values.empty()) return;
   in_pieces(values, [](Index* data, int count) {
     return MPI_Allreduce(MPI_IN_PLACE, data, count, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
   });
 }
 
-void World::merge(std::span<std::byte> bytes) const {
+void MpiCommunicator::merge(std::span<std::byte> bytes) const {
   if (size() == 1 || bytes.empty()) return;
   in_pieces(bytes, [](std::byte* data, int count) {
     return MPI_Allreduce(MPI_IN_PLACE, data, count, MPI_BYTE, MPI_BOR, MPI_COMM_WORLD);
   });
 }
 
-void World::broadcast(std::span<std::byte> bytes, int from) const {
+void MpiCommunicator::broadcast(std::span<std::byte> bytes, int from) const {
   if (size() == 1 || bytes.empty()) return;
   in_pieces(bytes, [from](std::byte* data, int count) {
     return MPI_Bcast(data, count, MPI_BYTE, from, MPI_COMM_WORLD);
   });
 }
 
-std::string World::from_rank(std::string text, int from) const {
+std::string MpiCommunicator::from_rank(std::string text, int from) const {
   text.resize(from_rank(text.size(), from));
   broadcast(std::as_writable_bytes(std::span(text)), from);
   return text;

@@ -1,4 +1,4 @@
-#include "sim/plan/forecast.hpp"
+#include "sim/plan/cost_estimate.hpp"
 
 #include "io/base/quantities.hpp"
 #include "sim/plan/resources.hpp"
@@ -23,42 +23,42 @@ std::string describe_sweep(const Placement& placement) {
 
 }  // namespace
 
-Forecast forecast(const Job& job, const Placement& placement) {
+CostEstimate estimate_cost(const Case& study, const Placement& placement) {
   const Plan& plan = placement.plan;
-  const Index cells = job.solver->problem().grid.cells.volume();
-  Forecast result{.mlups = static_cast<double>(cells) / plan.seconds_per_step * 1e-6,
-                  .steps = job.settings.last_step};
-  if (result.steps != never) result.steps *= job.solver->overhead(0).runs;
-  if (const auto convergence = job.solver->convergence(0);
+  const Index cells = study.solver->problem().grid.cells.volume();
+  CostEstimate result{.mlups = static_cast<double>(cells) / plan.seconds_per_step * 1e-6,
+                  .steps = study.settings.last_step};
+  if (result.steps != never) result.steps *= study.solver->overhead(0).runs;
+  if (const auto convergence = study.solver->convergence(0);
       convergence && convergence->likely_end < result.steps) {
     result.steps = convergence->likely_end;
     result.steps_are_a_guess = true;
   }
-  if (const Problem& problem = job.solver->problem(); problem.pacing) {
-    const Index by_time = first_step_at(job.settings.end_time, problem.time_step);
+  if (const Problem& problem = study.solver->problem(); problem.pacing) {
+    const Index by_time = first_step_at(study.settings.end_time, problem.time_step);
     result.steps_are_a_guess = by_time < result.steps && !problem.pacing->is_fixed;
     result.steps = std::min(result.steps, by_time);
   }
   result.seconds = static_cast<double>(result.steps) * plan.seconds_per_step;
-  const Index host = host_bytes(job, placement);
+  const Index host = host_bytes(study, placement);
   // The planner leaves a twentieth of the job's memory alone.
   result.host_bytes = host + host / 16 + program_bytes;
-  result.disk_bytes = disk_bytes(job, result.steps);
+  result.disk_bytes = disk_bytes(study, result.steps);
   return result;
 }
 
-std::vector<Fact> plan_facts(const Job& job, const Placement& placement,
+std::vector<Fact> plan_facts(const Case& study, const Placement& placement,
                              const std::string& machine) {
-  const Problem& problem = job.solver->problem();
+  const Problem& problem = study.solver->problem();
   const Extent n = problem.shown_grid().cells;
   const Plan& plan = placement.plan;
-  const Forecast ahead = forecast(job, placement);
+  const CostEstimate ahead = estimate_cost(study, placement);
   const char* each = placement.ranks > 1 ? " per rank" : "";
 
   std::vector<Fact> facts{
       {"grid", fmt::format("{} x {} x {} = {} cells, spacing {:.6g}", n.x, n.y, n.z,
                            format_count(n.volume()), problem.grid.spacing[0])}};
-  std::ranges::copy(job.solver->facts(), std::back_inserter(facts));
+  std::ranges::copy(study.solver->facts(), std::back_inserter(facts));
   facts.push_back({"steps", fmt::format("{}{} of {:.6g}", ahead.steps_are_a_guess ? "perhaps " : "",
                                         format_count(ahead.steps), problem.time_step)});
   facts.push_back({"machine", placement.ranks > 1
@@ -85,9 +85,9 @@ std::vector<Fact> plan_facts(const Job& job, const Placement& placement,
   return facts;
 }
 
-WordList plan_warnings(const Job& job, const Placement& placement) {
-  WordList warnings = job.deck.warnings();
-  std::ranges::copy(job.solver->warnings(), std::back_inserter(warnings));
+WordList plan_warnings(const Case& study, const Placement& placement) {
+  WordList warnings = study.deck.warnings();
+  std::ranges::copy(study.solver->warnings(), std::back_inserter(warnings));
   const Plan& plan = placement.plan;
   if (plan.better_budget) {
     warnings.push_back(fmt::format(
@@ -96,21 +96,21 @@ WordList plan_warnings(const Job& job, const Placement& placement) {
         format_bytes(placement.budgets.device), 100 * plan.share_of_resident(),
         format_bytes(*plan.better_budget + *plan.better_budget / 100)));
   }
-  const Index pause = job.settings.steps_between_pauses();
+  const Index pause = study.settings.steps_between_pauses();
   if (plan.sweep.mode != Mode::resident && pause <= plan.sweep.depth &&
-      (job.settings.wishes.depth ? pause < plan.sweep.depth : !plan.hides_transfers())) {
+      (study.settings.options.depth ? pause < plan.sweep.depth : !plan.hides_transfers())) {
     warnings.push_back(
         fmt::format("output of the whole state every {} steps cuts the passes short, which slows "
                     "the run; write snapshots and checkpoints less often",
                     pause));
   }
-  if (plan.footprint.managed > 0 && job.settings.tuning.prefetch == Prefetch::whole &&
-      job.settings.device_budget && !placement.budgets.device_is_host) {
+  if (plan.footprint.managed > 0 && study.settings.execution.prefetch == Prefetch::whole &&
+      study.settings.device_budget && !placement.budgets.device_is_host) {
     warnings.emplace_back(
         "memory.device_budget does not hold with memory.prefetch = \"whole\", which fills the card "
         "until the driver evicts; use \"progressive\" to keep to the budget");
   }
-  if (const double slowdown = fp64_slowdown(job.solver->problem(), placement.rates);
+  if (const double slowdown = fp64_slowdown(study.solver->problem(), placement.rates);
       slowdown > 1.25) {
     warnings.push_back(
         fmt::format("this card has few FP64 units, which makes the run about {:.1f} times slower "
@@ -118,14 +118,14 @@ WordList plan_warnings(const Job& job, const Placement& placement) {
                     "allows; set run.precision = \"fp32\" if that is accurate enough",
                     slowdown));
   }
-  if (const Index beside = side_host_bytes(job, placement), all = host_bytes(job, placement);
+  if (const Index beside = side_host_bytes(study, placement), all = host_bytes(study, placement);
       beside > program_bytes && all > placement.budgets.host) {
     warnings.push_back(fmt::format(
         "traces, views and geometry take up to {} beside the state, so each rank may need {} of "
         "host memory, but has {}; give the job more, or record less",
         format_bytes(beside), format_bytes(all), format_bytes(placement.budgets.host)));
   }
-  const int planes = job.solver->problem().grid.cells.z;
+  const int planes = study.solver->problem().grid.cells.z;
   if (placement.ranks > planes) {
     warnings.push_back(
         fmt::format("the grid is split along z and has {} plane{}, so {} of the {} ranks idle",
