@@ -60,19 +60,24 @@ target_link_libraries(spillway_io
           ICU::uc ICU::data ${csv_library})
 target_include_directories(spillway_io SYSTEM PRIVATE ${csv_headers})
 
-spillway_library(spillway_engine sim/device sim/comm sim/engine)
+spillway_library(spillway_engine sim/device sim/comm sim/model sim/schedule sim/store sim/plan
+                 sim/execute sim/output)
 target_link_libraries(spillway_engine PUBLIC spillway_io nlohmann_json::nlohmann_json PRIVATE MPI::MPI_CXX)
 if(SPILLWAY_CUDA)
   # The static runtime lets the program start without a driver.
   target_link_libraries(spillway_engine PUBLIC CUDA::cudart_static ${CMAKE_DL_LIBS})
 endif()
 
-spillway_library(spillway_solvers sim/geometry sim/solvers)
-target_link_libraries(spillway_solvers PUBLIC spillway_engine spillway_kernels)
-optimise(spillway_solvers 2)
+spillway_library(spillway_physics sim/geometry sim/physics)
+target_link_libraries(spillway_physics PUBLIC spillway_engine spillway_kernels)
+optimise(spillway_physics 2)
+
+# All that runs a deck. It leaves the process to its caller.
+spillway_library(spillway_run sim/setup sim/run)
+target_link_libraries(spillway_run PUBLIC spillway_physics)
 
 spillway_library(spillway_commands sim/app)
-target_link_libraries(spillway_commands PUBLIC spillway_solvers)
+target_link_libraries(spillway_commands PUBLIC spillway_run)
 embed_examples(spillway_commands)
 
 add_library(spillway_main OBJECT sim/app/main.cpp)

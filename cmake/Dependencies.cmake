@@ -5,16 +5,16 @@ find_package(MPI REQUIRED COMPONENTS CXX)
 
 find_package(PkgConfig REQUIRED)
 
+# Only serial calls are made, so any build of HDF5 will do.
 set(HDF5_PREFER_PARALLEL ON)
 find_package(HDF5 QUIET COMPONENTS C)
-if(HDF5_FOUND AND HDF5_IS_PARALLEL)
+if(HDF5_FOUND)
   set(hdf5_target HDF5::HDF5)
 else()
   # FindHDF5 asks the h5pcc wrapper, which fails if the build folder's path has a space.
-  pkg_check_modules(hdf5 QUIET IMPORTED_TARGET hdf5-openmpi)
+  pkg_search_module(hdf5 QUIET IMPORTED_TARGET hdf5-openmpi hdf5)
   if(NOT hdf5_FOUND)
-    message(FATAL_ERROR "No HDF5 with MPI was found; install libhdf5-openmpi-dev, or set HDF5_ROOT "
-                        "to a parallel build")
+    message(FATAL_ERROR "HDF5 was not found; install libhdf5-openmpi-dev, or set HDF5_ROOT")
   endif()
   set(hdf5_target PkgConfig::hdf5)
 endif()

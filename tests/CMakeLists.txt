@@ -21,7 +21,7 @@ optimise(catch_main 0)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests EXCLUDE_FROM_ALL ${unit_sources})
-target_link_libraries(unit_tests PRIVATE catch_main fuzzed_parsers spillway_solvers)
+target_link_libraries(unit_tests PRIVATE catch_main fuzzed_parsers spillway_run)
 target_compile_definitions(unit_tests PRIVATE SPILLWAY_FUZZ_CASES="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/cases")
 optimise(unit_tests 0)
 unite_folders(unit_tests)

@@ -1,10 +1,11 @@
 // Where a grid's cells lie in space.
 #pragma once
 
-#include "io/deck/expression.hpp"
 #include "kernels/common/extent.hpp"
 
 namespace spillway {
+
+using Point = std::array<double, 3>;
 
 struct Grid {
   Extent cells;

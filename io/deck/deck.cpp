@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <sstream>
 
-#include "io/deck/deck_data.hpp"
 #include "io/base/text_file.hpp"
+#include "io/deck/deck_data.hpp"
 
 namespace spillway {
 namespace {
@@ -68,11 +68,17 @@ Deck Deck::parse(std::string_view text, const std::filesystem::path& file,
   return deck;
 }
 
-Deck Deck::with(const std::string& assignment) const {
+Deck Deck::with(const WordList& assignments) const {
   std::vector<std::string> overrides = data_->overrides;
-  overrides.push_back(assignment);
+  overrides.insert(overrides.end(), assignments.begin(), assignments.end());
   return parse(data_->source, data_->file, overrides);
 }
+
+void Deck::resume_from(std::optional<DeckValues> saved) const {
+  data_->started_with = std::move(saved);
+}
+
+const std::optional<DeckValues>& Deck::started_with() const { return data_->started_with; }
 
 // Parameters may use each other, in any order.
 void Deck::read_parameters() {

@@ -6,20 +6,15 @@
 #include <memory>
 #include <optional>
 
+#include "io/base/deck_values.hpp"
 #include "io/base/error.hpp"
-#include "io/deck/expression.hpp"
 #include "io/base/words.hpp"
+#include "io/deck/expression.hpp"
 #include "kernels/common/hd.hpp"
 
 namespace spillway {
 
 struct DeckData;
-
-struct DeckValue {
-  std::string text;
-  bool given = true;  // Else it is a default.
-};
-using DeckValues = std::map<std::string, DeckValue>;
 
 // One key of a deck, whether or not the deck gives it. Reading one that is absent is an error
 // unless a fallback is passed.
@@ -114,8 +109,13 @@ class Deck {
   static Deck parse(std::string_view text, const std::filesystem::path& file,
                     const std::vector<std::string>& overrides = {});
 
-  // The same deck with one more override, and nothing read yet.
-  [[nodiscard]] Deck with(const std::string& assignment) const;
+  // The same deck with more overrides, and nothing read yet.
+  [[nodiscard]] Deck with(const WordList& assignments) const;
+
+  // The values with which the run started, if it is being resumed. A solver whose defaults have
+  // changed since then keeps to the earlier ones.
+  void resume_from(std::optional<DeckValues> saved) const;
+  [[nodiscard]] const std::optional<DeckValues>& started_with() const;
 
   [[nodiscard]] Setting root() const;
   Setting operator[](std::string_view key) const { return root()[key]; }

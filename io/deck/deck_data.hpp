@@ -20,6 +20,7 @@ struct DeckData {
   std::set<std::string> used;
   std::set<std::string> used_parameters;  // By keys outside [parameters].
   WordList warnings;
+  std::optional<DeckValues> started_with;
 };
 
 struct DeepNesting {

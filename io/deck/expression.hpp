@@ -7,10 +7,11 @@
 #include <string>
 #include <vector>
 
+#include "io/base/grid.hpp"
+
 namespace spillway {
 
 using Parameters = std::map<std::string, double>;
-using Point = std::array<double, 3>;
 
 // A formula of x, y, z and named parameters. Evaluating changes it, so each thread needs a copy.
 class Expression {

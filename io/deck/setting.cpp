@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/deck/deck_data.hpp"
 #include "io/base/quantities.hpp"
+#include "io/deck/deck_data.hpp"
 
 namespace spillway {
 namespace {

@@ -19,7 +19,7 @@ Handle file_access() {
   return access;
 }
 
-hid_t native(Type type) {
+hid_t native(ValueType type) {
   const std::array types{H5T_NATIVE_UINT8,  H5T_NATIVE_INT16, H5T_NATIVE_UINT32, H5T_NATIVE_INT64,
                          H5T_NATIVE_UINT64, H5T_NATIVE_FLOAT, H5T_NATIVE_DOUBLE};
   return types.at(static_cast<std::size_t>(type));
@@ -37,11 +37,6 @@ std::vector<hsize_t> dimensions(hid_t space, const Checker& check) {
   std::vector<hsize_t> sizes(check(H5Sget_simple_extent_ndims(space)));
   check(H5Sget_simple_extent_dims(space, sizes.data(), nullptr));
   return sizes;
-}
-
-int size_of(Type type) {
-  constexpr std::array sizes{1, 2, 4, 8, 8, 4, 8};
-  return sizes.at(static_cast<std::size_t>(type));
 }
 
 Handle::~Handle() {

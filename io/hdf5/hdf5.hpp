@@ -8,19 +8,16 @@
 #include <string>
 #include <vector>
 
+#include "io/base/communicator.hpp"
 #include "io/base/file.hpp"
 #include "io/base/grid.hpp"
-#include "io/base/communicator.hpp"
+#include "io/base/value_type.hpp"
 
 namespace spillway::hdf5 {
 
 // Readers and writers start the library themselves. A program that uses MPI calls this first, or a
 // parallel HDF5 ties its clean-up to MPI's, and that clean-up crashes after a failed write.
 void start_library();
-
-enum class Type : std::uint8_t { u8, i16, u32, i64, u64, f32, f64 };
-
-int size_of(Type type);
 
 using Shape = std::vector<Index>;
 
@@ -55,7 +52,7 @@ class Writer {
                      const std::function<void(Writer&)>& fill);
 
   void group(const std::string& path);
-  void dataset(const std::string& path, Type type, const Shape& shape);
+  void dataset(const std::string& path, ValueType type, const Shape& shape);
 
   // Text is stored as a dataset, since an attribute holds only 64 KiB.
   void text(const std::string& path, const std::string& text);
@@ -98,10 +95,10 @@ class Reader {
   [[nodiscard]] Point point(const std::string& path, const std::string& attribute) const;
 
   // Reads `count` rows along the first dimension, converted to `type`.
-  void read(const std::string& path, Type type, Index first, Index count, void* data) const;
+  void read(const std::string& path, ValueType type, Index first, Index count, void* data) const;
 
  private:
-  void read_attribute(const std::string& path, const std::string& name, Type type, int count,
+  void read_attribute(const std::string& path, const std::string& name, ValueType type, int count,
                       void* values) const;
 
   std::filesystem::path path_;

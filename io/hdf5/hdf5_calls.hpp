@@ -7,8 +7,8 @@
 #include <numeric>
 
 #include "io/base/error.hpp"
-#include "io/hdf5/hdf5.hpp"
 #include "io/base/quantities.hpp"
+#include "io/hdf5/hdf5.hpp"
 
 namespace spillway::hdf5 {
 
@@ -38,7 +38,7 @@ struct Checker {
   }
 };
 
-hid_t native(Type type);
+hid_t native(ValueType type);
 Handle string_type(std::size_t length, H5T_cset_t encoding);
 std::vector<hsize_t> dimensions(hid_t space, const Checker& check);
 

@@ -1,7 +1,7 @@
 #include <cstring>
 
-#include "io/hdf5/hdf5_calls.hpp"
 #include "io/base/interruption.hpp"
+#include "io/hdf5/hdf5_calls.hpp"
 
 namespace spillway::hdf5 {
 
@@ -57,8 +57,8 @@ std::string Reader::text(const std::string& path) const {
   return text;
 }
 
-void Reader::read_attribute(const std::string& path, const std::string& name, Type type, int count,
-                            void* values) const {
+void Reader::read_attribute(const std::string& path, const std::string& name, ValueType type,
+                            int count, void* values) const {
   const Checker check{path_, Exit::bad_input};
   const Handle attribute(
       check(H5Aopen_by_name(file_, path.c_str(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT)));
@@ -70,23 +70,24 @@ void Reader::read_attribute(const std::string& path, const std::string& name, Ty
 
 Index Reader::integer(const std::string& path, const std::string& attribute) const {
   Index value = 0;
-  read_attribute(path, attribute, Type::i64, 1, &value);
+  read_attribute(path, attribute, ValueType::i64, 1, &value);
   return value;
 }
 
 double Reader::real(const std::string& path, const std::string& attribute) const {
   double value = 0;
-  read_attribute(path, attribute, Type::f64, 1, &value);
+  read_attribute(path, attribute, ValueType::f64, 1, &value);
   return value;
 }
 
 Point Reader::point(const std::string& path, const std::string& attribute) const {
   Point value{};
-  read_attribute(path, attribute, Type::f64, 3, value.data());
+  read_attribute(path, attribute, ValueType::f64, 3, value.data());
   return value;
 }
 
-void Reader::read(const std::string& path, Type type, Index first, Index count, void* data) const {
+void Reader::read(const std::string& path, ValueType type, Index first, Index count,
+                  void* data) const {
   const Checker check{path_, Exit::bad_input};
   const Handle set(check(H5Dopen2(file_, path.c_str(), H5P_DEFAULT)));
   const Handle space(check(H5Dget_space(set)));

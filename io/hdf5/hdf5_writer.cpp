@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "io/hdf5/hdf5_calls.hpp"
 #include "io/base/interruption.hpp"
+#include "io/hdf5/hdf5_calls.hpp"
 
 namespace spillway::hdf5 {
 namespace {
@@ -80,7 +80,7 @@ void Writer::group(const std::string& path) {
       check(H5Gcreate2(file_, path.c_str(), making_groups(), H5P_DEFAULT, H5P_DEFAULT)));
 }
 
-void Writer::dataset(const std::string& path, Type type, const Shape& shape) {
+void Writer::dataset(const std::string& path, ValueType type, const Shape& shape) {
   const Checker check{path_, Exit::failed};
   const std::vector<hsize_t> sizes(shape.begin(), shape.end());
   const Handle space(H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr));
@@ -112,12 +112,12 @@ void Writer::attribute(const std::string& path, const std::string& name, hid_t t
 
 void Writer::attribute(const std::string& path, const std::string& name,
                        std::span<const Index> values) {
-  attribute(path, name, native(Type::i64), values.size(), values.data());
+  attribute(path, name, native(ValueType::i64), values.size(), values.data());
 }
 
 void Writer::attribute(const std::string& path, const std::string& name,
                        std::span<const double> values) {
-  attribute(path, name, native(Type::f64), values.size(), values.data());
+  attribute(path, name, native(ValueType::f64), values.size(), values.data());
 }
 
 void Writer::attribute(const std::string& path, const std::string& name, const std::string& text) {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "io/input/image.hpp"
 #include "io/base/input_stream.hpp"
+#include "io/input/image.hpp"
 #include "io/input/segy.hpp"
 
 namespace spillway {

@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "io/input/array_reader.hpp"
 #include "io/base/grid.hpp"
+#include "io/input/array_reader.hpp"
 
 namespace spillway {
 

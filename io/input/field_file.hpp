@@ -3,8 +3,8 @@
 
 #include <cmath>
 
-#include "io/input/array_source.hpp"
 #include "io/base/grid.hpp"
+#include "io/input/array_source.hpp"
 
 namespace spillway {
 

@@ -1,8 +1,8 @@
 // A field in an HDF5 dataset, such as one of a snapshot.
 #include <algorithm>
 
-#include "io/input/array_source.hpp"
 #include "io/hdf5/hdf5.hpp"
+#include "io/input/array_source.hpp"
 #include "io/input/unpacked_file.hpp"
 
 namespace spillway {
@@ -63,7 +63,7 @@ class Hdf5Array final : public ArraySource {
       const Index first_row = first * stored_.area() / row_cells_;
       const Index rows = divide_up(end * stored_.area(), row_cells_) - first_row;
       batch.resize(rows * row_cells_ * components_);
-      reader_.read(dataset_, hdf5::Type::f64, first_row, rows, batch.data());
+      reader_.read(dataset_, ValueType::f64, first_row, rows, batch.data());
       for (int z = first; z < end; ++z) {
         for (int y = 0; y < cells_.y; ++y) {
           const Index start = z * stored_.area() + Index{y} * stored_.x - first_row * row_cells_;

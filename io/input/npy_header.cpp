@@ -2,9 +2,9 @@
 // dictionary with the keys descr, fortran_order and shape.
 #include <charconv>
 
-#include "io/input/array_layout.hpp"
 #include "io/base/input_stream.hpp"
 #include "io/base/quantities.hpp"
+#include "io/input/array_layout.hpp"
 
 namespace spillway {
 namespace {

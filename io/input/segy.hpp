@@ -1,8 +1,8 @@
 // The layout of SEG-Y files, revisions 0 to 2.
 #pragma once
 
-#include "io/input/array_layout.hpp"
 #include "io/base/input_stream.hpp"
+#include "io/input/array_layout.hpp"
 
 namespace spillway::segy {
 

@@ -6,8 +6,8 @@
 #include <charconv>
 #include <map>
 
-#include "io/input/image.hpp"
 #include "io/base/quantities.hpp"
+#include "io/input/image.hpp"
 
 namespace spillway {
 namespace {

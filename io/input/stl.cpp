@@ -8,8 +8,8 @@
 #include "io/base/input_stream.hpp"
 #include "io/base/quantities.hpp"
 #include "io/base/text_file.hpp"
-#include "io/input/word_stream.hpp"
 #include "io/base/words.hpp"
+#include "io/input/word_stream.hpp"
 
 namespace spillway {
 namespace {

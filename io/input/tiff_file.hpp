@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "io/input/array_reader.hpp"
 #include "io/base/quantities.hpp"
+#include "io/input/array_reader.hpp"
 
 struct tiff;  // NOLINT(readability-identifier-naming): libtiff's name.
 

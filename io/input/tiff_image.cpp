@@ -1,7 +1,7 @@
 // A stack of planes in a TIFF file.
-#include "io/input/image.hpp"
 #include "io/base/input_stream.hpp"
 #include "io/base/interruption.hpp"
+#include "io/input/image.hpp"
 #include "io/input/tiff_description.hpp"
 #include "io/input/tiff_file.hpp"
 

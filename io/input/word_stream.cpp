@@ -20,6 +20,7 @@ void WordStream::Closer::operator()(UConverter* converter) const { ucnv_close(co
 
 WordStream::WordStream(const std::filesystem::path& file, Index max_bytes)
     : stream_(file), max_bytes_(max_bytes) {
+  if (!stream_.is_packed()) require_within_limit(stream_.size());
   const std::string start = InputStream(file).read_string(8);
   UErrorCode status = U_ZERO_ERROR;
   int mark = 0;
@@ -29,14 +30,17 @@ WordStream::WordStream(const std::filesystem::path& file, Index max_bytes)
   stream_.seek(mark);
 }
 
+void WordStream::require_within_limit(Index bytes) const {
+  if (bytes <= max_bytes_) return;
+  throw bad_input("{}: is larger than the limit of {} MiB; check that it is the right file",
+                  stream_.path().string(), format_count(max_bytes_ / MiB));
+}
+
 void WordStream::refill() {
   const std::string piece = stream_.read_string(64 * KiB);
   has_ended_ = piece.empty();
   bytes_ += std::ssize(piece);
-  if (bytes_ > max_bytes_) {
-    throw bad_input("{}: is larger than the limit of {} MiB; check that it is the right file",
-                    stream_.path().string(), format_count(max_bytes_ / MiB));
-  }
+  require_within_limit(bytes_);
   text_.erase(0, std::exchange(at_, 0));
   if (!converter_) {
     text_ += piece;

@@ -31,6 +31,7 @@ class WordStream {
     void operator()(UConverter* converter) const;
   };
 
+  void require_within_limit(Index bytes) const;
   void refill();
 
   InputStream stream_;

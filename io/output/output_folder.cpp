@@ -7,8 +7,8 @@
 #include <thread>
 
 #include "io/base/error.hpp"
-#include "io/output/snapshots.hpp"
 #include "io/base/stopwatch.hpp"
+#include "io/output/snapshots.hpp"
 
 namespace spillway {
 

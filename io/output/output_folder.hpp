@@ -3,9 +3,9 @@
 
 #include <optional>
 
+#include "io/base/communicator.hpp"
 #include "io/base/file.hpp"
 #include "io/output/step_files.hpp"
-#include "io/base/communicator.hpp"
 
 namespace spillway {
 

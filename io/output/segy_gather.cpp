@@ -7,8 +7,8 @@
 #include <cmath>
 
 #include "io/base/file.hpp"
-#include "io/input/segy.hpp"
 #include "io/base/version.hpp"
+#include "io/input/segy.hpp"
 
 namespace spillway::segy {
 namespace {

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <span>
 
-#include "io/deck/expression.hpp"
+#include "io/base/grid.hpp"
 #include "kernels/common/hd.hpp"
 
 namespace spillway::segy {

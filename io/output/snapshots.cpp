@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "io/deck/deck.hpp"
 #include "io/base/version.hpp"
+#include "io/deck/deck.hpp"
 
 namespace spillway {
 namespace {
@@ -11,11 +11,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr Index snapshot_format = 1;
-
-// ParaView cannot open an image that is one point thick, so such an axis is written twice.
-Extent points_of(Extent cells) {
-  return {std::max(cells.x, 2), std::max(cells.y, 2), std::max(cells.z, 2)};
-}
 
 std::string dataset_of(const OutputField& field) { return Frame::array_group + field.name; }
 
@@ -53,12 +48,6 @@ SnapshotSeries::SnapshotSeries(fs::path folder, Grid grid, std::vector<OutputFie
       deck_(std::move(deck)),
       comm_(&comm) {}
 
-Index SnapshotSeries::file_bytes(const Grid& grid, const std::vector<OutputField>& fields) {
-  Index bytes = 0;
-  for (const OutputField& field : fields) bytes += field.cell_bytes();
-  return bytes * points_of(grid.cells).volume();
-}
-
 void SnapshotSeries::remove(const fs::path& folder) {
   StepFiles{folder, ".hdf"}.remove_all();
   SeriesIndex::remove(folder);
@@ -80,7 +69,7 @@ Frame SnapshotSeries::frame_at(Index step, double time) const {
   Frame frame{time, grid_.centre(0, 0, 0), grid_.spacing};
   for (const OutputField& field : fields_) {
     if (step < field.first_step) continue;
-    frame.arrays[field.name] = {shape_of(points_of(grid_.cells), field), hdf5::size_of(field.type)};
+    frame.arrays[field.name] = {shape_of(snapshot_points(grid_.cells), field), size_of(field.type)};
   }
   return frame;
 }
@@ -104,7 +93,7 @@ bool SnapshotSeries::would_lose_results(Index step, double time) const {
 }
 
 void SnapshotSeries::lay_out(hdf5::Writer& file, Index step, double time) const {
-  const Extent n = points_of(grid_.cells);
+  const Extent n = snapshot_points(grid_.cells);
   file.group("/VTKHDF");
   file.group("/VTKHDF/PointData");
   file.attribute("/VTKHDF", "Version", std::array<Index, 2>{1, 0});
@@ -151,13 +140,13 @@ void SnapshotSeries::write(Index step, double time,
       Index run = field.cell_bytes();
       for (int axis = 0; axis < 3; ++axis) {
         if (cells[axis] == 1) values = thickened = doubled(values, run);
-        run *= points_of(cells)[axis];
+        run *= snapshot_points(cells)[axis];
       }
       file.write(dataset_of(field), planes.begin, cells.z == 1 ? 2 : planes.size(), values.data());
     });
   };
   hdf5::Writer::create(
-      files_.file(step), file_bytes(grid_, fields_) + std::ssize(deck_), *comm_,
+      files_.file(step), snapshot_bytes(grid_.cells, fields_) + std::ssize(deck_), *comm_,
       [&](hdf5::Writer& file) { lay_out(file, step, time); }, fill);
   comm_->on_root([&] { index_.value().add(step, frame_at(step, time)); });
 }

@@ -2,20 +2,11 @@
 #pragma once
 
 #include "io/base/grid.hpp"
+#include "io/base/output_field.hpp"
 #include "io/hdf5/hdf5.hpp"
 #include "io/output/series_index.hpp"
 
 namespace spillway {
-
-struct OutputField {
-  std::string name;
-  int components = 1;
-  std::string unit;
-  hdf5::Type type = hdf5::Type::f32;
-  Index first_step = 0;  // Files of earlier steps leave it out, since it has no values yet.
-
-  [[nodiscard]] Index cell_bytes() const { return Index{components} * hdf5::size_of(type); }
-};
 
 class SnapshotSeries {
  public:
@@ -37,8 +28,6 @@ class SnapshotSeries {
   // Each rank's `produce` hands its own planes to the sink. An earlier file of that step is
   // replaced only by one that holds all that it does. Collective.
   void write(Index step, double time, const std::function<void(const Sink&)>& produce);
-
-  static Index file_bytes(const Grid& grid, const std::vector<OutputField>& fields);
 
   // Removes a series and its index files.
   static void remove(const std::filesystem::path& folder);

@@ -1,7 +1,8 @@
-// What the engine asks of a solver's CPU or GPU driver.
+// What the engine asks of the CPU or GPU driver of a physics.
 #pragma once
 
 #include <array>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -13,29 +14,35 @@
 
 namespace spillway {
 
-// The solver's rings, in the order in which its scheme lists them.
+// The kernels' arguments. Each set of kernels names the places, and its physics binds a field to
+// each. A place with no field holds an empty ring.
 using Rings = std::array<RingView, max_rings>;
 
-// The items of the solver's per-plane side data that belong to a range of planes.
+// The items of a sparse field that belong to a range of planes.
 struct SparseItems {
   std::byte* data = nullptr;
-  Index count = 0;
+  Index bytes = 0;
+
+  template <class Item>
+  [[nodiscard]] std::span<Item> as() const {
+    return {reinterpret_cast<Item*>(data), bytes / sizeof(Item)};
+  }
 };
 
-// One level of one step, on a range of planes.
+// One stage of one step, on a range of planes.
 struct StageTask {
   Rings rings;
   PlaneRange planes;
-  int stage = 0;   // Which level of the step.
-  Index step = 0;  // The step that this level helps to reach.
-  SparseItems side;
+  int stage = 0;   // Among those of this physics.
+  Index step = 0;  // The step that this stage helps to reach.
+  SparseItems items;
   FaultLog fault;
   double time_step = 0;
   ReductionLog reduction;
-  int steps = 1;  // Or `Kernels::leap()`. `step` and `fault` are then those of the last.
+  int steps = 1;  // Or `Kernels::fused_steps()`. `step` and `fault` are then those of the last.
 };
 
-// The solver's sums over each of a range of planes.
+// The sums over each of a range of planes.
 struct SumTask {
   Rings rings;
   PlaneRange planes;
@@ -51,10 +58,11 @@ class Kernels {
   virtual void advance(const StageTask& task) = 0;
   virtual void sum(const SumTask& task) = 0;
 
-  // The steps that one level can take at once; an odd number.
-  [[nodiscard]] virtual int leap() const { return 1; }
+  // The steps that one launch can take at once. The number is odd, so that the fields swap as they
+  // do after a single step.
+  [[nodiscard]] virtual int fused_steps() const { return 1; }
 
-  // Gathers from one of `rings`, if the solver packs them.
+  // Gathers from one of `rings`, if they are packed.
   virtual void gather_packed(const Rings& /*rings*/, const Gather& /*gather*/) {}
 
   // The tile shapes that this device can run. All give the same bits.

@@ -25,7 +25,7 @@ struct StepReduction {
 
 struct ReductionLog {
   StepReduction* reduction = nullptr;  // Null if nobody asks.
-  PlaneRange owned;        // Ghost planes repeat another's work, so their fallbacks do not count.
+  PlaneRange owned;  // Ghost planes repeat another's work, so their fallbacks do not count.
 
   SPILLWAY_HD void report(double rate, Index fallbacks) const {
     if (reduction == nullptr) return;

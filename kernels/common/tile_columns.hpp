@@ -25,8 +25,8 @@ struct TileColumn {
 };
 
 // Every column rereads the planes beyond its two ends, so long ones are cheap. But a last wave of
-// long columns leaves most workers idle. So whole waves take long ones, and the columns that are left
-// over are cut into as many pieces as fill the last wave best.
+// long columns leaves most workers idle. So whole waves take long ones, and the columns that are
+// left over are cut into as many pieces as fill the last wave best.
 class TileColumns {
  public:
   // `wave` workers run at once.

@@ -95,7 +95,7 @@ SPILLWAY_HD Conserved<Real, N> hll(const Gas<ScalarOf<Real>>& gas, const Primiti
 // HLLC does not damp differences between the rows of cells that cross a strong shock, so the front
 // breaks up (odd-even decoupling, or the carbuncle). The faces between those rows take HLL instead.
 // This is the cure of Quirk (1994, doi:10.1002/fld.1650180603), applied only to faces that the
-// shock cuts, as in Kim, Lee, Lee and Jeung (2009, doi:10.1016/j.jcp.2009.07.006).
+// shock cuts, as in Kim, Lee, Lee and Jeung (J. Comput. Phys., 2009).
 template <class Real, std::size_t N, class Cells>
 SPILLWAY_HD Conserved<Real, N> shock_stable_flux(const Gas<ScalarOf<Real>>& gas,
                                                  const Primitive<Real, N>& left,

@@ -10,8 +10,8 @@ class FusingDriver final : public Kernels {
   using Tile = FusedTile<2, 16>;
 
  public:
-  FusingDriver(std::unique_ptr<Kernels> single, const Medium& medium,
-                const stencil::Bounds& bounds, Launcher& launcher)
+  FusingDriver(std::unique_ptr<Kernels> single, const Medium& medium, const stencil::Bounds& bounds,
+               Launcher& launcher)
       : single_(std::move(single)),
         medium_(medium),
         bounds_(bounds),
@@ -19,7 +19,7 @@ class FusingDriver final : public Kernels {
 
   void advance(const StageTask& task) override {
     if (task.steps == 1) return single_->advance(task);
-    constexpr Tiling tiling{Tile::width, Tile::height, 256, 2 * fused_steps + 1};
+    constexpr Tiling tiling{Tile::width, Tile::height, 256, 2 * heat::fused_steps + 1};
     const TileColumns columns(bounds_.cells, tiling, task.planes, kernel_.wave());
     FusedLaunch launch{{FusedStencil(medium_), bounds_, task}, {}, {}, columns};
     for (int axis = 0; axis < 3; ++axis) {
@@ -31,7 +31,9 @@ class FusingDriver final : public Kernels {
     kernel_.launch_blocks(columns.count(), launch);
   }
 
-  [[nodiscard]] int fused_steps() const override { return kernel_.wave() > 0 ? heat::fused_steps : 1; }
+  [[nodiscard]] int fused_steps() const override {
+    return kernel_.wave() > 0 ? heat::fused_steps : 1;
+  }
 
   void sum(const SumTask& task) override { single_->sum(task); }
   [[nodiscard]] std::vector<std::string> tiles() const override { return single_->tiles(); }

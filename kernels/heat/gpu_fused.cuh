@@ -101,7 +101,8 @@ class FusedColumn {
     return sound;
   }
 
-  // Logs the first unsound cell, if any, of a plane that is `early` steps before the last of the fused ones.
+  // Logs the first unsound cell, if any, of a plane that is `early` steps before the last of the
+  // fused ones.
   __device__ void report(const Patch& patch, int z, int early) const {
     int first = -1;
 #pragma unroll

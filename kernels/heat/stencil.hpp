@@ -20,8 +20,8 @@ struct Medium {
 
 constexpr int fused_steps = 3;
 
-constexpr int resistance_ring = 2;
-SPILLWAY_HD constexpr int heating_ring(bool has_resistance) { return has_resistance ? 3 : 2; }
+// The places of the kernels' further arguments.
+constexpr int resistance_ring = 2, heating_ring = 3;
 
 // See stencil/star.hpp.
 template <class Number, bool Resistance, bool Heating>
@@ -42,7 +42,7 @@ struct Stencil {
   SPILLWAY_HD static constexpr int around_ring(int i) {
     return i == 0 ? stencil::current_ring : resistance_ring;
   }
-  SPILLWAY_HD static constexpr int own_ring(int /*i*/) { return heating_ring(Resistance); }
+  SPILLWAY_HD static constexpr int own_ring(int /*i*/) { return heating_ring; }
 
   // What enters through a cell's two faces along an axis. Two half cells in series give the
   // harmonic mean of their diffusivities, and both cells of a face get the same flux to the bit.

@@ -20,8 +20,8 @@ class CpuKernels final : public FlowKernels {
   explicit CpuKernels(const Lattice& lattice)
       : lattice_(lattice),
         tiling_{round_up(even_share(lattice.cells.x, CpuTile::max_width), CpuTile::width_unit),
-                even_share(lattice.cells.y, CpuTile::max_height), longest_column, column_start_cost} {
-  }
+                even_share(lattice.cells.y, CpuTile::max_height), longest_column,
+                column_start_cost} {}
 
   void advance(const StageTask& task) override {
     const Step step(lattice_, task);
@@ -33,20 +33,23 @@ class CpuKernels final : public FlowKernels {
                   std::min(tiling_.height, cells.y - m.y)},
                  m.planes);
     });
-    auto* boundary = reinterpret_cast<BoundaryCell*>(task.side.data);
-#pragma omp parallel for num_threads(threads) if (task.side.count > 0)
-    for (Index i = 0; i < task.side.count; ++i) update_boundary_cell<Storage>(step, boundary[i]);
+    const std::span boundary = task.items.as<BoundaryCell>();
+#pragma omp parallel for num_threads(threads) if (!boundary.empty())
+    for (Index i = 0; i < std::ssize(boundary); ++i)
+      update_boundary_cell<Storage>(step, boundary[i]);
 
     const Averaging& averaging = lattice_.averaging;
-    const bool extrapolates = extrapolation().is_due(task.step), samples = averaging.is_due(task.step);
+    const bool extrapolates = extrapolation().is_due(task.step),
+               samples = averaging.is_due(task.step);
     if (!extrapolates && !samples) return;
 #pragma omp parallel for num_threads(threads) collapse(2)
     for (int z = task.planes.begin; z < task.planes.end; ++z) {
       for (Index cell = 0; cell < cells.area(); ++cell) {
         if (extrapolates)
-          extrapolate_cell<typename Storage::Real>(step, task.rings[earlier_ring], extrapolation().gain, z, cell);
+          extrapolate_cell<typename Storage::Real>(step, task.rings[earlier_ring],
+                                                   extrapolation().gain, z, cell);
         if (samples)
-          add_sample<Storage>(step, task.rings[averaging.ring], averaging.samples_by(task.step), z,
+          add_sample<Storage>(step, task.rings[averages_ring], averaging.samples_by(task.step), z,
                               cell);
       }
     }

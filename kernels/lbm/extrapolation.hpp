@@ -26,7 +26,7 @@ SPILLWAY_HD void extrapolate_density(Real& density, Real& earlier, float gain) {
 // For a cell of the dense layout, after its step. Rocks are never stored in 16 bits.
 template <class Real>
 SPILLWAY_HD void extrapolate_cell(const Step& step, const RingView& earlier, float gain, int z,
-                            Index cell) {
+                                  Index cell) {
   if ((step.mask.plane<MaskByte>(z)[cell] & own_bit) == 0)
     extrapolate_density(step.out.plane<Real>(z)[cell], earlier.plane<Real>(z)[cell], gain);
 }

@@ -1,8 +1,8 @@
 #include "kernels/common/column_kernels.hpp"
 #include "kernels/common/plane_sums.cuh"
 #include "kernels/lbm/drivers.hpp"
-#include "kernels/lbm/gpu_loads.cuh"
 #include "kernels/lbm/gpu_column.cuh"
+#include "kernels/lbm/gpu_loads.cuh"
 #include "kernels/lbm/gpu_planes.cuh"
 #include "kernels/lbm/observables.hpp"
 
@@ -85,16 +85,16 @@ class GpuKernels final : public FlowKernels {
     bulk_.launch(chosen_, lattice_.cells, task.planes, [&](const TileColumns& columns, int lanes) {
       return ColumnLaunch{step, columns, static_cast<int>(lattice_.cells.area() / lanes)};
     });
-    boundary_.launch_threads(
-        task.side.count, {step, reinterpret_cast<BoundaryCell*>(task.side.data), task.side.count});
+    const std::span cells = task.items.as<BoundaryCell>();
+    boundary_.launch_threads(std::ssize(cells), {step, cells.data(), std::ssize(cells)});
     const auto blocks =
         static_cast<unsigned>(divide_up<Index>(lattice_.cells.area(), sample_threads));
     const Index all = Index{blocks} * task.planes.size();
     if (extrapolation().is_due(task.step))
-      extrapolations_.launch_blocks(all,
-                            {step, task.planes, blocks, task.rings[earlier_ring], 0, extrapolation().gain});
+      extrapolations_.launch_blocks(
+          all, {step, task.planes, blocks, task.rings[earlier_ring], 0, extrapolation().gain});
     if (const Averaging& averaging = lattice_.averaging; averaging.is_due(task.step)) {
-      samples_.launch_blocks(all, {step, task.planes, blocks, task.rings[averaging.ring],
+      samples_.launch_blocks(all, {step, task.planes, blocks, task.rings[averages_ring],
                                    averaging.samples_by(task.step)});
     }
   }

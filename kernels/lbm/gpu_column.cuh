@@ -4,8 +4,8 @@
 
 #include "kernels/common/launcher.hpp"
 #include "kernels/common/tile_columns.hpp"
-#include "kernels/lbm/gpu_thread.cuh"
 #include "kernels/lbm/gpu_exchange.cuh"
+#include "kernels/lbm/gpu_thread.cuh"
 #include "kernels/lbm/streaming.hpp"
 #include "kernels/lbm/stretch.hpp"
 

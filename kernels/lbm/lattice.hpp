@@ -33,11 +33,11 @@ struct Sponge {
 
 // Samples are taken at `first`, `first + every` and so on.
 struct Averaging {
-  int ring = -1;  // None if negative.
+  bool is_on = false;
   Index first = 0, every = 1;
 
   [[nodiscard]] constexpr Index samples_by(Index step) const {
-    return ring < 0 || step < first ? 0 : (step - first) / every + 1;
+    return !is_on || step < first ? 0 : (step - first) / every + 1;
   }
   [[nodiscard]] constexpr bool is_due(Index step) const {
     return samples_by(step) > samples_by(step - 1);
@@ -55,7 +55,7 @@ struct Lattice {
   Precision precision = Precision::fp32;
   Quanta quanta;
   Averaging averaging;
-  int pore_slots = 0;       // Of each plane, if the rings are packed; see pores.hpp.
+  int pore_slots = 0;            // Of each plane, if the rings are packed; see pores.hpp.
   bool is_extrapolated = false;  // It then has a ring of earlier densities; see extrapolation.hpp.
 
   template <class Scalar>
@@ -133,7 +133,7 @@ SPILLWAY_HD constexpr int patch_of(int own_byte, int north_byte) {
 }
 
 // The places of the kernels' arguments.
-enum RingIndex : std::uint8_t { current_ring, next_ring, mask_ring, earlier_ring };
+enum RingIndex : std::uint8_t { current_ring, next_ring, mask_ring, earlier_ring, averages_ring };
 
 // A step as the kernels see it.
 struct Step {

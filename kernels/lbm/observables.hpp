@@ -86,7 +86,7 @@ struct FlowSums {
   }
 };
 
-// `earlier` is null unless the flow is boosted.
+// `earlier` is null unless the flow is extrapolated.
 template <class Real>
 SPILLWAY_HD FlowSums sums_of(const CellFlow<Real>& c, const Real* earlier, Index place) {
   const auto* u = c.velocity;

@@ -19,10 +19,10 @@ SPILLWAY_HD Moments<Real> stream_and_collide(const Arriving& arriving, const Blo
 
 template <class Real>
 SPILLWAY_HD void extrapolate_pore(const Step& step, const RingView& earlier, float gain, int z,
-                            int slot) {
+                                  int slot) {
   if (slot < PoreIndex(step, z).count()) {
     extrapolate_density(step.out.plane<Real>(z)[first_word(slot, moment_count)],
-                  earlier.plane<Real>(z)[slot], gain);
+                        earlier.plane<Real>(z)[slot], gain);
   }
 }
 

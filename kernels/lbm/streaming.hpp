@@ -1,6 +1,6 @@
-// Streaming, as it looks to a kernel that marches along z. A cell's populations arrive in three groups: rising from
-// the plane below, from its own plane, and falling from the plane above. Each group is folded into
-// raw moments as it passes, so no population is ever stored.
+// Streaming, as it looks to a kernel that marches along z. A cell's populations arrive in three
+// groups: rising from the plane below, from its own plane, and falling from the plane above. Each
+// group is folded into raw moments as it passes, so no population is ever stored.
 //
 // `arriving(i)` is the population with direction i that the current plane sends to this column.
 #pragma once

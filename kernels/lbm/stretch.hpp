@@ -25,8 +25,8 @@ SPILLWAY_HD Stretch next_stretch(const Lattice& lattice, const Box& column) {
   for (int axis = 0; axis < 2; ++axis) {
     const PlaneRange clear = clear_of_faces(axis);
     if (column.low[axis] < clear.begin || column.high[axis] > clear.end) return {end, false};
-    meets_solids =
-        meets_solids && column.low[axis] < solids.high[axis] && solids.low[axis] < column.high[axis];
+    meets_solids = meets_solids && column.low[axis] < solids.high[axis] &&
+                   solids.low[axis] < column.high[axis];
   }
 
   PlaneRange open = clear_of_faces(2);

@@ -38,9 +38,9 @@ class GpuDriver final : public Kernels {
   void advance(const StageTask& task) override {
     const Step step(stencil_, setup_.bounds, task);
     if (chosen_ < tiled_.size()) {
-      tiled_.launch(chosen_, setup_.bounds.cells, task.planes, [&](const TileColumns& columns, int) {
-        return ColumnLaunch<Stencil>{step, columns};
-      });
+      tiled_.launch(
+          chosen_, setup_.bounds.cells, task.planes,
+          [&](const TileColumns& columns, int) { return ColumnLaunch<Stencil>{step, columns}; });
     } else {
       const PlainLaunch launch(step, task.planes.begin);
       plain_.launch_blocks(Index{launch.blocks_per_plane} * task.planes.size(), launch);

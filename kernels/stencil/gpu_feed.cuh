@@ -1,4 +1,5 @@
-// Brings a tile's planes into shared memory, ahead of their use.
+// Brings a tile's planes into shared memory, ahead of their use. Threads do the copying, since
+// the tensor memory accelerator is no faster for rows of heat and is slower for those of waves.
 #pragma once
 
 #include "kernels/stencil/gpu_tile.cuh"

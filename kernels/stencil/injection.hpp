@@ -57,10 +57,10 @@ struct InjectionTask {
 // Calls `run(InjectionTask)` for each group of signals that is not silent.
 template <class Run>
 void for_injections(const Signals& signals, Extent cells, const StageTask& task, const Run& run) {
-  if (task.side.count == 0) return;
-  const auto* items = reinterpret_cast<const Injection*>(task.side.data);
+  const std::span items = task.items.as<const Injection>();
+  if (items.empty()) return;
   for (int first = 0; first < signals.count; first += InjectionTask::most_signals) {
-    InjectionTask group{task.rings, cells, task.fault, items, task.side.count, first, {}};
+    InjectionTask group{task.rings, cells, task.fault, items.data(), std::ssize(items), first, {}};
     bool silent = true;
     for (int i = 0; i < std::min(InjectionTask::most_signals, signals.count - first); ++i) {
       group.values[i] = signals.value(first + i, task.step - 1);

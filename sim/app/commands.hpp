@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/app/console.hpp"
 #include "sim/run/run.hpp"
 
 namespace spillway {
@@ -14,7 +15,7 @@ struct DeckArguments {
 };
 
 // Every rank reads the deck for itself.
-Case load_case(const MpiCommunicator& comm, const DeckArguments& arguments);
+Deck load_deck(const MpiCommunicator& comm, const DeckArguments& arguments);
 
 struct PlanArguments {
   DeckArguments deck;

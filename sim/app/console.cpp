@@ -3,6 +3,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <cmath>
 #include <cstdio>
 
 #include "io/base/quantities.hpp"
@@ -40,26 +41,14 @@ void Console::say(const std::string& line) {
   if (speaks_) put(stdout, line + "\n");
 }
 
-void Console::say(const std::vector<Fact>& facts) {
-  for (const Fact& fact : facts) {
-    if (fact.is_warning()) {
-      warn(fact.text);
-    } else {
-      say(fmt::format("{:<14}{}", fact.label, fact.text));
-    }
-  }
-}
-
-void Console::warn(const std::string& message) {
-  if (std::ranges::count(warnings_, message) > 0) return;
-  warnings_.push_back(message);
+void Console::state(const Fact& fact) {
+  if (!fact.is_warning()) return say(fmt::format("{:<14}{}", fact.label, fact.text));
   clear_bar();
-  if (speaks_) put(stderr, "warning: " + message + "\n");
+  if (speaks_) put(stderr, "warning: " + fact.text + "\n");
 }
 
-void Console::warn_lastingly(const std::string& message) {
-  if (std::ranges::count(lasting_warnings_, message) == 0) lasting_warnings_.push_back(message);
-  warn(message);
+void Console::list(const Facts& facts) {
+  for (const Fact& fact : facts) state(fact);
 }
 
 void Console::show(const Progress& progress) {

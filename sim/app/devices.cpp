@@ -18,7 +18,7 @@ std::string cube_that_fits(Index bytes) {
                      static_cast<int>(std::cbrt(cells)));
 }
 
-std::vector<Fact> describe_gpu(int ordinal, const GpuFacts& gpu) {
+Facts describe_gpu(int ordinal, const GpuFacts& gpu) {
   const std::unique_ptr<Device> device = open_gpu(ordinal);
   const Index spare = device->spare_bytes();
   Rates rates;
@@ -49,20 +49,20 @@ void devices_command(const MpiCommunicator& comm) {
   Console console(comm);
   comm.on_root([&] {
     const Index host = available_host_bytes();
-    console.say(
+    console.list(
         {{"host", fmt::format("{}, {} cores and {} for this process", processor_name(),
                               std::min<Index>(std::ssize(granted_cores()), core_quota()),
                               format_bytes(host))},
          {"  holds", "flow of up to " + cube_that_fits(host) + ", streamed or on the CPU"}});
     const GpuSurvey survey = survey_gpus();
     if (survey.gpus.empty()) {
-      return console.say({{"GPU", fmt::format("none: {}. Runs use the CPU", survey.why_none)}});
+      return console.list({{"GPU", fmt::format("none: {}. Runs use the CPU", survey.why_none)}});
     }
-    console.say(
+    console.list(
         {{"driver", fmt::format("{}; built with {}", survey.driver, survey.runtime)},
          {"modules", survey.module_loading + " loading; a run loads its kernels before it reads "
                                              "the free memory"}});
-    for (int i = 0; i < std::ssize(survey.gpus); ++i) console.say(describe_gpu(i, survey.gpus[i]));
+    for (int i = 0; i < std::ssize(survey.gpus); ++i) console.list(describe_gpu(i, survey.gpus[i]));
   });
 }
 

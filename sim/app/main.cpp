@@ -1,14 +1,15 @@
+#include <omp.h>
+
 #include <CLI/CLI.hpp>
+#include <cstdlib>
 #include <thread>
 
-#include "io/hdf5/hdf5.hpp"
 #include "io/base/version.hpp"
-#include "sim/run/all_axes.hpp"
+#include "io/hdf5/hdf5.hpp"
 #include "sim/app/commands.hpp"
 #include "sim/app/completion.hpp"
 #include "sim/app/examples.hpp"
 #include "sim/app/signals.hpp"
-#include "sim/run/resume.hpp"
 
 namespace spillway {
 namespace {
@@ -109,25 +110,23 @@ class Program {
   }
 
   void execute(const MpiCommunicator& comm) {
+    const int threads = fair_threads(comm);
+    if (std::getenv("OMP_NUM_THREADS") == nullptr) omp_set_num_threads(threads);
     if (app_.got_subcommand("plan")) return plan_command(comm, plan_);
     if (app_.got_subcommand("bench")) return bench_command(comm, bench_);
     if (app_.got_subcommand("devices")) return devices_command(comm);
     if (app_.got_subcommand("example")) return example_command(comm, example_);
 
     const std::jthread watchdog = start_watchdog(comm);
-    StopFlag& stop = signal_flag();
-    Case study = [&] {
-      const SetUpPhase set_up(stop);
-      return load_case(comm, deck_);
-    }();
-    if (!output_.empty()) study.settings.directory = output_;
-    if (resume_) adopt_saved_rules(study, comm);
+    run_options_.directory = output_;
     if (resume_) run_options_.if_present = IfPresent::resume;
     if (overwrite_) run_options_.if_present = IfPresent::overwrite;
     run_options_.trace = trace_;
-    const Outcome outcome = asks_for_all_axes(study)
-                                ? run_all_axes(std::move(study), comm, run_options_, stop)
-                                : run_case(study, comm, run_options_, stop);
+    Console console(comm);
+    std::optional<SetUpPhase> reading(signal_flag());
+    const Deck deck = load_deck(comm, deck_);
+    reading.reset();
+    const Outcome outcome = run_deck(deck, run_options_, {comm, console, signal_flag()});
     if (outcome.code != Exit::finished) throw AgreedError(outcome.code, outcome.message);
   }
 

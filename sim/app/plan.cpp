@@ -2,17 +2,17 @@
 
 #include "sim/app/commands.hpp"
 #include "sim/device/gpus.hpp"
-#include "sim/plan/cost_estimate.hpp"
+#include "sim/plan/plan_report.hpp"
 #include "sim/setup/registry.hpp"
 
 namespace spillway {
 namespace {
 
 Json plan_json(const Case& study, const Placement& placement, const std::string& machine) {
-  const Problem& problem = study.solver->problem();
+  const Problem& problem = study.problem();
   const Extent n = problem.shown_grid().cells;
   const Plan& plan = placement.plan;
-  const CostEstimate ahead = estimate_cost(study, placement);
+  const CostEstimate& ahead = placement.estimate;
   Json json = {{"cells", {n.x, n.y, n.z}},
                {"spacing", problem.grid.spacing},
                {"time_step", problem.time_step},
@@ -21,41 +21,46 @@ Json plan_json(const Case& study, const Placement& placement, const std::string&
                {"backend", placement.budgets.device_is_host ? "cpu" : "cuda"},
                {"machine", machine},
                {"ranks", placement.ranks},
-               {"memory_mode", mode_names()[static_cast<int>(plan.sweep.mode)]},
+               {"memory_mode", plan.sweep.store.name},
                {"slab_planes", plan.sweep.slab},
                {"steps_per_pass", plan.sweep.depth},
                {"state_bytes", problem.state_bytes()},
                {"device_bytes", plan.footprint.device},
                {"host_bytes", plan.footprint.host},
                {"disk_bytes", ahead.disk_bytes},
-               {"slurm_mem_bytes", ahead.host_bytes},
+               {"slurm_mem_bytes", ahead.job_bytes()},
                {"expected_mlups", ahead.mlups},
                {"share_of_resident", plan.share_of_resident()},
                {"expected_seconds", ahead.seconds},
                {"expected_hours", ahead.seconds / 3600},
                {"warnings", plan_warnings(study, placement)}};
   if (plan.better_budget) json["enough_device_bytes"] = *plan.better_budget;
-  for (const Fact& fact : study.solver->facts()) json["solver"][fact.label] = fact.text;
+  for (const Fact& fact : study.model->facts) {
+    if (!fact.is_warning()) json["solver"][fact.label] = fact.text;
+  }
   return json;
 }
 
 }  // namespace
 
-Case load_case(const MpiCommunicator& comm, const DeckArguments& arguments) {
-  std::optional<Case> study;
-  comm.agree([&] { study = read_case(Deck::load(arguments.file, arguments.overrides)); });
-  return std::move(study).value();
+Deck load_deck(const MpiCommunicator& comm, const DeckArguments& arguments) {
+  Deck deck;
+  comm.agree([&] { deck = Deck::load(arguments.file, arguments.overrides); });
+  return deck;
 }
 
 void plan_command(const MpiCommunicator& comm, const PlanArguments& arguments) {
-  const Case study = load_case(comm, arguments.deck);
+  const Deck deck = load_deck(comm, arguments.deck);
+  Case study;
+  comm.agree([&] { study = read_case(deck); });
   comm.on_root([&] {
     if (arguments.preview.empty()) return;
     if (lower_case(std::filesystem::path(arguments.preview).extension().string()) != ".png") {
       throw bad_input("--preview {}: the picture is a PNG; end its name with .png",
                       arguments.preview);
     }
-    const std::optional<Picture> picture = study.solver->preview();
+    const auto& geometry = study.model->geometry;
+    const std::optional<Picture> picture = geometry ? geometry->preview() : std::nullopt;
     if (!picture)
       throw bad_input("--preview: this kind of deck has no bodies to draw; leave the option out");
     picture->write_png(arguments.preview);
@@ -87,12 +92,13 @@ void plan_command(const MpiCommunicator& comm, const PlanArguments& arguments) {
     console.say(plan_json(study, placement, machine.description)
                     .dump(2, ' ', false, Json::error_handler_t::replace));
   } else {
-    console.say(plan_facts(study, placement, machine.description));
+    console.list(plan_facts(study, placement, machine.description));
     if (placement.budgets.device_is_host && study.settings.backend == Backend::automatic) {
-      console.say({{"for a GPU", "add --gpu with " + one_of(card_names())}});
+      console.state({"for a GPU", "add --gpu with " + one_of(card_names())});
     }
   }
-  for (const std::string& warning : plan_warnings(study, placement)) console.warn(warning);
+  RunLog log(console);
+  for (const std::string& warning : plan_warnings(study, placement)) log.warn(warning);
 }
 
 }  // namespace spillway

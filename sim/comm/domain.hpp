@@ -2,8 +2,8 @@
 #pragma once
 
 #include "kernels/common/ring.hpp"
-#include "sim/comm/partition.hpp"
 #include "sim/comm/mpi_communicator.hpp"
+#include "sim/comm/partition.hpp"
 
 namespace spillway {
 

@@ -24,14 +24,14 @@ GpuLock::GpuLock(const MpiCommunicator& comm, Device& device) : device_(&device)
   if (self + 1 != ranks.end()) next_ = self[1];
 }
 
-void GpuLock::take() const {
+void GpuLock::lock() const {
   if (previous_ < 0) return;
   Messages messages;
   messages.receive(previous_, lock_tag, {});
   messages.wait();
 }
 
-void GpuLock::give() const {
+void GpuLock::unlock() const {
   if (previous_ >= 0 || next_ >= 0) device_->synchronize();
   if (next_ < 0) return;
   Messages messages;

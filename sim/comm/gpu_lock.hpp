@@ -14,8 +14,8 @@ class GpuLock {
 
   // Before a pass's first kernel, and after its last. In between, a rank may not wait for anything
   // that a later rank does in its own turn.
-  void take() const;
-  void give() const;
+  void lock() const;
+  void unlock() const;
 
  private:
   Device* device_;

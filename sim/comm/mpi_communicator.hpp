@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "io/base/error.hpp"
 #include "io/base/communicator.hpp"
+#include "io/base/error.hpp"
 #include "kernels/common/hd.hpp"
 
 namespace spillway {
@@ -22,7 +22,8 @@ class AgreedError : public Error {
 Error current_error();
 
 // Starts MPI if a launcher started this process, and ends it again. A program has one, which
-// outlives every `MpiCommunicator`. It refuses tasks that were launched together but cannot reach each other.
+// outlives every `MpiCommunicator`. It refuses tasks that were launched together but cannot reach
+// each other.
 class MpiSession {
  public:
   MpiSession();

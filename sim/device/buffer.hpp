@@ -26,4 +26,10 @@ class Buffer {
   Index size_ = 0;
 };
 
+inline Index total_bytes(std::span<const Buffer> buffers) {
+  Index bytes = 0;
+  for (const Buffer& buffer : buffers) bytes += buffer.size();
+  return bytes;
+}
+
 }  // namespace spillway

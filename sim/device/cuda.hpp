@@ -20,7 +20,9 @@ class Streams {
   Streams& operator=(const Streams&) = delete;
   ~Streams();
 
-  cudaStream_t operator[](Stream stream) const { return streams_.at(static_cast<std::size_t>(stream)); }
+  cudaStream_t operator[](Stream stream) const {
+    return streams_.at(static_cast<std::size_t>(stream));
+  }
 
  private:
   std::array<cudaStream_t, all_streams.size()> streams_{};

@@ -53,7 +53,8 @@ class CudaManagedMemory final : public ManagedMemory {
   }
 
   void evict(Range range) override {
-    check(migrate(range, cudaCpuDeviceId, (*streams_)[Stream::download]), "evicting managed memory");
+    check(migrate(range, cudaCpuDeviceId, (*streams_)[Stream::download]),
+          "evicting managed memory");
   }
 
   // Unsetting the advice collapses the copies onto the preferred location, which is the host.

@@ -95,4 +95,13 @@ class Device {
 
 std::unique_ptr<Device> open_cpu();
 
+// A copy of `items` on the device, complete on return.
+template <class Item>
+Buffer upload(Device& device, std::span<const Item> items) {
+  Buffer buffer = device.allocate(Space::device, static_cast<Index>(items.size_bytes()));
+  if (!items.empty()) device.copy(Stream::compute, buffer.data(), items.data(), buffer.size());
+  device.synchronize();
+  return buffer;
+}
+
 }  // namespace spillway

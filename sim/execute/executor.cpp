@@ -1,51 +1,45 @@
 #include "sim/execute/executor.hpp"
 
-#include <numeric>
-
 namespace spillway {
 
-SideTable::SideTable(Device& device, SideData data, PlaneRange stored)
-    : items_(device.allocate(Space::device, std::ssize(data.items))),
-      first_item_(std::move(data.first_item)),
-      item_bytes_(data.item_bytes),
-      origin_(stored.begin) {
-  if (items_.size() > 0)
-    device.copy(Stream::compute, items_.data(), data.items.data(), items_.size());
-  device.synchronize();
-}
-
-SparseItems SideTable::items(PlaneRange planes) const {
-  if (items_.size() == 0) return {};
-  const Index first = first_item_[planes.begin - origin_];
-  return {items_.data() + first * item_bytes_, first_item_[planes.end - origin_] - first};
-}
-
-void Executor::run(const Pass& pass) {
-  std::vector<int> order(pass.schedule->operations.size());
-  std::iota(order.begin(), order.end(), 0);
-  run(pass, order);
+Executor::Executor(State& state, const ModelKernels& kernels, Recorder& recorder)
+    : state_(state),
+      kernels_(kernels),
+      recorder_(recorder),
+      device_(state.context().device),
+      problem_(state.context().problem),
+      domain_(state.context().domain),
+      traits_(state.context().sweep.store),
+      // A lone rank with no window has nothing to overlap, and events would only slow its launches.
+      overlap_(state.context().options.overlap &&
+               (traits_.has_window || domain_.comm().size() > 1)),
+      halo_(state.store().make_halo()) {
+  // An exchange through the host needs both ranks at once, in mid-pass.
+  if (!domain_.comm().any(!overlap_ || !device_.is_gpu() || !halo_->host_sources().empty()))
+    gpu_lock_.emplace(domain_.comm(), device_);
+  if (state.context().options.trace) timeline_ = std::make_unique<Timeline>(device_);
 }
 
 void Executor::run(const Pass& pass, std::span<const int> order) {
-  const std::vector<Operation>& operations = pass.schedule->operations;
+  const std::vector<Operation>& operations = pass.schedule.operations;
   // A stream keeps its own order, so only a dependency between two streams needs an event.
   std::vector<Event*> done(operations.size());
   std::size_t events = 0;
   for (const Operation& operation : operations) {
     for (const int earlier : operation.after) {
-      if (done[earlier] == nullptr && lane_of(operations[earlier]) != lane_of(operation)) {
+      if (done[earlier] == nullptr && stream_of(operations[earlier]) != stream_of(operation)) {
         done[earlier] = &event(events++);
       }
     }
   }
 
   std::vector<std::array<bool, all_streams.size()>> awaited(operations.size());
-  bool has_turn = on_.turns == nullptr;
+  bool is_locked = !gpu_lock_;
   for (const int index : order) {
-    const Stream stream = lane_of(operations[index]);
-    if (stream == Stream::compute && !std::exchange(has_turn, true)) on_.turns->take();
+    const Stream stream = stream_of(operations[index]);
+    if (stream == Stream::compute && !std::exchange(is_locked, true)) gpu_lock_->lock();
     for (const int earlier : operations[index].after) {
-      if (lane_of(operations[earlier]) != stream &&
+      if (stream_of(operations[earlier]) != stream &&
           !std::exchange(awaited[earlier].at(static_cast<std::size_t>(stream)), true)) {
         done[earlier]->hold(stream);
       }
@@ -54,23 +48,22 @@ void Executor::run(const Pass& pass, std::span<const int> order) {
     if (done[index] != nullptr) done[index]->record(stream);
   }
 
-  if (!has_turn) on_.turns->take();
-  if (on_.turns != nullptr) on_.turns->give();
-  if (mode_ != Mode::resident) {
-    on_.device->synchronize();
+  if (!is_locked) gpu_lock_->lock();
+  if (gpu_lock_) gpu_lock_->unlock();
+  if (traits_.has_window) {
+    device_.synchronize();
   } else if (overlap_) {
-    join_lanes();
+    join_streams();
   }
-  if (on_.pager != nullptr) on_.pager->end_pass();
-  on_.state->end_pass(pass.schedule->steps);
+  state_.store().end_pass(pass.schedule.steps);
 }
 
 Event& Executor::event(std::size_t index) {
-  while (events_.size() <= index) events_.push_back(on_.device->event());
+  while (events_.size() <= index) events_.push_back(device_.event());
   return *events_[index];
 }
 
-void Executor::join_lanes() {
+void Executor::join_streams() {
   for (const Stream from : all_streams) {
     Event& end = event(static_cast<std::size_t>(from));
     end.record(from);
@@ -80,101 +73,101 @@ void Executor::join_lanes() {
   }
 }
 
-Stream Executor::lane_of(const Operation& operation) const {
+Stream Executor::stream_of(const Operation& operation) const {
   const Action action = operation.action;
   if (!overlap_) return Stream::compute;
   if (action == Action::fetch || action == Action::finish_halo) return Stream::upload;
   if (action == Action::release) return Stream::download;
-  // A streamed halo is done on the host before the call returns, and must not queue behind
-  // releases.
-  if (action == Action::start_halo) return mode_ == Mode::streamed ? Stream::upload : Stream::download;
+  // Homes on the host exchange their halo before the call returns, and that must not queue behind
+  // the releases.
+  if (action == Action::start_halo)
+    return traits_.window_is_copy ? Stream::upload : Stream::download;
   return Stream::compute;
 }
 
 void Executor::perform(const Pass& pass, const Operation& operation, Stream stream) {
   const Index step = pass.first_step + operation.steps_done;
   if (operation.action == Action::observe &&
-      (!on_.recorder->expects(step) || (operation.steps_done == 0 && !pass.observes_start))) {
+      (!recorder_.expects(step) || (operation.steps_done == 0 && !pass.observes_start))) {
     return;
   }
-  on_.device->push_range(name_of(operation.action));
-  if (on_.timeline != nullptr) on_.timeline->begin(operation, stream, step);
+  device_.push_range(name_of(operation.action));
+  if (timeline_) timeline_->begin(operation, stream, step);
   dispatch(pass, operation, stream);
-  if (on_.timeline != nullptr) on_.timeline->end();
-  on_.device->pop_range();
+  if (timeline_) timeline_->end();
+  device_.pop_range();
 }
 
 void Executor::dispatch(const Pass& pass, const Operation& operation, Stream stream) {
-  const PlaneRange planes = operation.planes.shifted(operation.shift);
-  const int ghosts = pass.schedule->ghosts;
-  const PlaneRange all = on_.domain->owned().widened(ghosts).within(on_.domain->stored());
-  Rings rings = on_.state->rings(operation.steps_done);
-  for (RingView& ring : rings) ring.origin += operation.shift;
-  const Index step = pass.first_step + operation.steps_done;
-  if (on_.pager != nullptr) on_.pager->touch(kernel_accesses(*on_.scheme, operation, all));
+  PlaneStore& store = state_.store();
+  const int ghosts = pass.schedule.ghosts;
+  const Transfer transfer{operation.planes.shifted(operation.shift), operation.shift,
+                          domain_.owned().widened(ghosts).within(domain_.stored()),
+                          operation.steps_done, stream};
+  FieldViews views = state_.views(operation.steps_done);
+  views.renumber(operation.shift);
+  if (store.follows_accesses()) {
+    for (const Access& access : kernel_accesses(problem_, operation, transfer.pass))
+      store.touch(access.field, access.planes, access.writes ? Intent::write : Intent::read);
+  }
 
   switch (operation.action) {
     case Action::start_halo:
-      return on_.halo->start(operation.side, ghosts, on_.state->homes(FieldKind::state), stream);
+      return halo_->start(operation.side, ghosts, state_homes(), stream);
     case Action::finish_halo:
-      return on_.halo->finish(operation.side, ghosts, on_.state->homes(FieldKind::state), stream);
+      return halo_->finish(operation.side, ghosts, state_homes(), stream);
     case Action::fetch:
-      if (on_.pager != nullptr) return on_.pager->fetch(planes, all);
-      for (const int ring : on_.scheme->kept_rings()) {
-        copy_planes(stream, rings.at(ring), on_.state->home(ring), planes);
-      }
-      return;
-    case Action::level:
-      return on_.kernels->advance(
-          {.rings = rings,
-           .planes = planes,
-           .stage = operation.stage,
-           .step = step + operation.steps,
-           .side = on_.side->items(planes),
-           .fault = {pass.fault.first, pass.fault.step + operation.steps_done + operation.steps},
-           .time_step = pass.clock->length_of(step + 1),
-           .reduction = {pass.reductions == nullptr ? nullptr : pass.reductions + operation.steps_done,
-                     on_.domain->owned()},
-           .steps = operation.steps});
+      return store.fetch(transfer);
+    case Action::stage:
+      return advance(pass, operation, views);
     case Action::copy_back:
-      for (const int ring : on_.scheme->rings_holding(FieldKind::state)) {
-        const RingView to = on_.state->rings().at(ring);
-        if (to.data != rings.at(ring).data) copy_planes(stream, to, rings.at(ring), planes);
-      }
+      for (const Swap& swap : problem_.step.scratch_swaps)
+        copy_planes(device_, stream, views[swap.next], views[swap.current], transfer.planes);
       return;
     case Action::observe:
-      return on_.recorder->observe(step, rings, planes);
+      return recorder_.observe(pass.first_step + operation.steps_done, views, transfer.planes);
     case Action::release:
-      if (on_.pager != nullptr) return on_.pager->release(planes, all);
-      for (const int ring : on_.scheme->rings_holding(FieldKind::state)) {
-        copy_planes(stream, on_.state->home(ring), rings.at(ring), planes);
-      }
-      return;
-    case Action::save_seam:
-    case Action::load_seam:
-      return copy_seam(stream, rings, operation);
+      return store.release(transfer);
+    case Action::save_wrap:
+    case Action::load_wrap:
+      return copy_wrap_planes(operation, views, stream);
   }
 }
 
-void Executor::copy_seam(Stream stream, const Rings& rings, const Operation& operation) const {
-  const std::vector<int>& written = on_.scheme->levels[operation.stage].writes;
-  for (std::size_t i = 0; i < written.size(); ++i) {
-    RingView from = rings.at(written[i]), to = on_.state->seams().at(i);
-    to.origin = operation.planes.begin - operation.seam_slot;
-    if (operation.action == Action::load_seam) std::swap(from, to);
-    copy_planes(stream, to, from, operation.planes);
+void Executor::advance(const Pass& pass, const Operation& operation,
+                       const FieldViews& views) const {
+  const Stage& stage = problem_.step.stages[operation.stage];
+  const Binding& binding = problem_.step.bindings[stage.physics];
+  const PlaneRange planes = operation.planes.shifted(operation.shift);
+  const Index step = pass.first_step + operation.steps_done;
+  kernels_[stage.physics]->advance(
+      {.rings = binding.bind(views),
+       .planes = planes,
+       .stage = stage.index,
+       .step = step + operation.steps,
+       .items = views.raw_items(binding.sparse, planes),
+       .fault = {pass.fault.first, pass.fault.step + operation.steps_done + operation.steps},
+       .time_step = pass.clock.length_of(step + 1),
+       .reduction = {pass.reductions == nullptr ? nullptr : pass.reductions + operation.steps_done,
+                     domain_.owned()},
+       .steps = operation.steps});
+}
+
+void Executor::copy_wrap_planes(const Operation& operation, const FieldViews& views,
+                                Stream stream) const {
+  for (const FieldId id : problem_.dense_writes(problem_.step.stages[operation.stage])) {
+    RingView from = views[id], to = state_.wrap_planes(operation.stage)[id];
+    to.origin = operation.planes.begin - operation.wrap_slot;
+    if (operation.action == Action::load_wrap) std::swap(from, to);
+    copy_planes(device_, stream, to, from, operation.planes);
   }
 }
 
-// One copy for each stretch in which neither ring wraps round.
-void Executor::copy_planes(Stream stream, const RingView& to, const RingView& from,
-                           PlaneRange planes) const {
-  for (int z = planes.begin; z < planes.end;) {
-    const int count =
-        std::min({planes.end - z, to.slots - to.slot_of(z), from.slots - from.slot_of(z)});
-    on_.device->copy(stream, to.plane(z), from.plane(z), count * to.plane_bytes);
-    z += count;
-  }
+std::vector<RingView> Executor::state_homes() const {
+  std::vector<RingView> homes;
+  for (const FieldId id : problem_.fields.of_kind(FieldKind::state))
+    homes.push_back(state_.store().homes()[id]);
+  return homes;
 }
 
 }  // namespace spillway

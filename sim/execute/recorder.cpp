@@ -10,9 +10,9 @@ Index Recorder::reach(Index first, Index last) const {
   constexpr double comfortable_bytes = 32 * MiB;
   double bytes_per_step = 0;
   for (const auto& observer : observers_) {
-    if (!observer->cadence().is_on()) continue;
-    bytes_per_step +=
-        static_cast<double>(observer->record_bytes()) / std::max(1.0, observer->cadence().period());
+    if (!observer->interval().is_on()) continue;
+    bytes_per_step += static_cast<double>(observer->record_bytes()) /
+                      std::max(1.0, observer->interval().period());
   }
   const double steps = comfortable_bytes / std::max(bytes_per_step, 1.0);
   return std::min(last, first + static_cast<Index>(steps));
@@ -33,9 +33,9 @@ void Recorder::make_room() {
 
 void Recorder::expect(Index first, Index last, const Clock& clock) {
   for (const auto& observer : observers_) {
-    const OutputInterval& cadence = observer->cadence();
-    for (Index step = cadence.next(first, clock); step <= last;
-         step = cadence.next(step + 1, clock)) {
+    const OutputInterval& interval = observer->interval();
+    for (Index step = interval.next(first, clock); step <= last;
+         step = interval.next(step + 1, clock)) {
       reserve(step, *observer);
     }
   }
@@ -47,10 +47,10 @@ void Recorder::expect(Index step, Observer& observer) {
   make_room();
 }
 
-void Recorder::observe(Index step, const Rings& rings, PlaneRange planes) {
+void Recorder::observe(Index step, const FieldViews& views, PlaneRange planes) {
   const auto [first, last] = due_.equal_range(step);
   for (auto at = first; at != last; ++at) {
-    at->second.observer->observe(rings, planes, arena_.data() + at->second.offset);
+    at->second.observer->observe(views, planes, arena_.data() + at->second.offset);
   }
 }
 
@@ -58,8 +58,7 @@ void Recorder::deliver(Index end) {
   comm_->merge(arena_.bytes().first(std::exchange(used_, 0)));
   for (const auto& [step, record] : std::exchange(due_, {})) {
     if (step >= end) break;
-    record.observer->deliver(
-        step, arena_.bytes().subspan(record.offset, record.observer->record_bytes()));
+    record.observer->deliver(step, arena_.data() + record.offset);
   }
 }
 

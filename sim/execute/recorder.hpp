@@ -13,7 +13,9 @@ class Recorder {
  public:
   Recorder(Device& device, const MpiCommunicator& comm) : device_(&device), comm_(&comm) {}
 
-  void add(std::unique_ptr<Observer> observer) { observers_.push_back(std::move(observer)); }
+  Observer* add(std::unique_ptr<Observer> observer) {
+    return observers_.emplace_back(std::move(observer)).get();
+  }
 
   // The latest step up to `last` for which the records from `first` on take little memory.
   [[nodiscard]] Index reach(Index first, Index last) const;
@@ -24,7 +26,7 @@ class Recorder {
   void expect(Index step, Observer& observer);
 
   [[nodiscard]] bool expects(Index step) const { return due_.contains(step); }
-  void observe(Index step, const Rings& rings, PlaneRange planes);
+  void observe(Index step, const FieldViews& views, PlaneRange planes);
 
   // Hands over the records before `end`, and drops the rest. The device must be idle. Collective.
   void deliver(Index end);

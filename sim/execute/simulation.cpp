@@ -6,88 +6,73 @@
 
 namespace spillway {
 
-Simulation::Simulation(Solver& solver, const Domain& domain, Device& device, Kernels& kernels,
-                       const Plan& plan, const ExecutionOptions& execution)
-    : solver_(&solver),
-      problem_(&solver.problem()),
+Simulation::Simulation(const Model& model, const Domain& domain, Device& device,
+                       const ModelKernels& kernels, const Plan& plan,
+                       const ExecutionOptions& options)
+    : model_(model),
+      problem_(model.problem),
       domain_(domain),
-      device_(&device),
+      device_(device),
       sweep_(plan.sweep),
-      clock_(*problem_),
-      recorder_(device, domain.comm()),
-      context_{problem_,
-                   &device,
-                   &kernels,
-                   nullptr,
-                   [this](PlaneRange planes) { return side_.items(planes); },
-                   &clock_} {
-  domain.comm().agree([&] { allocate(plan, execution); });
-  const Index plane_bytes = problem_->plane_bytes(FieldKind::state);
-  halo_ = sweep_.mode == Mode::streamed
-              ? make_host_halo(domain)
-              : make_staged_halo(domain, device, plane_bytes, execution.try_ipc);
-  // An exchange through the host needs both ranks at once, in mid-pass.
-  if (!domain.comm().any(!execution.overlap || !device.is_gpu() || !halo_->host_sources().empty())) {
-    gpu_lock_ = std::make_unique<GpuLock>(domain.comm(), device);
-  }
-  // Alone and resident, a rank has nothing to overlap, and events would only slow its launches.
-  const bool overlap =
-      execution.overlap && (sweep_.mode != Mode::resident || domain.comm().size() > 1);
-  executor_ = std::make_unique<Executor>(
-      Executor::Parts{&device, &kernels, &problem_->scheme, &domain_, state_.get(), &side_,
-                      halo_.get(), &recorder_, pager_.get(), timeline_.get(), gpu_lock_.get()},
-      sweep_.mode, overlap);
-  for (auto& observer : solver.observers(context_)) recorder_.add(std::move(observer));
+      options_(options),
+      clock_(problem_),
+      context_{problem_, device, kernels, clock_},
+      recorder_(device, domain.comm()) {
+  domain.comm().agree([&] { allocate(plan); });
+  executor_.emplace(*state_, kernels, recorder_);
+  domain.comm().agree([&] {
+    for (const auto& diagnostic : model.diagnostics) {
+      if (auto observer = diagnostic->observer(context_)) recorder_.add(std::move(observer));
+    }
+  });
 }
 
-void Simulation::allocate(const Plan& plan, const ExecutionOptions& execution) {
-  const PlaneRange stored = domain_.stored();
-  side_ = SideTable(*device_, solver_->side_data(stored), stored);
-  state_ = std::make_unique<State>(*device_, *problem_, domain_, plan, execution.zero_copy);
-  state_->write(FieldKind::constant, stored, [&](const Rings& rings, PlaneRange planes) {
-    solver_->write_constants(rings, planes);
-  });
-  const Index planes = sweep_.slots(problem_->scheme, FieldKind::scratch, stored.size());
-  sum_scratch_ = device_->allocate(
-      Space::scratch, planes * sum_chunks(problem_->grid.cells.area()) * problem_->sum_bytes);
+void Simulation::allocate(const Plan& plan) {
+  state_.emplace(
+      StoreContext{device_, problem_, domain_, sweep_, options_, plan.footprint.managed_window});
+  state_->write(FieldKind::constant, domain_.stored(),
+                [&](const FieldViews& views, PlaneRange planes) {
+                  for (const auto& physics : model_.physics)
+                    physics->write_constants(views, planes);
+                });
+  const Index planes = state_->context().slots(FieldKind::scratch);
+  sum_scratch_ = device_.allocate(
+      Space::scratch, planes * sum_chunks(problem_.grid.cells.area()) * problem_.sum_bytes);
   context_.sum_scratch = sum_scratch_.data();
-  fault_key_ = device_->allocate(Space::scratch, sizeof(FaultKey));
-  device_->fill(Stream::compute, fault_key_.data(), 0xFF, fault_key_.size());
-  if (clock_.is_paced()) {
-    reductions_ = device_->allocate(Space::scratch, Pacing::longest_interval * Index{sizeof(StepReduction)});
+  fault_key_ = device_.allocate(Space::scratch, sizeof(FaultKey));
+  device_.fill(Stream::compute, fault_key_.data(), 0xFF, fault_key_.size());
+  if (clock_.is_adaptive()) {
+    reductions_ =
+        device_.allocate(Space::scratch, CflRule::longest_interval * Index{sizeof(StepReduction)});
   }
-  if (sweep_.mode == Mode::unified) {
-    pager_ = std::make_unique<Pager>(*device_, *state_, problem_->scheme, execution.prefetch);
-  }
-  if (execution.trace) timeline_ = std::make_unique<Timeline>(*device_);
-  device_->synchronize();
+  device_.synchronize();
 }
 
 Index Simulation::device_bytes() const {
-  return state_->device_bytes() + side_.bytes() + sum_scratch_.size() + halo_->device_bytes();
+  return state_->device_bytes() + sum_scratch_.size() + halo().device_bytes();
 }
 
 void Simulation::start_afresh() {
   domain_.comm().agree([&] {
-    state_->write(FieldKind::state, domain_.owned(), [&](const Rings& rings, PlaneRange planes) {
-      solver_->write_initial_state(rings, planes);
-    });
+    state_->write(FieldKind::state, domain_.owned(),
+                  [&](const FieldViews& views, PlaneRange planes) {
+                    for (const auto& physics : model_.physics)
+                      physics->write_initial_state(views, planes);
+                  });
   });
   step_ = 0;
-  if (clock_.is_paced()) start_clock();
+  if (clock_.is_adaptive()) start_clock();
 }
 
 void Simulation::start_clock() {
   double rate = 0;
-  const auto observer =
-      observe_sums(context_, {}, [&](Index, auto sums) { rate = solver_->signal_rate(sums); });
-  observe_now(observer.get());
+  observe_now(model_.time_step_control->observe_signal_rate(context_, rate).get());
   observed_ = false;
-  if (problem_->pacing->is_fixed && rate * problem_->time_step > 1) {
+  if (problem_.cfl->is_fixed && rate * problem_.time_step > 1) {
     throw AgreedError(Exit::bad_input,
                       fmt::format("run.time_step is {}, above the stability limit of {:.6g} at the "
                                   "start; lower it, or remove it to have one chosen",
-                                  problem_->time_step, 1 / rate));
+                                  problem_.time_step, 1 / rate));
   }
   clock_.start(rate);
 }
@@ -99,38 +84,34 @@ void Simulation::start_at(Index step, std::span<const double> clock) {
 
 // Passes of nearly equal length, so that none is too short to hide its transfers.
 int Simulation::next_pass(Index steps_left) const {
-  const Index period = sweep_.period(problem_->scheme);
+  const Index period = sweep_.period(problem_.step);
   const Index even = divide_up(steps_left, divide_up<Index>(steps_left, sweep_.depth));
   return static_cast<int>(std::min<Index>({round_up(even, period), sweep_.depth, steps_left}));
 }
 
 void Simulation::queue_pass(int steps, const Order& order) {
-  const Strides strides =
-      make_strides(sweep_, steps, [&](int done) { return recorder_.expects(step_ + done); });
-  auto found = schedules_.find(strides);
-  if (found == schedules_.end()) {
+  const StepGroups groups =
+      group_steps(sweep_, steps, [&](int done) { return recorder_.expects(step_ + done); });
+  if (!schedules_.contains(groups)) {
     if (schedules_.size() >= 8) schedules_.clear();
-    found = schedules_
-                .emplace(strides, make_schedule(problem_->scheme, sweep_, domain_.partition(),
-                                                domain_.comm().rank(), strides))
-                .first;
+    schedules_[groups] =
+        make_schedule(problem_, sweep_, domain_.partition(), domain_.comm().rank(), groups);
   }
-  const Executor::Pass pass{&found->second,
-                            step_,
-                            !std::exchange(observed_, true),
-                            {reinterpret_cast<FaultKey*>(fault_key_.data()), step_ - settled_step_},
-                            &clock_,
-                            reinterpret_cast<StepReduction*>(reductions_.data())};
-  if (order) {
-    executor_->run(pass, order(found->second));
-  } else {
-    executor_->run(pass);
-  }
+  const Schedule& schedule = schedules_[groups];
+  std::vector<int> listed(schedule.operations.size());
+  std::iota(listed.begin(), listed.end(), 0);
+  executor_->run({schedule,
+                  step_,
+                  !std::exchange(observed_, true),
+                  {reinterpret_cast<FaultKey*>(fault_key_.data()), step_ - settled_step_},
+                  clock_,
+                  reinterpret_cast<StepReduction*>(reductions_.data())},
+                 order ? order(schedule) : listed);
   step_ += steps;
 }
 
 std::vector<int> Simulation::passes_towards(Index last, Index steps) const {
-  if (clock_.is_paced()) return {next_pass(std::min(last, clock_.horizon(step_)) - step_)};
+  if (clock_.is_adaptive()) return {next_pass(std::min(last, clock_.horizon(step_)) - step_)};
   const Index soft_end = recorder_.reach(step_, step_ + std::min(steps, max_fault_steps / 2));
   std::vector<int> passes;
   Index end = step_;
@@ -145,9 +126,10 @@ std::optional<Fault> Simulation::advance(Index last, Index steps) {
   settled_step_ = step_;
   recorder_.expect(std::max(observed_ ? step_ + 1 : step_, replay_until_ + 1),
                    std::accumulate(passes.begin(), passes.end(), step_), clock_);
-  if (clock_.is_paced()) device_->fill(Stream::compute, reductions_.data(), 0, reductions_.size());
+  if (clock_.is_adaptive())
+    device_.fill(Stream::compute, reductions_.data(), 0, reductions_.size());
   for (const int pass : passes) queue_pass(pass);
-  return clock_.is_paced() ? settle_paced(first_fault()) : settle();
+  return clock_.is_adaptive() ? settle_adaptive(first_fault()) : settle();
 }
 
 void Simulation::observe_now(Observer* observer) {
@@ -162,26 +144,23 @@ void Simulation::observe_now(Observer* observer) {
   settle();
 }
 
-void Simulation::read_cells(std::span<const CellAddress> cells, const CellDelivery& delivery) {
-  const auto observer = observe_cells(context_, {}, cells, delivery);
-  const Buffer record = device_->allocate(Space::host, observer->record_bytes());
-  // The device can reach the state wherever it lives.
-  Rings homes;
-  for (const int ring : problem_->scheme.kept_rings()) homes.at(ring) = state_->home(ring);
-  observer->observe(homes, domain_.owned(), record.data());
-  device_->synchronize();
+void Simulation::read_cells(std::span<const CellAddress> cells, const TakeCells& take) {
+  const auto observer = observe_cells(context_, {}, cells, take);
+  const Buffer record = device_.allocate(Space::host, observer->record_bytes());
+  observer->observe(state_->store().homes(), domain_.owned(), record.data());
+  device_.synchronize();
   domain_.comm().merge(record.bytes());
-  observer->deliver(step_, record.bytes());
+  observer->deliver(step_, record.data());
 }
 
 std::optional<Fault> Simulation::first_fault() {
   FaultKey mine = no_fault;
-  device_->copy(Stream::compute, &mine, fault_key_.data(), sizeof mine);
-  device_->synchronize();
-  if (timeline_) timeline_->settle();
+  device_.copy(Stream::compute, &mine, fault_key_.data(), sizeof mine);
+  device_.synchronize();
+  if (Timeline* timeline = executor_->timeline()) timeline->settle();
   const Index key = domain_.comm().min(static_cast<Index>(std::min<FaultKey>(mine, never)));
   if (key == never) return {};
-  const Extent& n = problem_->grid.cells;
+  const Extent& n = problem_.grid.cells;
   const Index cell = fault_cell(key);
   return Fault{settled_step_ + fault_step(key),
                {int(cell % n.x), int(cell / n.x % n.y), int(cell / n.area())}};
@@ -194,13 +173,13 @@ std::optional<Fault> Simulation::settle() {
 }
 
 // Joined over all ranks.
-std::vector<StepReduction> Simulation::read_tallies(Index steps) {
+std::vector<StepReduction> Simulation::read_reductions(Index steps) {
   const MpiCommunicator& comm = domain_.comm();
   std::vector<StepReduction> all(steps * comm.size());
   if (steps == 0) return all;
-  device_->copy(Stream::compute, &all[steps * comm.rank()], reductions_.data(),
-                steps * Index{sizeof(StepReduction)});
-  device_->synchronize();
+  device_.copy(Stream::compute, &all[steps * comm.rank()], reductions_.data(),
+               steps * Index{sizeof(StepReduction)});
+  device_.synchronize();
   comm.merge(std::as_writable_bytes(std::span(all)));
   for (Index i = steps; i < std::ssize(all); ++i) all[i % steps].merge(all[i]);
   all.resize(steps);
@@ -208,9 +187,9 @@ std::vector<StepReduction> Simulation::read_tallies(Index steps) {
 }
 
 // Whatever comes first decides: a state too fast for the interval's step, or one not physical.
-std::optional<Fault> Simulation::settle_paced(std::optional<Fault> fault) {
+std::optional<Fault> Simulation::settle_adaptive(std::optional<Fault> fault) {
   const Index last_sound = fault ? fault->step - 1 : step_;
-  const std::vector<StepReduction> reductions = read_tallies(last_sound - settled_step_);
+  const std::vector<StepReduction> reductions = read_reductions(last_sound - settled_step_);
   std::vector<double> rates(reductions.size());
   std::ranges::transform(reductions, rates.begin(), &StepReduction::rate);
   const std::optional<Index> too_fast = clock_.pause_needed(settled_step_, step_, rates);
@@ -220,8 +199,7 @@ std::optional<Fault> Simulation::settle_paced(std::optional<Fault> fault) {
     fault = {*too_fast, {}, "signals became too fast for the time step"};
   } else if (!fault) {
     clock_.accept(settled_step_, rates);
-    for (const StepReduction& reduction : reductions)
-      solver_->count_fallbacks(static_cast<Index>(reduction.fallbacks));
+    for (const StepReduction& reduction : reductions) model_.time_step_control->accept(reduction);
     return {};
   } else if (clock_.retry_from(last_sound)) {
     fault->setback = "the state was not physical";
@@ -229,8 +207,8 @@ std::optional<Fault> Simulation::settle_paced(std::optional<Fault> fault) {
     return fault;
   }
   replay_until_ = too_fast.value_or(last_sound);
-  device_->fill(Stream::compute, fault_key_.data(), 0xFF, fault_key_.size());
-  device_->synchronize();
+  device_.fill(Stream::compute, fault_key_.data(), 0xFF, fault_key_.size());
+  device_.synchronize();
   return fault;
 }
 

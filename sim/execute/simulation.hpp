@@ -1,18 +1,11 @@
-// A solver's state on a device, and the means to advance it. It writes no files.
+// A model's state on a device, and the means to advance it. It writes no files.
 #pragma once
 
 #include "sim/execute/executor.hpp"
+#include "sim/model/model.hpp"
+#include "sim/plan/planner.hpp"
 
 namespace spillway {
-
-struct ExecutionOptions {
-  Prefetch prefetch = Prefetch::progressive;
-  bool try_ipc = true;
-  bool trace = false;
-  // Baselines for the benchmarks.
-  bool overlap = true;
-  bool zero_copy = false;
-};
 
 struct Fault {
   Index step;
@@ -24,37 +17,37 @@ struct Fault {
 // Everything here is collective.
 class Simulation {
  public:
-  // The solver must be prepared for `domain`. The state is not yet set.
-  Simulation(Solver& solver, const Domain& domain, Device& device, Kernels& kernels,
-             const Plan& plan, const ExecutionOptions& execution);
+  // The geometry must be prepared for `domain`. The state is not yet set.
+  Simulation(const Model& model, const Domain& domain, Device& device, const ModelKernels& kernels,
+             const Plan& plan, const ExecutionOptions& options);
 
   void start_afresh();
   // The caller has written the state of that step. `clock` is what the clock saved there.
   void start_at(Index step, std::span<const double> clock = {});
 
   // Advances towards `last`: by at least one pass, and by no more than `steps` beyond that. The
-  // observers get what is due on the way, the starting step included the first time. With pacing
-  // it takes just one pass, which ends by the clock's horizon.
+  // observers get what is due on the way, the starting step included the first time. With an
+  // adaptive time step it takes just one pass, which ends by the clock's horizon.
   std::optional<Fault> advance(Index last, Index steps);
 
   // Observes the present step for one observer; or, without one, for those that still lack it.
   void observe_now(Observer* observer = nullptr);
 
   // Gathers sorted cells of the present state, with no pass over the rest of it.
-  void read_cells(std::span<const CellAddress> cells, const CellDelivery& delivery);
+  void read_cells(std::span<const CellAddress> cells, const TakeCells& take);
 
   [[nodiscard]] Index step() const { return step_; }
   [[nodiscard]] double time() const { return clock_.time_at(step_); }
   [[nodiscard]] Clock& clock() { return clock_; }
   // The steps up to this one have been observed before. They will give the same bits again.
   [[nodiscard]] Index replay_until() const { return replay_until_; }
-  [[nodiscard]] const Solver& solver() const { return *solver_; }
+  [[nodiscard]] const Model& model() const { return model_; }
   [[nodiscard]] const Domain& domain() const { return domain_; }
   [[nodiscard]] State& state() { return *state_; }
   [[nodiscard]] Recorder& recorder() { return recorder_; }
   [[nodiscard]] const ObserverContext& context() const { return context_; }
-  [[nodiscard]] const Halo& halo() const { return *halo_; }
-  [[nodiscard]] const Timeline* timeline() const { return timeline_.get(); }
+  [[nodiscard]] const Halo& halo() const { return executor_->halo(); }
+  [[nodiscard]] const Timeline* timeline() const { return executor_->timeline(); }
   [[nodiscard]] Index device_bytes() const;
 
   // Queues one pass and no more; for tests and benchmarks. `order` may permute its operations.
@@ -62,32 +55,28 @@ class Simulation {
   void queue_pass(int steps, const Order& order = {});
 
  private:
-  void allocate(const Plan& plan, const ExecutionOptions& execution);
+  void allocate(const Plan& plan);
   [[nodiscard]] int next_pass(Index steps_left) const;
   [[nodiscard]] std::vector<int> passes_towards(Index last, Index steps) const;
   void start_clock();
   std::optional<Fault> settle();
   std::optional<Fault> first_fault();
-  std::optional<Fault> settle_paced(std::optional<Fault> fault);
-  std::vector<StepReduction> read_tallies(Index steps);
+  std::optional<Fault> settle_adaptive(std::optional<Fault> fault);
+  std::vector<StepReduction> read_reductions(Index steps);
 
-  Solver* solver_;
-  const Problem* problem_;
+  const Model& model_;
+  const Problem& problem_;
   Domain domain_;
-  Device* device_;
+  Device& device_;
   Sweep sweep_;
+  ExecutionOptions options_;
   Clock clock_;
-  std::unique_ptr<State> state_;
-  SideTable side_;
+  std::optional<State> state_;
   Buffer sum_scratch_, fault_key_, reductions_;
-  std::unique_ptr<Halo> halo_;
-  std::unique_ptr<GpuLock> gpu_lock_;
-  std::unique_ptr<Pager> pager_;
-  std::unique_ptr<Timeline> timeline_;
-  Recorder recorder_;
   ObserverContext context_;
-  std::unique_ptr<Executor> executor_;
-  std::map<Strides, Schedule> schedules_;  // By steps.
+  Recorder recorder_;
+  std::optional<Executor> executor_;
+  std::map<StepGroups, Schedule> schedules_;
   Index step_ = 0;
   Index settled_step_ = 0;
   Index replay_until_ = -1;

@@ -1,9 +1,10 @@
 #include "sim/execute/timeline.hpp"
 
-#include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
 
 namespace spillway {
 
+// Traces are read by scripts, so these words stay as they were released.
 const char* name_of(Action action) {
   constexpr std::array names{"start halo", "finish halo", "fetch",     "level",    "copy back",
                              "observe",    "release",     "save seam", "load seam"};
@@ -39,26 +40,36 @@ void Timeline::settle() {
 }
 
 std::string Timeline::text(const MpiCommunicator& comm) const {
-  constexpr std::array lane_names{"upload", "compute", "download"};
+  using nlohmann::json;
+  constexpr std::array stream_names{"upload", "compute", "download"};
   const auto ranks = comm.gather<Span>(spans_);
-  std::vector<std::string> events;
+  json events = json::array();
   for (std::size_t rank = 0; rank < ranks.size() && comm.is_root(); ++rank) {
-    events.push_back(fmt::format(
-        R"({{"ph":"M","name":"process_name","pid":{0},"args":{{"name":"rank {0}"}}}})", rank));
-    for (std::size_t stream = 0; stream < lane_names.size(); ++stream) {
-      events.push_back(fmt::format(
-          R"({{"ph":"M","name":"thread_name","pid":{},"tid":{},"args":{{"name":"{}"}}}})", rank,
-          stream + 1, lane_names.at(stream)));
+    events.push_back({{"ph", "M"},
+                      {"name", "process_name"},
+                      {"pid", rank},
+                      {"args", {{"name", fmt::format("rank {}", rank)}}}});
+    for (std::size_t stream = 0; stream < stream_names.size(); ++stream) {
+      events.push_back({{"ph", "M"},
+                        {"name", "thread_name"},
+                        {"pid", rank},
+                        {"tid", stream + 1},
+                        {"args", {{"name", stream_names.at(stream)}}}});
     }
     for (const Span& span : ranks[rank]) {
-      events.push_back(fmt::format(
-          R"({{"ph":"X","name":"{}","pid":{},"tid":{},"ts":{:.3f},"dur":{:.3f},)"
-          R"("args":{{"step":{},"first_plane":{},"planes":{}}}}})",
-          span.is_leap ? "leap" : name_of(span.action), rank, static_cast<int>(span.stream) + 1,
-          span.start * 1e6, span.seconds * 1e6, span.step, span.planes.begin, span.planes.size()));
+      events.push_back({{"ph", "X"},
+                        {"name", span.is_fused ? "leap" : name_of(span.action)},
+                        {"pid", rank},
+                        {"tid", static_cast<int>(span.stream) + 1},
+                        {"ts", span.start * 1e6},
+                        {"dur", span.seconds * 1e6},
+                        {"args",
+                         {{"step", span.step},
+                          {"first_plane", span.planes.begin},
+                          {"planes", span.planes.size()}}}});
     }
   }
-  return fmt::format("{{\"traceEvents\":[\n{}\n]}}\n", fmt::join(events, ",\n"));
+  return json{{"traceEvents", std::move(events)}}.dump() + "\n";
 }
 
 }  // namespace spillway

@@ -33,7 +33,7 @@ class Timeline {
     Stream stream;
     PlaneRange planes;
     Index step;
-    bool is_leap;
+    bool is_fused;
     double start = 0, seconds = 0;
   };
 

@@ -1,8 +1,8 @@
 // The [[body]] tables: meshes, placed in the grid's space.
 #pragma once
 
-#include "io/deck/deck.hpp"
 #include "io/base/grid.hpp"
+#include "io/deck/deck.hpp"
 #include "io/input/stl.hpp"
 #include "sim/geometry/surface.hpp"
 

@@ -14,8 +14,7 @@ constexpr double careful_share = 0.25;
 
 }  // namespace
 
-Clock::Clock(const Problem& problem)
-    : pacing_(problem.pacing), now_{.time_step = problem.time_step} {}
+Clock::Clock(const Problem& problem) : cfl_(problem.cfl), now_{.time_step = problem.time_step} {}
 
 double Clock::time_at(Index step) const {
   if (step < now_.first) return now_.time_before;
@@ -29,7 +28,7 @@ double Clock::length_of(Index step) const {
 }
 
 Index Clock::horizon(Index step) const {
-  if (!is_paced()) return never;
+  if (!is_adaptive()) return never;
   Index last = step;
   while (last < now_.last && !has_ended(last)) {
     if (setbacks_.contains(++last)) break;
@@ -43,8 +42,8 @@ Index Clock::likely_end(Index step) const {
 }
 
 void Clock::start(double rate) {
-  now_ = {.time_step = now_.time_step, .latest_rate = std::max(rate, pacing_->least_rate)};
-  open(0, pacing_->is_fixed ? Pacing::longest_interval : 1);
+  now_ = {.time_step = now_.time_step, .latest_rate = std::max(rate, cfl_->least_rate)};
+  open(0, cfl_->is_fixed ? CflRule::longest_interval : 1);
   heed_setback(0);
 }
 
@@ -59,7 +58,7 @@ std::optional<Index> Clock::pause_needed(Index step, Index end, std::span<const 
 
 void Clock::accept(Index step, std::span<const double> rates) {
   const Index end = step + std::ssize(rates);
-  now_.latest_rate = std::max(rates.back(), pacing_->least_rate);
+  now_.latest_rate = std::max(rates.back(), cfl_->least_rate);
   now_.peak_rate = std::max(now_.peak_rate, std::ranges::max(rates));
   if (is_unstable(now_.latest_rate)) {
     open(end, 1);
@@ -70,19 +69,18 @@ void Clock::accept(Index step, std::span<const double> rates) {
 }
 
 bool Clock::retry_from(Index step) {
-  if (!is_paced() || pacing_->is_fixed || now_.first < now_.careful_until) return false;
+  if (!is_adaptive() || cfl_->is_fixed || now_.first < now_.careful_until) return false;
   setbacks_[step] = Setback::take_care;
   return true;
 }
 
 // Intervals double, unless the rate would use up too much of the room if it grew as it has.
 Index Clock::next_length() const {
-  if (pacing_->is_fixed) return Pacing::longest_interval;
+  if (cfl_->is_fixed) return CflRule::longest_interval;
   const Index steps = now_.last - now_.first;
   const double growth = (now_.peak_rate / now_.start_rate - 1) / static_cast<double>(steps);
-  Index length = std::min<Index>(2 * steps, Pacing::longest_interval);
-  while (length > 1 &&
-         static_cast<double>(length) * growth > room_used * (1 / pacing_->courant - 1)) {
+  Index length = std::min<Index>(2 * steps, CflRule::longest_interval);
+  while (length > 1 && static_cast<double>(length) * growth > room_used * (1 / cfl_->courant - 1)) {
     length /= 2;
   }
   return length;
@@ -95,9 +93,9 @@ void Clock::open(Index step, Index length) {
   now_.first = step;
   now_.last = step + length;
   now_.start_rate = now_.peak_rate = now_.latest_rate;
-  if (pacing_->is_fixed) return;
+  if (cfl_->is_fixed) return;
   const double share = step < now_.careful_until ? careful_share : 1;
-  now_.time_step = share * pacing_->courant / now_.start_rate;
+  now_.time_step = share * cfl_->courant / now_.start_rate;
 }
 
 void Clock::heed_setback(Index step) {
@@ -110,14 +108,14 @@ void Clock::heed_setback(Index step) {
 }
 
 std::vector<double> Clock::saved() const {
-  if (!is_paced()) return {};
+  if (!is_adaptive()) return {};
   return {double(now_.first),         double(now_.last),         now_.start_time,  now_.time_step,
           now_.time_before,           now_.start_rate,           now_.latest_rate, now_.peak_rate,
           double(now_.careful_until), double(now_.careful_steps)};
 }
 
 void Clock::restore(Index step, std::span<const double> saved) {
-  if (!is_paced()) return;
+  if (!is_adaptive()) return;
   now_ = {Index(saved[0]), Index(saved[1]), saved[2], saved[3],        saved[4],
           saved[5],        saved[6],        saved[7], Index(saved[8]), Index(saved[9])};
   heed_setback(step);

@@ -8,18 +8,18 @@
 
 namespace spillway {
 
-// No whole time level exists inside a pass, so a step cannot be chosen there. It is fixed for an
-// interval of steps instead, from the signal rate at the interval's start. An interval ends early
-// at the first state for which its step is unstable. The host may learn of that state only when a
-// pass has run beyond it; the run is then replayed with a pause there. So the times depend on the
-// states alone, and not on passes, ranks or checkpoints.
+// Inside a pass the whole grid is never at one time, so a step cannot be chosen there. It is fixed
+// for an interval of steps instead, from the signal rate at the interval's start. An interval ends
+// early at the first state for which its step is unstable. The host may learn of that state only
+// when a pass has run beyond it; the run is then replayed with a pause there. So the times depend
+// on the states alone, and not on passes, ranks or checkpoints.
 //
-// Without `Problem::pacing` there is one interval, which never ends.
+// Without `Problem::cfl` there is one interval, which never ends.
 class Clock {
  public:
   explicit Clock(const Problem& problem);
 
-  [[nodiscard]] bool is_paced() const { return pacing_.has_value(); }
+  [[nodiscard]] bool is_adaptive() const { return cfl_.has_value(); }
 
   // The step that would pass this time is shortened to meet it.
   void end_at(double time) { end_time_ = time; }
@@ -50,7 +50,7 @@ class Clock {
   // that is not physical. False if it did so already, or may not.
   bool retry_from(Index step);
 
-  // For checkpoints. Empty unless it is paced.
+  // For checkpoints. Empty unless the time step is adaptive.
   [[nodiscard]] std::vector<double> saved() const;
   void restore(Index step, std::span<const double> saved);
 
@@ -66,13 +66,13 @@ class Clock {
   enum class Setback : std::uint8_t { pause, take_care };
 
   [[nodiscard]] bool is_unstable(double rate) const {
-    return !pacing_->is_fixed && rate * now_.time_step > 1;
+    return !cfl_->is_fixed && rate * now_.time_step > 1;
   }
   [[nodiscard]] Index next_length() const;
   void open(Index step, Index length);
   void heed_setback(Index step);
 
-  std::optional<Pacing> pacing_;
+  std::optional<CflRule> cfl_;
   double end_time_ = INFINITY;
   Interval now_;
   // By step. Checkpoints need not hold these: a resumed run meets them again.

@@ -5,116 +5,81 @@
 namespace spillway {
 namespace {
 
-class SumObserver final : public Observer {
+// A record holds the cells of one persistent field after another, each laid out [component][cell].
+class CellGatherer {
  public:
-  SumObserver(const ObserverContext& context, OutputInterval cadence, Delivery delivery)
-      : Observer(cadence), with_(context), delivery_(std::move(delivery)) {}
-
-  [[nodiscard]] Index record_bytes() const override {
-    return with_.problem->grid.cells.z * with_.problem->sum_bytes;
-  }
-
-  void observe(const Rings& rings, PlaneRange planes, std::byte* record) override {
-    with_.kernels->sum(
-        {rings, planes, record + planes.begin * with_.problem->sum_bytes, with_.sum_scratch});
-  }
-
-  void deliver(Index step, std::span<const std::byte> record) override { delivery_(step, record); }
-
- private:
-  ObserverContext with_;
-  Delivery delivery_;
-};
-
-class StepObserver final : public Observer {
- public:
-  StepObserver(OutputInterval cadence, std::function<void(Index)> delivery)
-      : Observer(cadence), delivery_(std::move(delivery)) {}
-
-  [[nodiscard]] Index record_bytes() const override { return 0; }
-  void observe(const Rings& /*rings*/, PlaneRange /*planes*/, std::byte* /*record*/) override {}
-  void deliver(Index step, std::span<const std::byte> /*record*/) override { delivery_(step); }
-
- private:
-  std::function<void(Index)> delivery_;
-};
-
-class CellObserver final : public Observer {
- public:
-  CellObserver(const ObserverContext& context, OutputInterval cadence, std::span<const CellAddress> cells,
-               CellDelivery delivery)
-      : Observer(cadence),
-        scheme_(&context.problem->scheme),
-        device_(context.device),
-        kernels_(context.kernels),
-        list_(device_->allocate(Space::host, static_cast<Index>(cells.size_bytes()))),
-        cells_(reinterpret_cast<CellAddress*>(list_.data()), cells.size()),
-        delivery_(std::move(delivery)) {
+  CellGatherer(const ObserverContext& context, std::span<const CellAddress> cells)
+      : context_(&context),
+        list_(context.device.allocate(Space::host, static_cast<Index>(cells.size_bytes()))),
+        cells_(reinterpret_cast<CellAddress*>(list_.data()), cells.size()) {
     std::ranges::copy(cells, cells_.begin());
-    for (const int ring : scheme_->kept_rings()) {
-      offsets_.emplace_back(ring, bytes_);
-      bytes_ += round_up<Index>(ring_bytes(ring), alignof(double));
+    for (const FieldId id : context.problem.fields.persistent()) {
+      offsets_.emplace_back(id, bytes_);
+      bytes_ += round_up<Index>(bytes_of(id), alignof(double));
     }
   }
 
-  [[nodiscard]] Index record_bytes() const override { return bytes_; }
+  [[nodiscard]] Index bytes() const { return bytes_; }
 
-  void observe(const Rings& rings, PlaneRange planes, std::byte* record) override {
+  void gather(const FieldViews& views, PlaneRange planes, std::byte* record) const {
     const auto first_in = [&](int z) {
       return std::ranges::lower_bound(cells_, CellAddress{z, 0}) - cells_.begin();
     };
     const Index first = first_in(planes.begin), count = first_in(planes.end) - first;
-    for (const auto& [ring, offset] : offsets_) {
-      const RingSpec& spec = scheme_->rings[ring];
-      const int element = hdf5::size_of(spec.type);
-      const Gather gather{rings.at(ring),        spec.fields, element,
-                          cells_.data() + first, count,       record + offset + first * element,
+    const Problem& problem = context_->problem;
+    for (const auto& [id, offset] : offsets_) {
+      const Field& field = problem.fields[id];
+      const int element = size_of(field.type);
+      const Gather gather{views[id],
+                          field.components,
+                          element,
+                          cells_.data() + first,
+                          count,
+                          record + offset + first * element,
                           std::ssize(cells_)};
-      if (spec.packed_bytes > 0) {
-        kernels_->gather_packed(rings, gather);
+      if (field.packed_bytes > 0) {
+        // The first physics' kernels know how the planes are packed.
+        context_->kernels.front()->gather_packed(problem.step.bindings.front().bind(views), gather);
       } else {
-        device_->gather(gather);
+        context_->device.gather(gather);
       }
     }
   }
 
-  void deliver(Index step, std::span<const std::byte> record) override {
-    Rings rings;
-    for (const auto& [ring, offset] : offsets_) {
-      rings.at(ring) = {const_cast<std::byte*>(record.data()) + offset, ring_bytes(ring)};
-    }
-    delivery_(step, rings);
+  void show(Index step, const std::byte* record, const TakeCells& take) const {
+    FieldViews views;
+    for (const auto& [id, offset] : offsets_)
+      views.set(id, RingView{const_cast<std::byte*>(record) + offset, bytes_of(id)});
+    take(step, {&views, 0, std::ssize(cells_), 0, std::ssize(cells_), cells_});
   }
 
  private:
-  [[nodiscard]] Index ring_bytes(int ring) const {
-    return std::ssize(cells_) * scheme_->rings[ring].cell_bytes();
+  [[nodiscard]] Index bytes_of(FieldId id) const {
+    return std::ssize(cells_) * context_->problem.fields[id].cell_bytes();
   }
 
-  const Scheme* scheme_;
-  Device* device_;
-  Kernels* kernels_;
+  const ObserverContext* context_;
   Buffer list_;
   std::span<CellAddress> cells_;
-  CellDelivery delivery_;
-  std::vector<std::pair<int, Index>> offsets_;  // Of each kept ring in the record.
+  std::vector<std::pair<FieldId, Index>> offsets_;
   Index bytes_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Observer> observe_sums(const ObserverContext& context, OutputInterval cadence,
-                                       Delivery delivery) {
-  return std::make_unique<SumObserver>(context, cadence, std::move(delivery));
+std::unique_ptr<Observer> observe_steps(OutputInterval interval, std::function<void(Index)> take) {
+  return std::make_unique<RecordObserver<std::byte>>(
+      interval, 0, nullptr, [take = std::move(take)](Index step, auto) { take(step); });
 }
 
-std::unique_ptr<Observer> observe_steps(OutputInterval cadence, std::function<void(Index)> delivery) {
-  return std::make_unique<StepObserver>(cadence, std::move(delivery));
-}
-
-std::unique_ptr<Observer> observe_cells(const ObserverContext& context, OutputInterval cadence,
-                                        std::span<const CellAddress> cells, CellDelivery delivery) {
-  return std::make_unique<CellObserver>(context, cadence, cells, std::move(delivery));
+std::unique_ptr<Observer> observe_cells(const ObserverContext& context, OutputInterval interval,
+                                        std::span<const CellAddress> cells, TakeCells take) {
+  const auto gatherer = std::make_shared<CellGatherer>(context, cells);
+  return std::make_unique<RecordObserver<std::byte>>(
+      interval, gatherer->bytes(), std::bind_front(&CellGatherer::gather, gatherer),
+      [gatherer, take = std::move(take)](Index step, auto record) {
+        gatherer->show(step, record.data(), take);
+      });
 }
 
 }  // namespace spillway

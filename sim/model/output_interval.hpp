@@ -22,9 +22,9 @@ class OutputInterval {
 
   // Due at the first step at or past each multiple of `interval`.
   static OutputInterval in_time(double interval, double usual_time_step) {
-    OutputInterval cadence(interval / usual_time_step);
-    cadence.interval_ = interval;
-    return cadence;
+    OutputInterval result(interval / usual_time_step);
+    result.interval_ = interval;
+    return result;
   }
 
   [[nodiscard]] bool is_on() const { return period_ > 0; }
@@ -51,7 +51,7 @@ class OutputInterval {
   // The same where the time step may vary. Then only steps in the clock's interval can be named,
   // and the answer is `never` if none of them is due.
   [[nodiscard]] Index next(Index step, const Clock& clock) const {
-    if (interval_ == 0 || !clock.is_paced()) return next(step);
+    if (interval_ == 0 || !clock.is_adaptive()) return next(step);
     for (; clock.knows(step); ++step) {
       if (step == 0 || step == last_) return step;
       if (intervals_in(clock.time_at(step)) > intervals_in(clock.time_at(step - 1))) return step;

@@ -1,19 +1,22 @@
-// What the engine must know of a run's physics to plan it.
+// The part of a model that is plain data. The planner and the schedule need nothing more.
 #pragma once
 
 #include <limits>
+#include <memory>
+#include <optional>
 
 #include "io/base/grid.hpp"
 #include "sim/comm/partition.hpp"
 #include "sim/model/packing.hpp"
-#include "sim/model/scheme.hpp"
+#include "sim/model/step_spec.hpp"
 
 namespace spillway {
 
 constexpr Index never = std::numeric_limits<Index>::max();
+constexpr Index max_steps = 1'000'000'000'000;
 
-// How the time step follows the state. The kernels then keep a `StepReduction` of each step.
-struct Pacing {
+// How the time step follows the state. The kernels then keep a `StepReduction` for each step.
+struct CflRule {
   static constexpr int longest_interval = 16;  // In steps.
 
   double courant = 0.5;   // The share of the stability limit at which an interval starts.
@@ -21,33 +24,33 @@ struct Pacing {
   bool is_fixed = false;  // The user has set the step, and the kernels hold the state to it.
 };
 
+// What one cell's step costs. It gives the speed on a card that is only named.
+struct UpdateCost {
+  double bytes = 1;              // The least memory traffic.
+  double share_of_limit = 1;     // Of the copy bandwidth, which the kernels reach on an H100.
+  double fp64_instructions = 0;  // These bound the speed on a card that has few FP64 units.
+  // The steps that one kernel can take at once, and how much faster that is.
+  int fused_steps = 1;
+  double fused_gain = 1;
+};
+
 struct Problem {
   Grid grid;
-  // The user's part of the grid, if the solver has added cells around it. Outputs show only this.
+  // The user's part of the grid, if the model has added cells around it. Outputs show only this.
   std::optional<Box> shown;
   std::array<bool, 3> periodic{};
-  Scheme scheme;
-  double time_step = 1;  // With `pacing`, only an estimate unless that is fixed.
 
-  Index sum_bytes = 0;  // Of one plane's record from `Kernels::sum`.
+  FieldSet fields;
+  StepSpec step;
+  std::shared_ptr<const Packing> packing;
+  Index sum_bytes = 0;  // The largest record that `Kernels::sum` writes for a plane.
 
-  // Upper limits on the side data: so much for each plane, and so much more on any rank.
-  Index side_bytes_per_plane = 0, side_bytes_extra = 0;
-
+  double time_step = 1;  // With `cfl`, only an estimate unless that is fixed.
+  std::optional<CflRule> cfl;
   Index longest_pass = never;  // In steps.
 
-  // The least memory traffic of one cell's step, and the share of the copy bandwidth that the
-  // kernels reach on an H100. They give the speed on a card that is only named.
-  double bytes_per_update = 1, share_of_limit = 1;
-  // Of one cell's step. They bound its speed on a card that has few FP64 units.
-  double fp64_instructions = 0;
-
-  // Likewise for kernels that take several steps at once: how many, and how much faster that is.
-  int leap = 1;
-  double fused_gain = 1;
-
-  std::optional<Pacing> pacing;
-  const Packing* packing = nullptr;
+  UpdateCost cost;
+  Index observer_device_bytes = 0;  // What the model's own observers keep on the device.
 
   [[nodiscard]] Box shown_box() const { return shown.value_or(Box::whole(grid.cells)); }
   [[nodiscard]] Grid shown_grid() const {
@@ -58,16 +61,32 @@ struct Problem {
   }
 
   [[nodiscard]] Partition partition(int ranks) const { return {grid.cells.z, periodic[2], ranks}; }
-  [[nodiscard]] Index plane_bytes(FieldKind holds) const {
+
+  [[nodiscard]] Index plane_bytes(FieldId id) const {
+    return fields[id].plane_bytes(grid.cells.area());
+  }
+  [[nodiscard]] Index plane_bytes(FieldKind kind) const {
     Index bytes = 0;
-    for (const int ring : scheme.rings_holding(holds))
-      bytes += scheme.rings[ring].plane_bytes(grid.cells.area());
+    for (const FieldId id : fields.of_kind(kind)) bytes += plane_bytes(id);
     return bytes;
   }
-  [[nodiscard]] Index kept_plane_bytes() const {
+  [[nodiscard]] Index persistent_plane_bytes() const {
     return plane_bytes(FieldKind::state) + plane_bytes(FieldKind::constant);
   }
-  [[nodiscard]] Index state_bytes() const { return grid.cells.z * kept_plane_bytes(); }
+  [[nodiscard]] Index state_bytes() const { return grid.cells.z * persistent_plane_bytes(); }
+
+  // The dense state, and a checksum for each plane of each field.
+  [[nodiscard]] Index checkpoint_bytes() const {
+    return grid.cells.volume() * fields.cell_bytes(fields.of_kind(FieldKind::state)) +
+           grid.cells.z * std::ssize(fields.persistent()) * Index{sizeof(std::uint64_t)};
+  }
+
+  // The dense fields that a stage writes.
+  [[nodiscard]] FieldIds dense_writes(const Stage& stage) const {
+    FieldIds ids = stage.writes;
+    std::erase_if(ids, [&](FieldId id) { return fields[id].kind == FieldKind::sparse; });
+    return ids;
+  }
 };
 
 }  // namespace spillway

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "io/base/version.hpp"
+#include "io/hdf5/hdf5.hpp"
 #include "sim/output/digest.hpp"
 
 namespace spillway {
@@ -12,12 +13,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr Index checkpoint_format = 1;
+// Format 2 has the layout of format 1. Its state may be relative to a reference temperature or an
+// ambient pressure, which a program that knows only format 1 would misread.
+constexpr Index checkpoint_format = 2;
 
-std::string state_path(const RingSpec& ring) { return "/state/" + ring.name; }
-std::string checksum_path(const RingSpec& ring) { return "/checksums/" + ring.name; }
+std::string state_path(const Field& field) { return "/state/" + field.name; }
+std::string checksum_path(const Field& field) { return "/checksums/" + field.name; }
 
-hdf5::Shape shape_of(const RingSpec& ring, Extent n) { return {n.z, ring.fields, n.y, n.x}; }
+hdf5::Shape shape_of(const Field& field, Extent n) { return {n.z, field.components, n.y, n.x}; }
 
 Index header_checksum(Index step, const std::string& physics, const std::string& deck,
                       std::vector<double> history, const std::vector<double>& clock) {
@@ -29,7 +32,7 @@ Index header_checksum(Index step, const std::string& physics, const std::string&
 std::vector<double> read_list(const hdf5::Reader& in, const std::string& path) {
   const hdf5::Shape length = in.shape(path);
   std::vector<double> list(length.size() == 1 ? length[0] : 0);
-  in.read(path, hdf5::Type::f64, 0, std::ssize(list), list.data());
+  in.read(path, ValueType::f64, 0, std::ssize(list), list.data());
   return list;
 }
 
@@ -43,23 +46,23 @@ void read_together(const MpiCommunicator& comm, const std::function<void()>& rea
   }
 }
 
-std::vector<Checksum> saved_checksums(const hdf5::Reader& reader, const RingSpec& ring,
+std::vector<Checksum> saved_checksums(const hdf5::Reader& reader, const Field& field,
                                       PlaneRange planes) {
   std::vector<Checksum> sums(planes.size());
-  reader.read(checksum_path(ring), hdf5::Type::u64, planes.begin, planes.size(), sums.data());
+  reader.read(checksum_path(field), ValueType::u64, planes.begin, planes.size(), sums.data());
   return sums;
 }
 
 // The first of this rank's planes whose checksum is not the saved one.
 std::optional<int> first_mismatch(const hdf5::Reader& reader, const Digest& digest,
-                                  const Simulation& simulation, FieldKind holds) {
-  const Scheme& scheme = simulation.solver().problem().scheme;
+                                  const Simulation& simulation, FieldKind kind) {
+  const FieldSet& fields = simulation.model().problem.fields;
   const PlaneRange owned = simulation.domain().owned();
-  for (const int ring : scheme.rings_holding(holds)) {
-    if (scheme.rings[ring].optional && !reader.has(state_path(scheme.rings[ring]))) continue;
-    const std::vector<Checksum> saved = saved_checksums(reader, scheme.rings[ring], owned);
+  for (const FieldId id : fields.of_kind(kind)) {
+    if (fields[id].optional && !reader.has(state_path(fields[id]))) continue;
+    const std::vector<Checksum> saved = saved_checksums(reader, fields[id], owned);
     for (int z = owned.begin; z < owned.end; ++z) {
-      if (digest.planes(ring)[z] != saved[z - owned.begin]) return z;
+      if (digest.planes(id)[z] != saved[z - owned.begin]) return z;
     }
   }
   return {};
@@ -89,41 +92,36 @@ std::optional<DeckValues> parse_physics(const std::string& text) {
   }
 }
 
-Index checkpoint_bytes(const Problem& problem) {
-  const Extent& n = problem.grid.cells;
-  return n.volume() * problem.scheme.cell_bytes(FieldKind::state) +
-         n.z * std::ssize(problem.scheme.rings) * Index{sizeof(Checksum)};
-}
-
 void write_checkpoint(const fs::path& file, Simulation& simulation, const DeckValues& physics,
                       const std::string& deck) {
-  const Problem& problem = simulation.solver().problem();
-  const Scheme& scheme = problem.scheme;
+  const Problem& problem = simulation.model().problem;
+  const FieldSet& fields = problem.fields;
   const MpiCommunicator& comm = simulation.domain().comm();
   const PlaneRange owned = simulation.domain().owned();
   const Index step = simulation.step();
   const std::string values = physics_text(physics);
-  const std::vector<double> history = simulation.solver().history();
+  std::vector<double> history;
+  for (const auto& part : simulation.model().histories) part->save(history);
   const std::vector<double> clock = simulation.clock().saved();
 
   const auto lay_out = [&](hdf5::Writer& out) {
     out.text("/spillway/deck", deck);
     out.text("/spillway/physics", values);
-    out.dataset("/spillway/history", hdf5::Type::f64, {std::ssize(history)});
-    if (!clock.empty()) out.dataset("/spillway/clock", hdf5::Type::f64, {std::ssize(clock)});
+    out.dataset("/spillway/history", ValueType::f64, {std::ssize(history)});
+    if (!clock.empty()) out.dataset("/spillway/clock", ValueType::f64, {std::ssize(clock)});
     out.attribute("/spillway", "format_version", std::array{checkpoint_format});
     out.attribute("/spillway", "version", std::string(program_version));
     out.attribute("/spillway", "step", std::array{step});
     out.attribute("/spillway", "time", std::array{simulation.time()});
     out.attribute("/spillway", "checksum",
                   std::array{header_checksum(step, values, deck, history, clock)});
-    for (const int index : scheme.kept_rings()) {
-      const RingSpec& ring = scheme.rings[index];
-      if (ring.holds == FieldKind::state) {
-        out.dataset(state_path(ring), ring.type, shape_of(ring, problem.grid.cells));
+    for (const FieldId id : fields.persistent()) {
+      const Field& field = fields[id];
+      if (field.kind == FieldKind::state) {
+        out.dataset(state_path(field), field.type, shape_of(field, problem.grid.cells));
       }
       // Constants are built again from the inputs; their checksums show that those are the same.
-      out.dataset(checksum_path(ring), hdf5::Type::u64, {problem.grid.cells.z});
+      out.dataset(checksum_path(field), ValueType::u64, {problem.grid.cells.z});
     }
   };
   const auto fill = [&](hdf5::Writer& out) {
@@ -132,21 +130,21 @@ void write_checkpoint(const fs::path& file, Simulation& simulation, const DeckVa
       out.write("/spillway/clock", 0, std::ssize(clock), clock.data());
     }
     Digest digest(problem);
-    simulation.state().read(owned, [&](const Rings& rings, PlaneRange planes) {
-      digest.add_tidied(simulation.solver(), rings, planes);
-      for (const int ring : scheme.rings_holding(FieldKind::state)) {
-        out.write(state_path(scheme.rings[ring]), planes.begin, planes.size(),
-                  rings.at(ring).plane(planes.begin));
+    simulation.state().read(owned, [&](const FieldViews& views, PlaneRange planes) {
+      digest.add_cleared(simulation.model(), views, planes);
+      for (const FieldId id : fields.of_kind(FieldKind::state)) {
+        out.write(state_path(fields[id]), planes.begin, planes.size(),
+                  views[id].plane(planes.begin));
       }
     });
-    for (const int ring : scheme.kept_rings()) {
-      out.write(checksum_path(scheme.rings[ring]), owned.begin, owned.size(),
-                digest.planes(ring).subspan(owned.begin).data());
+    for (const FieldId id : fields.persistent()) {
+      out.write(checksum_path(fields[id]), owned.begin, owned.size(),
+                digest.planes(id).subspan(owned.begin).data());
     }
   };
   const Index extra =
       std::ssize(deck) + std::ssize(values) + std::ssize(history) * Index{sizeof(double)};
-  hdf5::Writer::create(file, checkpoint_bytes(problem) + extra, comm, lay_out, fill);
+  hdf5::Writer::create(file, problem.checkpoint_bytes() + extra, comm, lay_out, fill);
 }
 
 CheckpointHeader read_checkpoint_header(const fs::path& file, const MpiCommunicator& comm) {
@@ -181,37 +179,37 @@ CheckpointHeader read_checkpoint_header(const fs::path& file, const MpiCommunica
   return header;
 }
 
-void read_checkpoint_state(const fs::path& file, Simulation& simulation,
-                           std::span<const double> history) {
-  const Problem& problem = simulation.solver().problem();
+void read_checkpoint_state(const fs::path& file, Simulation& simulation) {
+  const Problem& problem = simulation.model().problem;
   const MpiCommunicator& comm = simulation.domain().comm();
   const PlaneRange owned = simulation.domain().owned();
   std::optional<int> other_geometry;
   read_together(comm, [&] {
     const hdf5::Reader in(file);
     Digest digest(problem);
-    simulation.state().write(FieldKind::state, owned, [&](const Rings& rings, PlaneRange planes) {
-      for (const int index : problem.scheme.rings_holding(FieldKind::state)) {
-        const RingSpec& ring = problem.scheme.rings[index];
-        if (ring.optional && !in.has(state_path(ring))) {
-          std::ranges::fill(plane_bytes(rings.at(index), planes), std::byte{});
-          continue;
-        }
-        if (in.shape(state_path(ring)) != shape_of(ring, problem.grid.cells)) {
-          throw bad_input("{}: it holds a grid of another shape", file.string());
-        }
-        in.read(state_path(ring), ring.type, planes.begin, planes.size(),
-                rings.at(index).plane(planes.begin));
-      }
-      digest.add(rings, FieldKind::state, planes);
-      simulation.solver().migrate(history, rings, planes);
-    });
+    simulation.state().write(
+        FieldKind::state, owned, [&](const FieldViews& views, PlaneRange planes) {
+          for (const FieldId id : problem.fields.of_kind(FieldKind::state)) {
+            const Field& field = problem.fields[id];
+            if (field.optional && !in.has(state_path(field))) {
+              std::ranges::fill(plane_bytes(views[id], planes), std::byte{});
+              continue;
+            }
+            if (in.shape(state_path(field)) != shape_of(field, problem.grid.cells)) {
+              throw bad_input("{}: it holds a grid of another shape", file.string());
+            }
+            in.read(state_path(field), field.type, planes.begin, planes.size(),
+                    views[id].plane(planes.begin));
+          }
+          digest.add(views, FieldKind::state, planes);
+          for (const auto& history : simulation.model().histories) history->migrate(views, planes);
+        });
     if (const auto z = first_mismatch(in, digest, simulation, FieldKind::state)) {
       throw bad_input("{}: plane {} does not match its checksum", file.string(), *z);
     }
-    if (problem.scheme.cell_bytes(FieldKind::constant) == 0) return;
-    simulation.state().read(owned, [&](const Rings& rings, PlaneRange planes) {
-      digest.add(rings, FieldKind::constant, planes);
+    if (problem.plane_bytes(FieldKind::constant) == 0) return;
+    simulation.state().read(owned, [&](const FieldViews& views, PlaneRange planes) {
+      digest.add(views, FieldKind::constant, planes);
     });
     other_geometry = first_mismatch(in, digest, simulation, FieldKind::constant);
   });

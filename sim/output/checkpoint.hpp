@@ -1,7 +1,7 @@
 // The checkpoint file. docs/outputs.md describes its format.
 #pragma once
 
-#include "io/deck/deck.hpp"
+#include "io/base/deck_values.hpp"
 #include "sim/execute/simulation.hpp"
 
 namespace spillway {
@@ -19,14 +19,13 @@ struct CheckpointHeader {
   std::vector<double> history, clock;
 };
 
-Index checkpoint_bytes(const Problem& problem);
-
 // All three are collective.
 void write_checkpoint(const std::filesystem::path& file, Simulation& simulation,
                       const DeckValues& physics, const std::string& deck);
-CheckpointHeader read_checkpoint_header(const std::filesystem::path& file, const MpiCommunicator& comm);
-void read_checkpoint_state(const std::filesystem::path& file, Simulation& simulation,
-                           std::span<const double> history);
+CheckpointHeader read_checkpoint_header(const std::filesystem::path& file,
+                                        const MpiCommunicator& comm);
+// The model's histories must have been restored.
+void read_checkpoint_state(const std::filesystem::path& file, Simulation& simulation);
 
 // As JSON text, and back.
 std::string physics_text(const DeckValues& physics);

@@ -7,21 +7,18 @@
 
 namespace spillway {
 
-OutputRecord::OutputRecord(OutputNames names, const std::optional<Deck>& saved_deck,
-                           Console& console)
-    : names_(std::move(names)), console_(&console) {
+OutputRecord::OutputRecord(OutputNames names, const std::optional<TableKeys>& saved, RunLog& log)
+    : names_(std::move(names)), log_(&log) {
   if (load()) return;
-  if (saved_deck) {
-    for (const Setting& probe : (*saved_deck)["probe"].items()) {
-      positions_[probe["name"].label()] = probe["position"].vector();
-    }
+  if (saved) {
+    for (const Probe& probe : saved->probes) positions_[probe.name] = probe.position;
   } else if (std::filesystem::exists(names_.probes())) {
     if (std::filesystem::exists(names_.earlier_probes())) {
       throw bad_input("{}: nothing says where its probes were; move it away and run again",
                       names_.probes().string());
     }
     std::filesystem::rename(names_.probes(), names_.earlier_probes());
-    console.warn_lastingly(
+    log.warn_lastingly(
         "nothing says where the earlier run's probes were, so its table is kept apart, as " +
         names_.earlier_probes().filename().string());
   }
@@ -34,7 +31,7 @@ bool OutputRecord::load() {
       positions_[label] = position.get<Point>();
     }
     for (const Json& warning : record.at("warnings")) {
-      console_->warn_lastingly(warning.get<std::string>());
+      log_->warn_lastingly(warning.get<std::string>());
     }
     return true;
   } catch (const Json::exception&) {
@@ -52,7 +49,7 @@ std::vector<Probe> OutputRecord::label(std::vector<Probe> probes) {
     for (int number = 2; is_taken(); ++number) label = fmt::format("{}~{}", probe.name, number);
     positions_[label] = probe.position;
     if (label == probe.name) continue;
-    console_->warn_lastingly(fmt::format(
+    log_->warn_lastingly(fmt::format(
         "probe '{}' has moved from ({}) to ({}); in probes.csv the new place is called '{}'",
         probe.name, fmt::join(positions_.at(probe.name), ", "), fmt::join(probe.position, ", "),
         label));
@@ -62,9 +59,9 @@ std::vector<Probe> OutputRecord::label(std::vector<Probe> probes) {
 }
 
 void OutputRecord::save() {
-  const std::size_t entries = positions_.size() + console_->lasting_warnings().size();
+  const std::size_t entries = positions_.size() + log_->lasting_warnings().size();
   if (saved_entries_ == entries) return;
-  const Json record{{"probes", positions_}, {"warnings", console_->lasting_warnings()}};
+  const Json record{{"probes", positions_}, {"warnings", log_->lasting_warnings()}};
   replace_file(names_.record(), record.dump(1, ' ', false, Json::error_handler_t::replace) + "\n");
   saved_entries_ = entries;
 }

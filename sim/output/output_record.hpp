@@ -3,16 +3,16 @@
 #pragma once
 
 #include "io/output/output_folder.hpp"
-#include "sim/app/console.hpp"
-#include "sim/setup/settings.hpp"
+#include "sim/model/case.hpp"
+#include "sim/output/reporter.hpp"
 
 namespace spillway {
 
 class OutputRecord {
  public:
-  // Repeats the lasting warnings of earlier invocations. `saved_deck` is that of the checkpoint
+  // Repeats the lasting warnings of earlier invocations. `saved` is from the checkpoint
   // that the run goes on from; it stands in for the record in a folder that has none.
-  OutputRecord(OutputNames names, const std::optional<Deck>& saved_deck, Console& console);
+  OutputRecord(OutputNames names, const std::optional<TableKeys>& saved, RunLog& log);
 
   // The probes, named as their columns are. A column is the history of one point, so a probe that
   // has moved gets another name, such as "wake~2".
@@ -25,7 +25,7 @@ class OutputRecord {
   bool load();
 
   OutputNames names_;
-  Console* console_;
+  RunLog* log_;
   std::map<std::string, Point> positions_;  // By label.
   std::optional<std::size_t> saved_entries_;
 };

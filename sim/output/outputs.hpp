@@ -1,22 +1,18 @@
-// The tables, snapshots and checkpoints of a run. Every call is collective.
+// The tables, views, snapshots and checkpoints of a run. Every call is collective.
 #pragma once
 
-#include <deque>
-
-#include "io/output/output_folder.hpp"
-#include "io/output/table.hpp"
-#include "sim/app/console.hpp"
 #include "sim/output/output_record.hpp"
-#include "sim/plan/placement.hpp"
-#include "sim/output/probes.hpp"
+#include "sim/output/tables.hpp"
 #include "sim/output/view.hpp"
 
 namespace spillway {
 
 class Outputs {
  public:
-  // What earlier invocations wrote is kept, even after the simulation's step.
-  Outputs(const Case& study, Simulation& simulation, Console& console);
+  // What earlier invocations wrote is kept, even after the simulation's step. On rank 0, `saved` is
+  // from the checkpoint that the run goes on from, if there is one.
+  Outputs(const Case& study, const std::optional<TableKeys>& saved, Simulation& simulation,
+          RunLog& log);
   Outputs(const Outputs&) = delete;
   Outputs& operator=(const Outputs&) = delete;
 
@@ -26,10 +22,10 @@ class Outputs {
   // Writes what is due at the present step; at the last one, whatever is on.
   void write_due(bool last);
   void write_checkpoint();
-  void flush_tables();
+  void flush_tables() { tables_.value().flush(); }
   void sync_tables();
 
-  // Of the solver's own files that were in the folder at the start; -1 if there were none.
+  // Of the diagnostics' files that were in the folder at the start; -1 if there were none.
   [[nodiscard]] Index step_of_earlier_files() const { return step_of_earlier_files_; }
 
   // How long the snapshot and checkpoint due at `step` should take, or a checkpoint if the run
@@ -37,35 +33,26 @@ class Outputs {
   double seconds_to_stop_at(Index step);
 
  private:
-  // A table on rank 0, and the observer that feeds it on all ranks.
-  struct Series {
-    std::optional<Table> table;
-    Observer* observer = nullptr;
-    Index last_row = -1;
-  };
-
-  void open_tables(const std::vector<Probe>& labelled_probes);
-  void open_table(const std::filesystem::path& file, const WordList& columns,
-                  const std::function<std::unique_ptr<Observer>(const RowWriter&)>& observe);
+  void open_tables(const std::optional<TableKeys>& saved);
   void open_views();
   void find_earlier_files();
   void record_warnings();
 
+  void write_last_state();
   void write_snapshot();
   void timed_write(const std::string& activity, Index bytes, const std::function<void()>& write);
 
-  const Case* study_;
-  Simulation* simulation_;
-  const MpiCommunicator* comm_;
-  Console* console_;
+  const Case& study_;
+  const Settings& settings_;
+  Simulation& simulation_;
+  const MpiCommunicator& comm_;
+  RunLog& log_;
   OutputNames names_;
   std::optional<OutputRecord> record_;  // On rank 0.
-  bool drops_closing_row_ = false;
-  Index step_of_earlier_files_ = -1;
-  std::deque<Series> series_;
-  std::deque<std::pair<View, Observer*>> views_;  // A large view has no observer.
+  std::optional<Tables> tables_;
+  std::deque<View> views_;
   SnapshotSeries snapshots_;
-  Index checkpoint_step_ = -1;
+  Index step_of_earlier_files_ = -1, checkpoint_step_ = -1;
   double seconds_per_byte_ = 0;
 };
 

@@ -4,11 +4,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "io/output/output_folder.hpp"
 #include "io/base/quantities.hpp"
 #include "io/base/version.hpp"
+#include "io/output/output_folder.hpp"
 #include "sim/output/digest.hpp"
-#include "sim/plan/cost_estimate.hpp"
 
 namespace spillway {
 namespace {
@@ -22,8 +21,7 @@ const char* status_of(Exit code) {
 
 // Totals over all ranks, but the peak of any one.
 std::optional<Residency> residency_of(Simulation& simulation) {
-  const ManagedMemory* managed = simulation.state().managed();
-  const auto mine = managed != nullptr ? managed->residency() : std::nullopt;
+  const auto mine = simulation.state().store().residency();
   if (!mine) return {};
   const MpiCommunicator& comm = simulation.domain().comm();
   return Residency{comm.sum(mine->bytes_to_device), comm.sum(mine->bytes_to_host),
@@ -76,9 +74,9 @@ void publish_summary(const OutputNames& names, const Json& summary) {
 }
 
 void write_summary(const Case& study, const Machine& machine, const Placement& placement,
-                   Simulation& simulation, const Outcome& outcome, Console& console) {
+                   Simulation& simulation, const Outcome& outcome, RunLog& log) {
   const MpiCommunicator& comm = simulation.domain().comm();
-  const Problem& problem = study.solver->problem();
+  const Problem& problem = study.problem();
   const Extent n = problem.shown_grid().cells;
   const Sweep& sweep = placement.plan.sweep;
   // After a fault the state is some way past it, by an amount that depends on the plan.
@@ -86,7 +84,7 @@ void write_summary(const Case& study, const Machine& machine, const Placement& p
   Json summary = {
       {"status", status_of(outcome.code)},
       {"version", program_version},
-      {"solver", study.deck.values().at("run.solver").text},
+      {"solver", study.physics.at("run.solver").text},
       {"steps", outcome.step},
       {"time", outcome.time},
       {"time_step", simulation.clock().time_step()},
@@ -94,7 +92,7 @@ void write_summary(const Case& study, const Machine& machine, const Placement& p
       {"backend", machine.device->is_gpu() ? "cuda" : "cpu"},
       {"device", machine.device->name()},
       {"threads", machine.threads},
-      {"memory_mode", mode_names()[static_cast<int>(sweep.mode)]},
+      {"memory_mode", sweep.store.name},
       {"slab_planes", sweep.slab},
       {"steps_per_pass", sweep.depth},
       {"ranks", comm.size()},
@@ -102,38 +100,42 @@ void write_summary(const Case& study, const Machine& machine, const Placement& p
       {"state_bytes", problem.state_bytes()},
       {"device_bytes", -comm.min(-simulation.device_bytes())},
       {"mlups", outcome.mlups(problem)},
-      {"expected_mlups", estimate_cost(study, placement).mlups},
+      {"expected_mlups", placement.estimate.mlups},
       {"setup_seconds", outcome.setup_seconds},
       {"stepping_seconds", outcome.stepping_seconds},
       {"state_checksum",
-       sound ? Json(fmt::format("{:016x}", digest_of(simulation).total(FieldKind::state))) : Json()},
+       sound ? Json(fmt::format("{:016x}", digest_of(simulation).total(FieldKind::state)))
+             : Json()},
       {"results", Json::object()}};
-  if (problem.pacing) summary["replays"] = outcome.replays;
+  if (problem.cfl) summary["replays"] = outcome.replays;
   if (!outcome.message.empty()) summary["message"] = outcome.message;
   if (const auto pages = residency_of(simulation)) {
     summary["residency"] = {{"bytes_to_device", pages->bytes_to_device},
                             {"bytes_to_host", pages->bytes_to_host},
                             {"faults", pages->faults},
                             {"peak_bytes", pages->peak_bytes}};
-    console.say(
+    log.state(
         {{"residency",
           fmt::format("{} to the device, {} back, {} faults, {} at most (a model)",
                       format_bytes(pages->bytes_to_device), format_bytes(pages->bytes_to_host),
                       format_count(pages->faults), format_bytes(pages->peak_bytes))}});
   }
-  if (sound) console.say(study.solver->report(outcome.step, summary["results"]));
-  summary["warnings"] = console.warnings();
+  const auto& diagnostics = study.model->diagnostics;
+  for (const auto& diagnostic : diagnostics) {
+    if (sound) log.state(diagnostic->report(outcome.step, summary["results"]));
+  }
+  summary["warnings"] = log.warnings();
   comm.on_root([&] {
     if (sound && outcome.step >= outcome.step_of_earlier_files) {
-      study.solver->write_files(study.settings.directory, outcome.step);
+      for (const auto& diagnostic : diagnostics) diagnostic->write_files(study.settings.directory);
     }
     publish_summary(OutputNames{study.settings.directory}, summary);
   });
-  console.say({{status_of(outcome.code),
-                fmt::format("at step {} after {} at {} MLUPS; results are in {}",
-                            format_count(outcome.step), format_duration(outcome.stepping_seconds),
-                            format_count(std::llround(outcome.mlups(problem))),
-                            study.settings.directory.string())}});
+  log.state({{status_of(outcome.code),
+              fmt::format("at step {} after {} at {} MLUPS; results are in {}",
+                          format_count(outcome.step), format_duration(outcome.stepping_seconds),
+                          format_count(std::llround(outcome.mlups(problem))),
+                          study.settings.directory.string())}});
 }
 
 }  // namespace spillway

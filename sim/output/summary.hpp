@@ -2,7 +2,8 @@
 #pragma once
 
 #include "io/output/output_folder.hpp"
-#include "sim/app/console.hpp"
+#include "sim/execute/simulation.hpp"
+#include "sim/output/reporter.hpp"
 #include "sim/plan/placement.hpp"
 
 namespace spillway {
@@ -33,7 +34,7 @@ Fact describe_halos(const Simulation& simulation);
 
 // Collective.
 void write_summary(const Case& study, const Machine& machine, const Placement& placement,
-                   Simulation& simulation, const Outcome& outcome, Console& console);
+                   Simulation& simulation, const Outcome& outcome, RunLog& log);
 
 // The rest is for rank 0 alone.
 

@@ -16,35 +16,52 @@ constexpr double clearly_faster = 1.02;
 // One step on a uniform state, in the middle of the grid: floors and sponges are not typical.
 class Trial {
  public:
-  Trial(Device& device, Kernels& kernels, const Problem& problem, int planes)
+  Trial(Device& device, const ModelKernels& kernels, const Problem& problem, int planes)
       : device_(device),
         kernels_(kernels),
-        scheme_(problem.scheme),
+        step_(problem.step),
         first_((problem.grid.cells.z - planes) / 2) {
-    const int slots = planes + 2 * scheme_.radius;
-    for (std::size_t i = 0; i < scheme_.rings.size(); ++i) {
-      const RingSpec& ring = scheme_.rings[i];
-      const Index plane_bytes = ring.plane_bytes(problem.grid.cells.area());
+    const int slots = planes + 2 * step_.radius;
+    FieldViews views;
+    for (const FieldId id : problem.fields.all()) {
+      const Field& field = problem.fields[id];
+      if (field.kind == FieldKind::sparse) continue;
       // Kernels may divide by a coefficient. These bytes make an ordinary number in any precision.
-      const bool is_coefficient = ring.holds == FieldKind::constant &&
-                                  (ring.type == hdf5::Type::f32 || ring.type == hdf5::Type::f64);
-      task_.rings.at(i) = {filled(slots * plane_bytes, is_coefficient ? 0x3F : 0), plane_bytes,
-                           slots, 0};
-      fill_fields(task_.rings.at(i), ring.trial_bytes);
-      if (problem.packing != nullptr && ring.holds == FieldKind::constant)
-        fill_planes(task_.rings.at(i), problem.packing->trial_plane());
+      const bool is_coefficient = field.kind == FieldKind::constant &&
+                                  (field.type == ValueType::f32 || field.type == ValueType::f64);
+      const Index plane_bytes = problem.plane_bytes(id);
+      views.set(
+          id, RingView{filled(slots * plane_bytes, is_coefficient ? 0x3F : 0), plane_bytes, slots});
+      fill_components(views[id], field.trial_bytes);
+      if (problem.packing != nullptr && field.kind == FieldKind::constant)
+        fill_planes(views[id], problem.packing->trial_plane());
     }
-    task_.fault.first = reinterpret_cast<FaultKey*>(filled(sizeof(FaultKey), 0));
+    const FaultLog fault{reinterpret_cast<FaultKey*>(filled(sizeof(FaultKey), 0))};
+    for (const Stage& stage : step_.stages)
+      tasks_.push_back({.rings = step_.bindings[stage.physics].bind(views),
+                        .stage = stage.index,
+                        .fault = fault});
   }
 
-  double seconds_per_level(int planes, double seconds, int leap = 1) {
-    task_.planes = {first_, first_ + planes};
-    task_.steps = leap;
+  double seconds_per_stage(int planes, double seconds, int steps = 1) {
+    for (StageTask& task : tasks_) task.planes = {first_, first_ + planes}, task.steps = steps;
     const auto step = [&] {
-      for (task_.stage = 0; task_.stage < scheme_.levels_in(1); ++task_.stage)
-        kernels_.advance(task_);
+      for (std::size_t i = 0; i < tasks_.size(); ++i)
+        kernels_[step_.stages[i].physics]->advance(tasks_[i]);
     };
-    return time_work(device_, step, seconds) / scheme_.levels_in(leap);
+    return time_work(device_, step, seconds) / step_.stages_in(steps);
+  }
+
+  // Leaves `kernels` on their fastest tile, and returns that and its time.
+  std::pair<int, double> choose_tile(Kernels& kernels, int planes, double seconds) {
+    std::pair<int, double> best{0, INFINITY};
+    for (int tile = 0; tile < std::ssize(kernels.tiles()); ++tile) {
+      kernels.use_tile(tile);
+      const double time = seconds_per_stage(planes, seconds);
+      if (time * clearly_faster < best.second) best = {tile, time};
+    }
+    kernels.use_tile(best.first);
+    return best;
   }
 
  private:
@@ -60,7 +77,7 @@ class Trial {
     device_.synchronize();
   }
 
-  void fill_fields(const RingView& ring, const std::vector<std::uint8_t>& values) {
+  void fill_components(const RingView& ring, const std::vector<std::uint8_t>& values) {
     if (values.empty()) return;
     const Index bytes = ring.plane_bytes / std::ssize(values);
     for (Index i = 0; i < ring.slots * std::ssize(values); ++i) {
@@ -69,11 +86,11 @@ class Trial {
   }
 
   Device& device_;
-  Kernels& kernels_;
-  const Scheme& scheme_;
+  const ModelKernels& kernels_;
+  const StepSpec& step_;
   int first_;
   std::vector<Buffer> buffers_;
-  StageTask task_;
+  std::vector<StageTask> tasks_;
 };
 
 }  // namespace
@@ -124,7 +141,8 @@ void measure_copies(Device& device, Index bytes, Rates& rates) {
   rates.host_copy = rate([&] { copy_in_parallel(host.data(), host.data() + bytes, bytes); });
 }
 
-void measure_halos(const MpiCommunicator& comm, Device& device, Index bytes, bool try_ipc, Rates& rates) {
+void measure_halos(const MpiCommunicator& comm, Device& device, Index bytes, bool try_ipc,
+                   Rates& rates) {
   // Each rank owns one plane, which the next rank takes as its ghost.
   const Domain domain(comm, comm.size(), true, 1);
   const auto rate = [&](Halo& halo, Space space) {
@@ -146,15 +164,16 @@ void measure_halos(const MpiCommunicator& comm, Device& device, Index bytes, boo
   rates.peer = rate(*make_staged_halo(domain, device, bytes, try_ipc), Space::device);
 }
 
-Calibration calibrate(Device& device, Kernels& kernels, const Problem& problem, int planes,
-                      Index budget) {
+Calibration calibrate(Device& device, const ModelKernels& kernels, const Problem& problem,
+                      int planes, Index budget) {
   const bool gpu = device.is_gpu();
-  const Scheme& scheme = problem.scheme;
+  const int radius = problem.step.radius;
   const Index area = problem.grid.cells.area();
-  const Index plane_bytes = problem.kept_plane_bytes() + problem.plane_bytes(FieldKind::scratch);
-  const Index wanted = std::max<Index>(gpu ? 16 * scheme.radius : 4,
-                                       (gpu ? gpu_trial_cells : cpu_trial_cells) / area);
-  const Index affordable = budget / plane_bytes - Index{2} * scheme.radius;
+  const Index plane_bytes =
+      problem.persistent_plane_bytes() + problem.plane_bytes(FieldKind::scratch);
+  const Index wanted =
+      std::max<Index>(gpu ? 16 * radius : 4, (gpu ? gpu_trial_cells : cpu_trial_cells) / area);
+  const Index affordable = budget / plane_bytes - Index{2} * radius;
   const auto thick = static_cast<int>(std::clamp<Index>(std::min(wanted, affordable), 1, planes));
   const int thin = divide_up(thick, 4);
   const double seconds = gpu ? 0.02 : 0.005;
@@ -164,22 +183,18 @@ Calibration calibrate(Device& device, Kernels& kernels, const Problem& problem, 
   {
     Trial trial(device, kernels, problem, thick);
     // A GPU that has been idle needs a moment to raise its clock.
-    if (gpu) trial.seconds_per_level(thick, 2 * seconds);
-    double best = INFINITY;
-    for (int tile = 0; tile < std::ssize(kernels.tiles()); ++tile) {
-      kernels.use_tile(tile);
-      const double time = trial.seconds_per_level(thick, seconds);
-      if (time * clearly_faster < best) best = time, result.tile = tile;
-    }
-    kernels.use_tile(result.tile);
+    if (gpu) trial.seconds_per_stage(thick, 2 * seconds);
+    double best = 0;
+    for (const auto& own : kernels)
+      std::tie(result.tiles.emplace_back(), best) = trial.choose_tile(*own, thick, seconds);
     const double slope =
-        thin < thick ? (best - trial.seconds_per_level(thin, seconds)) / (thick - thin) : 0;
+        thin < thick ? (best - trial.seconds_per_stage(thin, seconds)) / (thick - thin) : 0;
     // Noise must not make planes look free, nor launches.
     rates.plane_seconds = std::clamp(slope, 0.5 * best / thick, 0.995 * best / thick);
-    rates.level_seconds = best - thick * rates.plane_seconds;
-    if (const int leap = kernels.leap(); leap > 1) {
-      const double gain = best / trial.seconds_per_level(thick, seconds, leap);
-      if (gain > 1) rates.leap = leap, rates.fused_gain = gain;
+    rates.stage_seconds = best - thick * rates.plane_seconds;
+    if (const int steps = fusable_steps(kernels); steps > 1) {
+      const double gain = best / trial.seconds_per_stage(thick, seconds, steps);
+      if (gain > 1) rates.fused_steps = steps, rates.fused_gain = gain;
     }
   }
   device.synchronize();

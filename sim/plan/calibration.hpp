@@ -1,21 +1,21 @@
 // Measures the device on the run's own kernels and planes, for the planner.
 #pragma once
 
-#include "kernels/common/kernels.hpp"
 #include "sim/comm/mpi_communicator.hpp"
 #include "sim/device/device.hpp"
+#include "sim/model/physics.hpp"
 #include "sim/plan/cost_model.hpp"
 
 namespace spillway {
 
 struct Calibration {
   Rates rates;
-  int tile = 0;  // The fastest.
+  std::vector<int> tiles;  // The fastest of each physics.
 };
 
 // Takes well under two seconds, and at most `budget` bytes of the device for that long.
-Calibration calibrate(Device& device, Kernels& kernels, const Problem& problem, int planes,
-                      Index budget);
+Calibration calibrate(Device& device, const ModelKernels& kernels, const Problem& problem,
+                      int planes, Index budget);
 
 // The median time of `work` on the device, after a warm-up, from runs that fill about `seconds`.
 double time_work(Device& device, const std::function<void()>& work, double seconds);
@@ -29,6 +29,7 @@ void measure_copies(Device& device, Index bytes, Rates& rates);
 
 // Sets `network` and `peer`, from exchanges of `bytes` along the paths that a run's ghost planes
 // will take. The slowest pair of ranks counts. Collective.
-void measure_halos(const MpiCommunicator& comm, Device& device, Index bytes, bool try_ipc, Rates& rates);
+void measure_halos(const MpiCommunicator& comm, Device& device, Index bytes, bool try_ipc,
+                   Rates& rates);
 
 }  // namespace spillway

@@ -33,13 +33,13 @@ const Card& find_card(const std::string& name) {
 }
 
 Rates card_rates(const Card& card, const Problem& problem, int ranks) {
-  constexpr double launch_seconds = 4e-6, planes_lost_per_level = 1;
+  constexpr double launch_seconds = 4e-6, planes_lost_per_stage = 1;
   const double update_seconds =
-      std::max(problem.bytes_per_update / problem.share_of_limit / card.copy_rate,
-               problem.fp64_instructions / card.fp64_rate);
+      std::max(problem.cost.bytes / problem.cost.share_of_limit / card.copy_rate,
+               problem.cost.fp64_instructions / card.fp64_rate);
   const double plane_seconds =
-      static_cast<double>(problem.grid.cells.area()) * update_seconds / problem.scheme.levels_in(1);
-  return {.level_seconds = launch_seconds + planes_lost_per_level * plane_seconds,
+      static_cast<double>(problem.grid.cells.area()) * update_seconds / problem.step.stages_in(1);
+  return {.stage_seconds = launch_seconds + planes_lost_per_stage * plane_seconds,
           .plane_seconds = plane_seconds,
           .link_alone = card.link_alone,
           .link_both = card.link_both,
@@ -50,8 +50,8 @@ Rates card_rates(const Card& card, const Problem& problem, int ranks) {
           .peer = ranks <= card.per_node ? card.peer : 0,
           .has_outboxes = ranks <= card.per_node && card.peer > 0,
           .exchange_seconds = assumed_exchange_seconds,
-          .leap = problem.leap,
-          .fused_gain = problem.fused_gain};
+          .fused_steps = problem.cost.fused_steps,
+          .fused_gain = problem.cost.fused_gain};
 }
 
 }  // namespace spillway

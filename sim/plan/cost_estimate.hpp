@@ -1,24 +1,29 @@
 // What a plan means for its user: speed, time, and what to ask of the batch system.
 #pragma once
 
-#include "sim/plan/placement.hpp"
+#include "sim/model/case.hpp"
+#include "sim/plan/planner.hpp"
 
 namespace spillway {
+
+// The program, MPI, the CUDA context, and buffers that do not grow with the run.
+constexpr Index program_bytes = Index{1536} << 20;
 
 struct CostEstimate {
   double mlups = 0;
   Index steps = 0;
   bool steps_are_a_guess = false;
   double seconds = 0;
-  Index host_bytes = 0;  // Per rank, with the program's own needs.
+
+  // These are upper estimates. Host memory is that of each rank, without the program itself.
+  Index host_bytes = 0;
+  Index beside_state_bytes = 0;  // The part that is geometry, traces and the outputs' buffers.
   Index disk_bytes = 0;
+
+  // The planner leaves a twentieth of a job's memory alone.
+  [[nodiscard]] Index job_bytes() const { return host_bytes + host_bytes / 16 + program_bytes; }
 };
 
-CostEstimate estimate_cost(const Case& study, const Placement& placement);
-
-// The plan as it is printed.
-std::vector<Fact> plan_facts(const Case& study, const Placement& placement,
-                             const std::string& machine);
-WordList plan_warnings(const Case& study, const Placement& placement);
+CostEstimate estimate_cost(const Case& study, const Plan& plan, const Budgets& budgets, int ranks);
 
 }  // namespace spillway

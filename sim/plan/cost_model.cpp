@@ -2,6 +2,7 @@
 
 #include "kernels/common/plane_sums.hpp"
 #include "sim/comm/halo.hpp"
+#include "sim/store/plane_store.hpp"
 
 namespace spillway {
 
@@ -11,7 +12,7 @@ CostModel::CostModel(const Problem& problem, int ranks, const Rates& rates)
       owned_(partition_.owned(0)),
       rates_(rates),
       state_plane_bytes_(problem.plane_bytes(FieldKind::state)),
-      kept_plane_bytes_(problem.kept_plane_bytes()) {}
+      persistent_plane_bytes_(problem.persistent_plane_bytes()) {}
 
 // Rank 0 owns as many planes as any. It is given the ghosts of a rank in the middle.
 PlaneRange CostModel::stored(int ghosts) const {
@@ -22,44 +23,47 @@ PlaneRange CostModel::stored(int ghosts) const {
   return planes;
 }
 
-Index CostModel::seam_bytes(const Sweep& sweep) const {
-  const Scheme& scheme = problem_->scheme;
+Index CostModel::wrap_bytes(const Sweep& sweep) const {
   Index plane_bytes = 0;
-  for (const int ring : scheme.levels.front().writes)
-    plane_bytes += scheme.rings[ring].plane_bytes(problem_->grid.cells.area());
-  return sweep.seam_slots(scheme) * plane_bytes;
+  for (const Stage& stage : problem_->step.stages) {
+    for (const FieldId id : problem_->dense_writes(stage)) plane_bytes += problem_->plane_bytes(id);
+  }
+  return sweep.wrap_slots(problem_->step) * plane_bytes;
 }
 
 Footprint CostModel::footprint(const Sweep& sweep) const {
-  const Scheme& scheme = problem_->scheme;
+  const StepSpec& step = problem_->step;
+  const FieldSet& fields = problem_->fields;
   const Index area = problem_->grid.cells.area();
   const int planes = stored_planes(sweep);
-  const Index home = planes * kept_plane_bytes_;
-  Footprint need{.device = seam_bytes(sweep)};
-  for (const RingSpec& ring : scheme.rings) {
-    const Index plane_bytes = ring.plane_bytes(area);
-    Index bytes = sweep.slots(scheme, ring.holds, planes) * plane_bytes;
-    if (sweep.mode == Mode::unified && ring.holds != FieldKind::scratch) {
-      // Whole blocks move, so the window may be a block longer at each end.
-      bytes = std::min(bytes + 2 * managed_block_bytes, planes * plane_bytes);
+  const Index home = planes * persistent_plane_bytes_;
+  Footprint need{.device = problem_->observer_device_bytes + (sweep.wraps ? wrap_bytes(sweep) : 0)};
+  for (const FieldId id : fields.all()) {
+    const Field& field = fields[id];
+    const Index plane_bytes = field.plane_bytes(area);
+    Index bytes = sweep.slots(step, field.kind, planes) * plane_bytes;
+    if (field.kind == FieldKind::sparse) {
+      bytes = planes * field.most_bytes.per_plane + field.most_bytes.besides;
+    } else if (sweep.store.page_bytes > 0 && field.is_persistent()) {
+      // Whole pages move, so the window may be a page longer at each end.
+      bytes = std::min(bytes + 2 * sweep.store.page_bytes, planes * plane_bytes);
       need.managed_window += bytes;
     }
     need.device += bytes;
   }
   need.device +=
-      sweep.slots(scheme, FieldKind::scratch, planes) * sum_chunks(area) * problem_->sum_bytes;
-  need.device += planes * problem_->side_bytes_per_plane + problem_->side_bytes_extra;
+      sweep.slots(step, FieldKind::scratch, planes) * sum_chunks(area) * problem_->sum_bytes;
 
-  if (sweep.mode != Mode::resident) need.host = home;
+  if (sweep.store.has_window) need.host = home;
   if (problem_->packing != nullptr) {
-    const Index dense = area * scheme.kept_cell_bytes();
-    need.host += std::min(planes * dense, std::max(staging_bytes, dense));
+    const Index dense = area * fields.cell_bytes(fields.persistent());
+    need.host += std::min(planes * dense, std::max(batch_bytes, dense));
   }
-  if (sweep.mode == Mode::unified) need.managed = home;
-  if (sweep.mode != Mode::streamed) {
-    need.host += std::min(home, std::max(staging_bytes, kept_plane_bytes_));
+  if (sweep.store.page_bytes > 0) need.managed = home;
+  if (!sweep.store.window_is_copy) {
+    need.host += std::min(home, std::max(batch_bytes, persistent_plane_bytes_));
     if (partition_.ranks > 1) {
-      const int ghosts = scheme.ghosts_for(sweep.depth);
+      const int ghosts = step.ghosts_for(sweep.depth);
       if (rates_.has_outboxes) need.device += 2 * halo_buffer_bytes(ghosts, state_plane_bytes_);
       need.host += 4 * Index{ghosts} * state_plane_bytes_;
     }
@@ -67,46 +71,46 @@ Footprint CostModel::footprint(const Sweep& sweep) const {
   return need;
 }
 
-// The mean over a pass, for each step of a leap.
-double CostModel::level_seconds(const Sweep& sweep, int planes) const {
-  const int leapt = sweep.leap > 1 ? sweep.depth / sweep.leap * sweep.leap : 0;
-  const double saved = (1 - 1 / rates_.fused_gain) * leapt / sweep.depth;
-  return (1 - saved) * (rates_.level_seconds + planes * rates_.plane_seconds);
+// The mean over a pass, in which some steps may be fused.
+double CostModel::stage_seconds(const Sweep& sweep, int planes) const {
+  const int fused = sweep.fused_steps > 1 ? sweep.depth / sweep.fused_steps * sweep.fused_steps : 0;
+  const double saved = (1 - 1 / rates_.fused_gain) * fused / sweep.depth;
+  return (1 - saved) * (rates_.stage_seconds + planes * rates_.plane_seconds);
 }
 
 double CostModel::compute_seconds(const Wavefront& front, const Sweep& sweep, int slab) const {
-  const int levels = front.levels() + (problem_->scheme.swaps_with_scratch() ? sweep.depth % 2 : 0);
-  const auto seconds = [&](int planes) { return planes == 0 ? 0 : level_seconds(sweep, planes); };
+  const int stages = front.stages() + (problem_->step.copies_back(sweep.depth) ? 1 : 0);
+  const auto seconds = [&](int planes) { return planes == 0 ? 0 : stage_seconds(sweep, planes); };
   if (front.computed(slab, 1).size() == sweep.slab &&
-      front.computed(slab, levels).size() == sweep.slab) {
-    return levels * seconds(sweep.slab);
+      front.computed(slab, stages).size() == sweep.slab) {
+    return stages * seconds(sweep.slab);
   }
   double total = 0;
-  for (int level = 1; level <= levels; ++level)
-    total += seconds(front.computed(slab, level).size());
+  for (int stage = 1; stage <= stages; ++stage)
+    total += seconds(front.computed(slab, stage).size());
   return total;
 }
 
-// Each level makes two copies, and one more launch where its ghosts end.
-double CostModel::seam_seconds(const Sweep& sweep) const {
-  return 4 * static_cast<double>(seam_bytes(sweep)) / rates_.device_copy +
-         3 * problem_->scheme.levels_in(sweep.depth) * rates_.level_seconds;
+// Each stage makes two copies, and one more launch where its ghosts end.
+double CostModel::wrap_seconds(const Sweep& sweep) const {
+  return 4 * static_cast<double>(wrap_bytes(sweep)) / rates_.device_copy +
+         3 * problem_->step.stages_in(sweep.depth) * rates_.stage_seconds;
 }
 
 // Only the low ghosts hold a pass up; the high ones travel while it runs.
 double CostModel::exchange_seconds(const Sweep& sweep) const {
   if (partition_.ranks == 1 && !partition_.periodic) return 0;
-  if (sweep.joined) return seam_seconds(sweep);
+  if (sweep.wraps) return wrap_seconds(sweep);
   const auto bytes =
-      static_cast<double>(problem_->scheme.ghosts_for(sweep.depth) * state_plane_bytes_);
+      static_cast<double>(problem_->step.ghosts_for(sweep.depth) * state_plane_bytes_);
   const int sides = rates_.overlaps ? 1 : 2;
-  if (sweep.mode == Mode::streamed) {
+  if (sweep.store.window_is_copy) {
     return partition_.ranks == 1 ? (sides - 1) * bytes / rates_.host_copy
                                  : rates_.exchange_seconds + sides * bytes / rates_.network;
   }
   if (partition_.ranks == 1) {
-    // Two copies on the device, which move as many bytes as a level on the same planes.
-    return 2 * problem_->scheme.ghosts_for(sweep.depth) * rates_.plane_seconds;
+    // Two copies on the device, which move as many bytes as a stage on the same planes.
+    return 2 * problem_->step.ghosts_for(sweep.depth) * rates_.plane_seconds;
   }
   const double per_byte =
       rates_.peer > 0 ? 1 / rates_.peer : 2 / rates_.link_both + 1 / rates_.network;
@@ -115,10 +119,11 @@ double CostModel::exchange_seconds(const Sweep& sweep) const {
 
 // Follows the slabs through the three streams.
 double CostModel::seconds_per_step(const Sweep& sweep) const {
-  const Wavefront front(problem_->scheme, sweep, sweep.depth, owned_,
-                        stored(problem_->scheme.ghosts_for(sweep.depth)));
-  const bool moves = sweep.mode != Mode::resident;
-  const bool by_step = sweep.mode == Mode::unified && rates_.reads_over_link && rates_.overlaps;
+  const Wavefront front(problem_->step, sweep, sweep.depth, owned_,
+                        stored(problem_->step.ghosts_for(sweep.depth)));
+  const bool moves = sweep.store.has_window;
+  // With no prefetch, each step reaches its planes over the link.
+  const bool by_step = sweep.store.prefetch == Prefetch::none && rates_.overlaps;
   const int crossings = by_step ? sweep.depth : 1;
   std::vector<double> released(front.slabs());
   double fetched = 0, computed = 0, serial = 0;
@@ -127,7 +132,7 @@ double CostModel::seconds_per_step(const Sweep& sweep) const {
     const auto link = [&](bool shared) { return shared ? rates_.link_both : rates_.link_alone; };
     const bool downloading = slab > 1 && !front.finished(slab - 2).empty();
     const bool uploading = slab + 2 < front.slabs() && !front.fetched(slab + 2).empty();
-    const auto up = static_cast<double>(front.fetched(slab).size() * kept_plane_bytes_);
+    const auto up = static_cast<double>(front.fetched(slab).size() * persistent_plane_bytes_);
     const auto down = static_cast<double>(front.finished(slab).size() * state_plane_bytes_);
     const double fetch = moves ? crossings * up / link(downloading) : 0;
     const double release = moves ? crossings * down / link(uploading) : 0;
@@ -145,8 +150,8 @@ double CostModel::seconds_per_step(const Sweep& sweep) const {
 }
 
 double CostModel::transfer_ratio(const Sweep& sweep) const {
-  const double fetch = static_cast<double>(sweep.slab * kept_plane_bytes_) / rates_.link_both;
-  return fetch / (problem_->scheme.levels_in(sweep.depth) * level_seconds(sweep, sweep.slab));
+  const double fetch = static_cast<double>(sweep.slab * persistent_plane_bytes_) / rates_.link_both;
+  return fetch / (problem_->step.stages_in(sweep.depth) * stage_seconds(sweep, sweep.slab));
 }
 
 }  // namespace spillway

@@ -9,8 +9,8 @@
 namespace spillway {
 
 struct Rates {
-  // A level on n planes takes level_seconds + n * plane_seconds.
-  double level_seconds = 0, plane_seconds = 0;
+  // A stage on n planes takes stage_seconds + n * plane_seconds.
+  double stage_seconds = 0, plane_seconds = 0;
 
   // Bytes per second.
   double link_alone = 1;  // One way, with the other way idle.
@@ -22,12 +22,11 @@ struct Rates {
   // Ghosts from one device to another. If it is 0, they take the link, the network and the link.
   double peer = 0;
 
-  bool has_outboxes = false;     // Whether each rank offers its ghosts in a buffer on its GPU.
-  bool reads_over_link = false;  // Whether kernels reach managed pages that nothing has prefetched.
-  double exchange_seconds = 0;   // The latency of an exchange between ranks.
-  bool overlaps = true;          // Whether copies run beside kernels.
-  int leap = 1;                  // The steps that the kernels can take at once,
-  double fused_gain = 1;          // and how much faster that is.
+  bool has_outboxes = false;    // Whether each rank offers its ghosts in a buffer on its GPU.
+  double exchange_seconds = 0;  // The latency of an exchange between ranks.
+  bool overlaps = true;         // Whether copies run beside kernels.
+  int fused_steps = 1;          // The steps that the kernels can take at once,
+  double fused_gain = 1;        // and how much faster that is.
 };
 
 // For ranks that are only planned for. These stand for 100 Gbit/s, and for MPI's copy in a node.
@@ -36,8 +35,8 @@ constexpr double assumed_network_rate = 10e9, assumed_exchange_seconds = 100e-6;
 // How many times longer the arithmetic of an update takes than its memory traffic.
 inline double fp64_slowdown(const Problem& problem, const Rates& rates) {
   const double memory_seconds =
-      problem.bytes_per_update / problem.share_of_limit / rates.device_copy;
-  return problem.fp64_instructions / rates.fp64_rate / memory_seconds;
+      problem.cost.bytes / problem.cost.share_of_limit / rates.device_copy;
+  return problem.cost.fp64_instructions / rates.fp64_rate / memory_seconds;
 }
 
 // Bytes on the rank that needs most.
@@ -46,9 +45,6 @@ struct Footprint {
   Index managed = 0;         // Part of `host`.
   Index managed_window = 0;  // Part of `device`: the managed pages that are there at once.
 };
-
-// The state is read and written in batches of about this size when it is not in host memory.
-constexpr Index staging_bytes = Index{256} << 20;
 
 class CostModel {
  public:
@@ -61,14 +57,14 @@ class CostModel {
   [[nodiscard]] double transfer_ratio(const Sweep& sweep) const;
 
   [[nodiscard]] int stored_planes(const Sweep& sweep) const {
-    return stored(sweep.ghosts(problem_->scheme)).size();
+    return stored(sweep.ghosts(problem_->step)).size();
   }
 
  private:
   [[nodiscard]] PlaneRange stored(int ghosts) const;
-  [[nodiscard]] Index seam_bytes(const Sweep& sweep) const;
-  [[nodiscard]] double seam_seconds(const Sweep& sweep) const;
-  [[nodiscard]] double level_seconds(const Sweep& sweep, int planes) const;
+  [[nodiscard]] Index wrap_bytes(const Sweep& sweep) const;
+  [[nodiscard]] double wrap_seconds(const Sweep& sweep) const;
+  [[nodiscard]] double stage_seconds(const Sweep& sweep, int planes) const;
   [[nodiscard]] double compute_seconds(const Wavefront& front, const Sweep& sweep, int slab) const;
   [[nodiscard]] double exchange_seconds(const Sweep& sweep) const;
 
@@ -76,7 +72,7 @@ class CostModel {
   Partition partition_;
   PlaneRange owned_;
   Rates rates_;
-  Index state_plane_bytes_, kept_plane_bytes_;
+  Index state_plane_bytes_, persistent_plane_bytes_;
 };
 
 }  // namespace spillway

@@ -6,6 +6,7 @@
 
 #include "io/base/error.hpp"
 #include "io/base/quantities.hpp"
+#include "sim/store/stores.hpp"
 
 namespace spillway {
 namespace {
@@ -14,9 +15,8 @@ namespace {
 constexpr double as_fast = 1.005;
 // Prefetches start this much earlier than the measured rates call for.
 constexpr double lead_margin = 1.2;
-constexpr int max_lead = 4;
 constexpr int deepest_resident = 32, deepest_windowed = 256;
-// A resident run's scratch rings stay below a quarter of the state, unless they are this small.
+// A resident run's scratch fields stay below a quarter of the state, unless they are this small.
 constexpr Index trifling_bytes = 64 * MiB;
 
 struct Candidate {
@@ -33,16 +33,16 @@ class Search {
         options_(options),
         budgets_(budgets),
         ranks_(ranks),
-        leap_(rates.leap),
+        fused_steps_(rates.fused_steps),
         model_(problem, ranks, rates) {}
 
-  [[nodiscard]] std::vector<Candidate> candidates(Mode mode) const {
+  [[nodiscard]] std::vector<Candidate> candidates(const StoreTraits& store) const {
     std::vector<Candidate> all;
-    for (Sweep kind : kinds(mode)) {
+    for (Sweep kind : kinds(store)) {
       for (const int depth : depths(kind)) {
         kind.depth = depth;
-        // A seam must not reach round to itself.
-        if (kind.joined && 2 * problem_.scheme.ghosts_for(depth) > problem_.grid.cells.z) break;
+        // The wrap planes must not reach round to themselves.
+        if (kind.wraps && 2 * problem_.step.ghosts_for(depth) > problem_.grid.cells.z) break;
         for (const int slab : slabs(kind)) {
           kind.slab = slab;
           const Sweep sweep = with_lead(kind);
@@ -60,15 +60,15 @@ class Search {
     return need.device <= budgets_.device && fits_host(need);
   }
 
-  [[nodiscard]] Error refusal(Mode mode) const {
-    const Sweep least{mode, options_.slab.value_or(1), depths({mode}).front()};
+  [[nodiscard]] Error refusal(const StoreTraits& store) const {
+    const Sweep least{store, options_.slab.value_or(1), depths({store}).front()};
     const Footprint need = model_.footprint(least);
     const bool host = !fits_host(need);
     const Index bytes = host ? host_need(need) : need.device;
     const char* fix = "raise memory.device_budget, or lay the grid's longest axis along z";
     if (host) {
       fix = "use a smaller grid, or more memory or nodes (see memory.host_budget)";
-    } else if (mode == Mode::resident) {
+    } else if (!store.has_window) {
       fix = "set memory.mode to \"auto\" or \"streamed\", or raise memory.device_budget";
     } else if (options_.slab || options_.depth) {
       fix = "lower memory.slab_planes or memory.steps_per_pass, or raise memory.device_budget";
@@ -77,8 +77,8 @@ class Search {
     return bad_input(
         "a grid of {} x {} x {} cells does not fit: in {} mode each rank needs at least "
         "{} ({} bytes) of {} memory, but may use {}; {}",
-        n.x, n.y, n.z, mode_names()[static_cast<int>(mode)], format_bytes(bytes), bytes,
-        host ? "host" : "device", format_bytes(host ? budgets_.host : budgets_.device), fix);
+        n.x, n.y, n.z, store.name, format_bytes(bytes), bytes, host ? "host" : "device",
+        format_bytes(host ? budgets_.host : budgets_.device), fix);
   }
 
  private:
@@ -86,32 +86,31 @@ class Search {
     return need.host + (budgets_.device_is_host ? need.device - need.managed_window : 0);
   }
 
-  [[nodiscard]] std::vector<Sweep> kinds(Mode mode) const {
-    std::vector<Sweep> all{{.mode = mode}};
-    if (mode == Mode::streamed && ranks_ == 1 && problem_.periodic[2])
-      all.push_back({.mode = mode, .joined = true});
-    if (options_.joined) return {all.back()};
-    if (leap_ > 1) all.push_back({.mode = mode, .leap = leap_});
+  [[nodiscard]] std::vector<Sweep> kinds(const StoreTraits& store) const {
+    std::vector<Sweep> all{{.store = store}};
+    if (store.window_is_copy && ranks_ == 1 && problem_.periodic[2])
+      all.push_back({.store = store, .wraps = true});
+    if (options_.wraps) return {all.back()};
+    if (fused_steps_ > 1) all.push_back({.store = store, .fused_steps = fused_steps_});
     return all;
   }
 
   [[nodiscard]] std::vector<int> depths(const Sweep& kind) const {
-    const Mode mode = kind.mode;
     if (options_.depth) return {*options_.depth};
-    const int period = kind.period(problem_.scheme);
-    const Index deepest = mode == Mode::resident ? deepest_resident : deepest_windowed;
+    const int period = kind.period(problem_.step);
+    const Index deepest = kind.store.has_window ? deepest_windowed : deepest_resident;
     const auto most = static_cast<int>(std::min({deepest, problem_.longest_pass, options_.steps}));
     std::vector<int> all;
     for (int depth = period; depth < most; depth += period * (1 + depth / (12 * period))) {
       all.push_back(depth);
     }
     // An interval's length is a power of two, and is cut into equal passes.
-    if (problem_.pacing) {
+    if (problem_.cfl) {
       std::erase_if(all, [](unsigned depth) { return !std::has_single_bit(depth); });
     }
     all.push_back(std::max(period, round_up(most, period)));
     // Alone, a resident rank has no exchange to spread over several steps.
-    if (mode == Mode::resident && ranks_ == 1) all.resize(1);
+    if (!kind.store.has_window && ranks_ == 1) all.resize(1);
     return all;
   }
 
@@ -119,7 +118,7 @@ class Search {
   [[nodiscard]] std::set<int> slabs(Sweep sweep) const {
     const int planes = model_.stored_planes(sweep);
     if (options_.slab) return {std::min(*options_.slab, planes)};
-    const int most = sweep.mode == Mode::resident ? thickest_resident_slab(planes) : planes;
+    const int most = sweep.store.has_window ? planes : thickest_resident_slab(planes);
     int fitting = 1;
     for (int stride = 1 << 24; stride > 0; stride /= 2) {
       sweep.slab = fitting + stride;
@@ -136,9 +135,9 @@ class Search {
   }
 
   [[nodiscard]] Sweep with_lead(Sweep sweep) const {
-    if (sweep.mode != Mode::unified) return sweep;
+    if (sweep.store.longest_lead == 1) return sweep;
     const double slabs = std::ceil(lead_margin * model_.transfer_ratio(sweep));
-    sweep.lead = static_cast<int>(std::clamp<double>(slabs, 1, max_lead));
+    sweep.lead = static_cast<int>(std::clamp<double>(slabs, 1, sweep.store.longest_lead));
     while (sweep.lead > 1 && !fits(model_.footprint(sweep))) --sweep.lead;
     return sweep;
   }
@@ -146,7 +145,7 @@ class Search {
   const Problem& problem_;
   PlanOptions options_;
   Budgets budgets_;
-  int ranks_, leap_;
+  int ranks_, fused_steps_;
   CostModel model_;
 };
 
@@ -165,31 +164,26 @@ std::optional<Candidate> best_of(const std::vector<Candidate>& candidates,
 
 }  // namespace
 
-const WordList& mode_names() {
-  static const WordList names{"resident", "streamed", "unified"};
-  return names;
-}
-
-Plan make_plan(const Problem& problem, const PlanOptions& options, const Budgets& budgets, int ranks,
-               const Rates& rates) {
+Plan make_plan(const Problem& problem, const PlanOptions& options, const Budgets& budgets,
+               int ranks, const Rates& rates) {
   const Search search(problem, options, budgets, ranks, rates);
   const auto fits = [&](const Footprint& need) { return search.fits(need); };
-  Mode mode = options.mode.value_or(Mode::resident);
-  std::optional<Candidate> best = best_of(search.candidates(mode), fits);
-  if (!best && !options.mode) {
-    mode = Mode::streamed;
-    best = best_of(search.candidates(mode), fits);
+  const std::vector<StoreTraits> stores = stores_to_try(options.store, options.prefetch);
+  std::optional<Candidate> best;
+  for (const StoreTraits& store : stores) {
+    if (!best) best = best_of(search.candidates(store), fits);
   }
-  if (!best) throw search.refusal(mode);
+  if (!best) throw search.refusal(stores.back());
 
   Plan plan{best->sweep, best->need, best->seconds, best->seconds};
-  if (mode == Mode::resident) return plan;
+  if (!plan.sweep.store.has_window) return plan;
 
+  // What the run would do with no window, and with no limit on its memory.
   const Search unbound(problem, {.steps = options.steps}, budgets, ranks, rates);
-  std::vector<Candidate> others = unbound.candidates(Mode::resident);
+  std::vector<Candidate> others = unbound.candidates(StoreTraits{});
   plan.resident_seconds_per_step = std::ranges::min(others, {}, &Candidate::seconds).seconds;
   if (plan.hides_transfers() || options.slab || options.depth) return plan;
-  std::ranges::copy(unbound.candidates(mode), std::back_inserter(others));
+  std::ranges::copy(unbound.candidates(plan.sweep.store), std::back_inserter(others));
   for (const Candidate& other : others) {
     if (other.seconds * Plan::hidden_share <= plan.resident_seconds_per_step &&
         other.need.device > budgets.device) {

@@ -1,19 +1,10 @@
-// Chooses the memory mode, slab and pass length. A pure function; no choice changes a result.
+// Chooses the store, slab and pass length. A pure function; no choice changes a result.
 #pragma once
 
-#include "io/base/words.hpp"
+#include "sim/model/options.hpp"
 #include "sim/plan/cost_model.hpp"
 
 namespace spillway {
-
-const WordList& mode_names();
-
-struct PlanOptions {
-  std::optional<Mode> mode;
-  std::optional<int> slab, depth;
-  Index steps = never;  // No pass is longer: those of the run, or between two pauses.
-  bool joined = false;  // For tests: join the ends even where that is slower.
-};
 
 // For each rank.
 struct Budgets {
@@ -37,7 +28,7 @@ struct Plan {
 };
 
 // Throws a bad-input error, with the bytes, if nothing fits.
-Plan make_plan(const Problem& problem, const PlanOptions& options, const Budgets& budgets, int ranks,
-               const Rates& rates);
+Plan make_plan(const Problem& problem, const PlanOptions& options, const Budgets& budgets,
+               int ranks, const Rates& rates);
 
 }  // namespace spillway

@@ -6,19 +6,21 @@
 
 #include "io/base/checksum.hpp"
 #include "sim/output/checkpoint.hpp"
-#include "sim/setup/input_content.hpp"
 #include "sim/run/resume.hpp"
 #include "sim/run/stop.hpp"
+#include "sim/setup/input_content.hpp"
 #include "sim/setup/registry.hpp"
+#include "sim/setup/settings.hpp"
 
 namespace spillway {
 namespace {
 
-// Plans the job and reads its image, so that what would stop a run does so before earlier results
+// Plans the case and reads its image, so that what would stop a run does so before earlier results
 // are removed.
 void rehearse(const Case& study, const MpiCommunicator& comm) {
   Machine machine = open_machine(comm, study.settings.backend);
-  study.solver->prepare(domain_of(study, comm, place(study, comm, machine, comm.size()).plan));
+  study.model->geometry->prepare(
+      domain_of(study.problem(), comm, place(study, comm, machine, comm.size()).plan));
 }
 
 // The summaries of the axes so far, as one.
@@ -42,7 +44,7 @@ class JointSummary {
 
   [[nodiscard]] bool is_empty() const { return json_.is_null(); }
 
-  Json finish(const Outcome& outcome, Console& console) && {
+  Json finish(const Outcome& outcome, RunLog& log) && {
     // Between two axes, the last summary still says that its own run is over.
     if (outcome.code == Exit::stopped) json_["status"] = "stopped";
     if (!outcome.message.empty()) json_["message"] = outcome.message;
@@ -58,7 +60,7 @@ class JointSummary {
               : fmt::format("along {}, {}", fmt::join(axes, " and "), warning));
     }
     add_tensor();
-    console.say(facts());
+    log.state(facts());
     return std::move(json_);
   }
 
@@ -83,8 +85,8 @@ class JointSummary {
     json_["results"]["permeability_tensor_m2"] = tensor;
   }
 
-  [[nodiscard]] std::vector<Fact> facts() const {
-    std::vector<Fact> lines;
+  [[nodiscard]] Facts facts() const {
+    Facts lines;
     for (const auto& [key, value] : json_["results"].items()) {
       if (value.contains("permeability_md")) {
         lines.push_back(
@@ -104,17 +106,19 @@ class JointSummary {
   double updates_ = 0;                              // In millions.
 };
 
-Outcome run_axis(const Deck& deck, char axis, const std::filesystem::path& folder,
-                 const MpiCommunicator& comm, const RunOptions& options, StopFlag& stop) {
+Outcome run_axis(const Deck& whole, char axis, const std::filesystem::path& folder,
+                 const RunOptions& options, const RunContext& context) {
   try {
-    std::optional<Case> study;
-    comm.agree([&] {
-      const SetUpPhase set_up(stop);
-      study = read_case(deck.with(fmt::format("permeability.axis={}", axis)));
-      copy_input_contents(deck, study->deck);
+    Case study;
+    context.comm.agree([&] {
+      const SetUpPhase set_up(context.stop);
+      const Deck deck = whole.with({fmt::format("permeability.axis={}", axis)});
+      study = read_case(deck);
+      copy_input_contents(whole, deck);
+      study.physics = physics_of(deck, study.problem());
     });
-    study.value().settings.directory = folder;
-    return run_case(study.value(), comm, options, stop);
+    study.settings.directory = folder;
+    return run_case(study, options, context);
   } catch (const AgreedError& error) {
     if (error.code() != Exit::stopped) throw;
     return {error.code(), error.what()};
@@ -124,13 +128,15 @@ Outcome run_axis(const Deck& deck, char axis, const std::filesystem::path& folde
 }  // namespace
 
 bool asks_for_all_axes(const Case& study) {
-  const auto axis = study.deck.values().find("permeability.axis");
-  return axis != study.deck.values().end() && axis->second.text == "all";
+  const auto axis = study.physics.find("permeability.axis");
+  return axis != study.physics.end() && axis->second.text == "all";
 }
 
-Outcome run_all_axes(Case study, const MpiCommunicator& comm, const RunOptions& options, StopFlag& stop) {
-  std::optional<SetUpPhase> set_up(stop);
-  Console console(comm);
+Outcome run_all_axes(const Deck& deck, Case study, const RunOptions& options,
+                     const RunContext& context) {
+  const MpiCommunicator& comm = context.comm;
+  std::optional<SetUpPhase> set_up(context.stop);
+  RunLog log(context.reporter);
   const OutputNames names{study.settings.directory};
   std::optional<OutputFolder> folder;
   comm.on_root([&] {
@@ -139,9 +145,8 @@ Outcome run_all_axes(Case study, const MpiCommunicator& comm, const RunOptions& 
     }
     folder.emplace(names, options.if_present);
   });
-  record_input_contents(study.deck, comm);
   if (options.if_present == IfPresent::resume && is_already_done(study, comm)) {
-    console.say(names.folder.string() + " holds a finished run; there is nothing to do");
+    log.reporter().say(names.folder.string() + " holds a finished run; there is nothing to do");
     return {};
   }
   rehearse(study, comm);
@@ -149,12 +154,12 @@ Outcome run_all_axes(Case study, const MpiCommunicator& comm, const RunOptions& 
   set_up.reset();
   comm.on_root([&] {
     folder.value().claim();
-    folder.value().start(physics_text(physics_of(study.deck, study.solver->problem())));
+    folder.value().start(physics_text(study.physics));
     set_summary_aside(names);
   });
-  study.solver.reset();
+  study.model.reset();
 
-  const StopWatcher watcher(stop, options.since_launch, study.settings.wall_seconds);
+  const StopWatcher watcher(context.stop, options.since_launch, study.settings.wall_seconds);
   JointSummary summary;
   Outcome whole;
   for (const char axis : {'x', 'y', 'z'}) {
@@ -168,8 +173,8 @@ Outcome run_all_axes(Case study, const MpiCommunicator& comm, const RunOptions& 
       break;
     }
     const OutputNames own = names.of_axis(axis);
-    const Outcome outcome = run_axis(study.deck, axis, own.folder, comm, options, stop);
-    console.say("");
+    const Outcome outcome = run_axis(deck, axis, own.folder, options, context);
+    log.reporter().say("");
     if (whole.steps_taken == 0) whole.setup_seconds = outcome.setup_seconds;
     whole.steps_taken += outcome.steps_taken;
     if (outcome.code != Exit::finished) {
@@ -184,7 +189,7 @@ Outcome run_all_axes(Case study, const MpiCommunicator& comm, const RunOptions& 
     if (outcome.code != Exit::finished && outcome.code != Exit::unconverged) break;
   }
   comm.on_root([&] {
-    if (!summary.is_empty()) publish_summary(names, std::move(summary).finish(whole, console));
+    if (!summary.is_empty()) publish_summary(names, std::move(summary).finish(whole, log));
   });
   return whole;
 }

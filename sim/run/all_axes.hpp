@@ -1,4 +1,4 @@
-// `permeability.axis = "all"`: a run along each axis in a folder of its own, and one summary.
+// A permeability along every axis: three runs, each in a folder of its own, and one summary.
 #pragma once
 
 #include "sim/run/run.hpp"
@@ -8,6 +8,7 @@ namespace spillway {
 bool asks_for_all_axes(const Case& study);
 
 // As `run_case`. A resumed run skips the axes that have finished.
-Outcome run_all_axes(Case study, const MpiCommunicator& comm, const RunOptions& options, StopFlag& stop);
+Outcome run_all_axes(const Deck& deck, Case study, const RunOptions& options,
+                     const RunContext& context);
 
 }  // namespace spillway

@@ -1,6 +1,7 @@
 #include "sim/run/loop.hpp"
 
-#include "sim/output/outputs.hpp"
+#include <fmt/ranges.h>
+
 #include "sim/run/resume.hpp"
 
 namespace spillway {
@@ -12,14 +13,14 @@ constexpr double stretch_seconds = 0.2;
 
 class Loop {
  public:
-  Loop(const Case& study, Simulation& simulation, Console& console, const StopWatcher& stop,
-       const Plan& plan, Outcome& outcome)
+  Loop(const Case& study, Simulation& simulation, Outputs& outputs, RunLog& log,
+       const StopWatcher& stop, const Plan& plan, Outcome& outcome)
       : study_(study),
         simulation_(simulation),
         comm_(simulation.domain().comm()),
-        console_(console),
+        log_(log),
         stop_(stop),
-        outputs_(study, simulation, console),
+        outputs_(outputs),
         outcome_(outcome),
         depth_(plan.sweep.depth),
         seconds_per_step_(plan.seconds_per_step) {
@@ -37,35 +38,33 @@ class Loop {
       if (const auto reason = stop_.reason(comm_, seconds_to_go_on())) return stop(*reason);
     }
     outputs_.write_due(true);
-    if (const auto convergence = this->convergence(); convergence && !convergence->reached) {
+    if (study_.model->stop && !convergence().reached) {
       outcome_.code = Exit::unconverged;
       outcome_.message = fmt::format(
           "the run ended before it converged: {}. Set a later end or a "
           "looser tolerance, and run again with --resume",
-          convergence->status);
+          convergence().status);
       // Without one, going on would mean starting again.
       outputs_.write_checkpoint();
     }
   }
 
  private:
-  [[nodiscard]] std::optional<Convergence> convergence() const {
-    return study_.solver->convergence(simulation_.step());
+  [[nodiscard]] Convergence convergence() const {
+    return study_.model->stop ? study_.model->stop->convergence(simulation_.step()) : Convergence{};
   }
 
   [[nodiscard]] bool at_end() const {
     return simulation_.step() >= study_.settings.last_step ||
-           simulation_.clock().has_ended(simulation_.step()) ||
-           convergence().value_or(Convergence{}).reached;
+           simulation_.clock().has_ended(simulation_.step()) || convergence().reached;
   }
 
   [[nodiscard]] Index next_pause() const {
-    return std::min({study_.settings.last_step, outputs_.next_pause(),
-                     convergence().value_or(Convergence{}).next_test});
+    return std::min({study_.settings.last_step, outputs_.next_pause(), convergence().next_test});
   }
 
   [[nodiscard]] Index stretch_steps() const {
-    if (simulation_.clock().is_paced()) return depth_;
+    if (simulation_.clock().is_adaptive()) return depth_;
     // Stretches grow from one pass, since the plan knows nothing of what else uses the device.
     const Index by_time = std::llround(stretch_seconds / seconds_per_step_);
     return std::max<Index>(depth_, std::min(by_time, 4 * outcome_.steps_taken));
@@ -87,28 +86,28 @@ class Loop {
 
   void show_progress() {
     const Index step = simulation_.step(), last = study_.settings.last_step;
-    Convergence ahead = convergence().value_or(Convergence{});
+    Convergence ahead = convergence();
     std::optional<double> share_done;
     if (const Index end = simulation_.clock().likely_end(step); end < last) {
       ahead.likely_end = end;
       ahead.status = fmt::format("time {:.4g} of {:.4g}", outcome_.time, study_.settings.end_time);
       share_done = outcome_.time / study_.settings.end_time;
     }
-    console_.show({step, std::min(last, ahead.likely_end), ahead.likely_end < last,
-                   static_cast<double>(outcome_.steps_taken) / outcome_.stepping_seconds,
-                   outcome_.mlups(study_.solver->problem()), ahead.status, share_done});
+    log_.reporter().show({step, std::min(last, ahead.likely_end), ahead.likely_end < last,
+                          static_cast<double>(outcome_.steps_taken) / outcome_.stepping_seconds,
+                          outcome_.mlups(study_.problem()), ahead.status, share_done});
   }
 
   // The replay repeats its steps to the bit, so the rows and frames that they gave are kept.
   void go_back(const Fault& fault) {
     outputs_.flush_tables();
     ++outcome_.replays;
-    console_.warn_lastingly(fmt::format(
+    log_.warn_lastingly(fmt::format(
         "{} at step {}; replaying from the last checkpoint, or the start, to go on with shorter "
         "steps. If that happens often, lower run.cfl or set output.checkpoint_every",
         fault.setback, fault.step));
-    if (!load_newest_checkpoint(study_, simulation_, console_)) {
-      study_.solver->restore({});
+    if (!load_newest_checkpoint(study_, simulation_, log_)) {
+      restore_histories(*study_.model, 0, {});
       simulation_.start_afresh();
     }
     outcome_.reach(simulation_.step(), simulation_.clock());
@@ -132,23 +131,25 @@ class Loop {
 
   void diverge(const Fault& fault) {
     outputs_.sync_tables();
-    const Problem& problem = study_.solver->problem();
+    const Problem& problem = study_.problem();
     const auto [i, j, k] = fault.cell;
     const Point at = problem.grid.centre(i, j, k);
+    WordList remedies;
+    for (const auto& physics : study_.model->physics) remedies.push_back(physics->remedy());
     outcome_.code = Exit::diverged;
     outcome_.reach(fault.step, simulation_.clock());
     outcome_.message = fmt::format(
         "the solution diverged at step {} (time {:.6g}) in cell [{}, {}, {}], at ({:.6g}, {:.6g}, "
         "{:.6g}); {}",
-        fault.step, outcome_.time, i, j, k, at[0], at[1], at[2], study_.solver->remedy());
+        fault.step, outcome_.time, i, j, k, at[0], at[1], at[2], fmt::join(remedies, "; or "));
   }
 
   const Case& study_;
   Simulation& simulation_;
   const MpiCommunicator& comm_;
-  Console& console_;
+  RunLog& log_;
   const StopWatcher& stop_;
-  Outputs outputs_;
+  Outputs& outputs_;
   Outcome& outcome_;
   int depth_;
   double seconds_per_step_;
@@ -156,9 +157,9 @@ class Loop {
 
 }  // namespace
 
-void run_loop(const Case& study, Simulation& simulation, Console& console, const StopWatcher& stop,
-              const Plan& plan, Outcome& outcome) {
-  Loop loop(study, simulation, console, stop, plan, outcome);
+void run_loop(const Case& study, Simulation& simulation, Outputs& outputs, RunLog& log,
+              const StopWatcher& stop, const Plan& plan, Outcome& outcome) {
+  Loop loop(study, simulation, outputs, log, stop, plan, outcome);
   outcome.setup_seconds = stop.seconds_since_launch();
   loop.run();
 }

@@ -1,14 +1,14 @@
-// Steps a simulation and writes what falls due, until it ends, diverges or is told to stop.
+// Steps a simulation to the end of its run, or until it must stop.
 #pragma once
 
-#include "sim/run/stop.hpp"
+#include "sim/output/outputs.hpp"
 #include "sim/output/summary.hpp"
+#include "sim/run/stop.hpp"
 
 namespace spillway {
 
-// Collective. `outcome` is kept up to date, so that it still tells how far a run came if this
-// throws.
-void run_loop(const Case& study, Simulation& simulation, Console& console, const StopWatcher& stop,
-              const Plan& plan, Outcome& outcome);
+// `outcome` is kept up to date, so that it tells how far a run came that throws. Collective.
+void run_loop(const Case& study, Simulation& simulation, Outputs& outputs, RunLog& log,
+              const StopWatcher& stop, const Plan& plan, Outcome& outcome);
 
 }  // namespace spillway

@@ -1,8 +1,7 @@
 #include "sim/run/run.hpp"
 
 #include "sim/output/checkpoint.hpp"
-#include "sim/plan/cost_estimate.hpp"
-#include "sim/setup/input_content.hpp"
+#include "sim/plan/plan_report.hpp"
 #include "sim/run/loop.hpp"
 #include "sim/run/resume.hpp"
 
@@ -24,34 +23,34 @@ void require_trace_folder(const std::filesystem::path& trace,
 }
 
 // Rank 0 alone writes the tables, the views and the summary, so some runs do without the others.
-void require_shared_folder(const Case& study, const MpiCommunicator& comm, Console& console) {
+void require_shared_folder(const Case& study, const MpiCommunicator& comm, RunLog& log) {
   const Settings& settings = study.settings;
   const std::string reason = why_not_shared(settings.directory, comm);
   if (reason.empty()) return;
   if (settings.snapshots.is_on() || settings.checkpoints.is_on() || settings.wall_seconds) {
     throw AgreedError(Exit::failed, reason);
   }
-  console.warn("the run cannot stop with a checkpoint: " + reason);
+  log.warn("the run cannot stop with a checkpoint: " + reason);
 }
 
-void announce_halos(const Case& study, const Simulation& simulation, Console& console) {
+void announce_halos(const Case& study, const Simulation& simulation, RunLog& log) {
   if (simulation.domain().comm().size() == 1) return;
   const Fact halos = describe_halos(simulation);
-  console.say({{"halos", halos.label + ": " + halos.text}});
-  if (study.deck.values().at("memory.halo").text == "ipc" && halos.label != "ipc") {
-    console.warn(
+  log.state({{"halos", halos.label + ": " + halos.text}});
+  if (study.settings.expects_ipc && halos.label != "ipc") {
+    log.warn(
         "memory.halo is \"ipc\", which needs a state on the GPU and neighbours on the same "
         "node whose GPUs can reach each other; the rest goes through the host");
   }
 }
 
-void set_start(const Case& study, Simulation& simulation, IfPresent if_present, Console& console) {
+void set_start(const Case& study, Simulation& simulation, IfPresent if_present, RunLog& log) {
   const PlaneRange owned = simulation.domain().owned();
   simulation.state().on_progress([&](int z) {
     check_interruption();
-    console.show("setting up", static_cast<double>(z - owned.begin) / owned.size());
+    log.reporter().show("setting up", static_cast<double>(z - owned.begin) / owned.size());
   });
-  if (if_present != IfPresent::resume || !load_newest_checkpoint(study, simulation, console)) {
+  if (if_present != IfPresent::resume || !load_newest_checkpoint(study, simulation, log)) {
     simulation.start_afresh();
   }
   simulation.state().on_progress({});
@@ -59,38 +58,39 @@ void set_start(const Case& study, Simulation& simulation, IfPresent if_present, 
 
 }  // namespace
 
-Outcome run_case(const Case& study, const MpiCommunicator& comm, const RunOptions& options, StopFlag& stop) {
-  std::optional<SetUpPhase> set_up(stop);
-  Console console(comm);
+Outcome run_case(const Case& study, const RunOptions& options, const RunContext& context) {
+  const MpiCommunicator& comm = context.comm;
+  const OutputNames names{study.settings.directory};
+  std::optional<SetUpPhase> set_up(context.stop);
+  RunLog log(context.reporter);
   std::optional<OutputFolder> folder;
   comm.on_root([&] {
     require_trace_folder(options.trace, study.settings.directory);
-    folder.emplace(OutputNames{study.settings.directory}, options.if_present);
+    folder.emplace(names, options.if_present);
   });
-  record_input_contents(study.deck, comm);
   if (options.if_present == IfPresent::resume && is_already_done(study, comm)) {
-    console.say(fmt::format("{} holds a finished run; there is nothing to do",
-                            study.settings.directory.string()));
+    log.reporter().say(fmt::format("{} holds a finished run; there is nothing to do",
+                                   study.settings.directory.string()));
     return {};
   }
 
   Machine machine = open_machine(comm, study.settings.backend);
   const Placement placement = place(study, comm, machine, comm.size());
-  console.say(plan_facts(study, placement, machine.description));
+  log.state(plan_facts(study, placement, machine.description));
   for (const WordList& warnings : {machine.warnings, plan_warnings(study, placement)}) {
-    for (const std::string& warning : warnings) console.warn(warning);
+    for (const std::string& warning : warnings) log.warn(warning);
   }
-  const Domain domain = domain_of(study, comm, placement.plan);
-  console.say(study.solver->prepare(domain));
+  const Domain domain = domain_of(study.problem(), comm, placement.plan);
+  if (study.model->geometry) log.state(study.model->geometry->prepare(domain));
   comm.on_root([&] { folder.value().claim(); });
-  require_shared_folder(study, comm, console);
+  require_shared_folder(study, comm, log);
 
   ExecutionOptions execution = study.settings.execution;
   execution.trace = !options.trace.empty();
-  Simulation simulation(*study.solver, domain, *machine.device, *placement.kernels, placement.plan,
+  Simulation simulation(*study.model, domain, *machine.device, placement.kernels, placement.plan,
                         execution);
   simulation.clock().end_at(study.settings.end_time);
-  announce_halos(study, simulation, console);
+  announce_halos(study, simulation, log);
 
   Outcome outcome;
   bool started = false;
@@ -105,21 +105,22 @@ Outcome run_case(const Case& study, const MpiCommunicator& comm, const RunOption
     }
   };
   attempt([&] {
-    set_start(study, simulation, options.if_present, console);
+    set_start(study, simulation, options.if_present, log);
     comm.agree(check_interruption);
     set_up.reset();
     outcome.reach(simulation.step(), simulation.clock());
     comm.on_root([&] {
-      folder.value().start(physics_text(physics_of(study.deck, study.solver->problem())));
-      set_summary_aside(OutputNames{study.settings.directory});
+      folder.value().start(physics_text(study.physics));
+      set_summary_aside(names);
     });
     started = true;
-    const StopWatcher watcher(stop, options.since_launch, study.settings.wall_seconds);
-    run_loop(study, simulation, console, watcher, placement.plan, outcome);
+    const StopWatcher watcher(context.stop, options.since_launch, study.settings.wall_seconds);
+    Outputs outputs(study, saved_table_keys(names, simulation), simulation, log);
+    run_loop(study, simulation, outputs, log, watcher, placement.plan, outcome);
   });
   if (!started) return outcome;
   const auto summarise = [&] {
-    write_summary(study, machine, placement, simulation, outcome, console);
+    write_summary(study, machine, placement, simulation, outcome, log);
   };
   const Exit ending = outcome.code;
   attempt(summarise);
@@ -128,7 +129,7 @@ Outcome run_case(const Case& study, const MpiCommunicator& comm, const RunOption
     const std::string trace = simulation.timeline()->text(comm);
     attempt([&] { comm.on_root([&] { replace_file(options.trace, trace); }); });
   }
-  // If one of the solver's files could not be written, a summary can still say so.
+  // If one of the diagnostics' files could not be written, a summary can still say so.
   if (!has_summary) attempt(summarise);
   return outcome;
 }

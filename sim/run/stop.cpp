@@ -28,7 +28,8 @@ StopWatcher::StopWatcher(const StopFlag& flag, const Stopwatch& since_launch,
   deadline_ = std::min(study, deadline_.value_or(study));
 }
 
-std::optional<std::string> StopWatcher::reason(const MpiCommunicator& comm, double seconds_needed) const {
+std::optional<std::string> StopWatcher::reason(const MpiCommunicator& comm,
+                                               double seconds_needed) const {
   const char* mine = flag_->reason();
   const auto asked = static_cast<int>(comm.min(mine != nullptr ? comm.rank() : comm.size()));
   if (asked < comm.size()) return comm.from_rank(std::string(mine != nullptr ? mine : ""), asked);

@@ -56,7 +56,8 @@ class StopWatcher {
 
   // Why the run must stop now, if it must, given the time that going on and then stopping would
   // take. All ranks get the same answer. Collective.
-  [[nodiscard]] std::optional<std::string> reason(const MpiCommunicator& comm, double seconds_needed) const;
+  [[nodiscard]] std::optional<std::string> reason(const MpiCommunicator& comm,
+                                                  double seconds_needed) const;
 
  private:
   const StopFlag* flag_;

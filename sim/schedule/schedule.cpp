@@ -11,127 +11,135 @@ namespace {
 // follows from the slots that each reads and writes.
 class Builder {
  public:
-  Builder(const Scheme& scheme, const Sweep& sweep, const Partition& partition, int rank,
-          const Strides& strides)
-      : scheme_(scheme),
+  Builder(const Problem& problem, const Sweep& sweep, const Partition& partition, int rank,
+          const StepGroups& groups)
+      : problem_(problem),
+        step_(problem.step),
         sweep_(sweep),
-        strides_(strides),
-        steps_(std::reduce(strides.begin(), strides.end())),
-        schedule_{.steps = steps_, .ghosts = scheme.ghosts_for(steps_)},
+        groups_(groups),
+        schedule_{.steps = std::reduce(groups.begin(), groups.end())},
         owned_(partition.owned(rank)),
-        stored_(partition.stored(rank, schedule_.ghosts)),
-        front_(scheme, sweep, steps_, owned_, stored_),
-        has_halo_(steps_ > 0 && !owned_.empty() && !front_.is_joined() &&
-                  (partition.periodic || partition.ranks > 1)),
-        fetches_own_ghosts_(sweep.mode == Mode::streamed && partition.ranks == 1 &&
-                            schedule_.ghosts <= owned_.size()) {
-    const int allocated = partition.stored(rank, sweep.ghosts(scheme)).size();
-    for (const RingSpec& ring : scheme.rings) {
-      board_.add_array(sweep.slots(scheme, ring.holds, allocated));
+        stored_(partition.stored(rank, step_.ghosts_for(steps()))),
+        front_(step_, sweep, steps(), owned_, stored_),
+        windows_(problem.fields.size()),
+        homes_(problem.fields.size()),
+        wraps_(step_.stages.size(), Scoreboard(sweep.wrap_slots(step_))),
+        has_halo_(steps() > 0 && !owned_.empty() && !front_.wraps() &&
+                  (partition.periodic || partition.ranks > 1)) {
+    schedule_.ghosts = step_.ghosts_for(steps());
+    fetches_own_ghosts_ =
+        sweep.store.window_is_copy && partition.ranks == 1 && schedule_.ghosts <= owned_.size();
+    const int allocated = partition.stored(rank, sweep.ghosts(step_)).size();
+    for (const FieldId id : problem.fields.all()) {
+      window(id) = Scoreboard(sweep.slots(step_, problem.fields[id].kind, allocated));
+      homes_[id.index()] = Scoreboard(allocated);
     }
-    // A streamed state has a second array for each ring: its home on the host.
-    for (std::size_t i = 0; i < scheme.rings.size(); ++i) board_.add_array(allocated);
-    board_.add_array(sweep.seam_slots(scheme));
   }
 
   Schedule build() && {
     halo(Action::start_halo, Side::low);
-    if (sweep_.mode != Mode::streamed) start_high_halo();
+    if (!sweep_.store.window_is_copy) start_high_halo();
     halo(Action::finish_halo, Side::low);
-    const int lead = sweep_.mode == Mode::resident ? 0 : sweep_.lead;
+    const int lead = sweep_.store.has_window ? sweep_.lead : 0;
     for (int slab = 0; slab < lead; ++slab) fetch(slab);
     for (int slab = 0; slab < front_.slabs(); ++slab) {
       if (lead == 0) fetch(slab);
       compute(slab);
       if (lead > 0) fetch(slab + lead);
-      release(slab);
+      if (sweep_.store.has_window) release(slab);
     }
     return std::move(schedule_);
   }
 
  private:
+  struct Use {
+    Scoreboard* slots;
+    PlaneRange planes;
+    bool writes;
+  };
+  using Uses = std::vector<Use>;
+
   void fetch(int slab) {
     if (slab >= front_.slabs()) return;
     const PlaneRange planes = front_.fetched(slab);
     if (planes.end >= owned_.end) finish_high_halo();
-    if (sweep_.mode == Mode::resident) return;
+    if (!sweep_.store.has_window) return;
     const int split = fetches_own_ghosts_ ? owned_.begin : stored_.begin;
     fetch(planes.within({stored_.begin, split}), owned_.size());
     fetch(planes.within({split, stored_.end}), 0);
   }
 
   void fetch(PlaneRange planes, int shift) {
-    std::vector<Access> accesses;
-    for (const int ring : scheme_.kept_rings()) {
-      accesses.push_back({home(ring), planes.shifted(shift), false});
-      accesses.push_back({ring, planes, true});
+    Uses uses;
+    for (const FieldId id : problem_.fields.persistent()) {
+      uses.push_back({&home(id), planes.shifted(shift), false});
+      uses.push_back({&window(id), planes, true});
     }
-    add({.action = Action::fetch, .planes = planes, .shift = shift}, accesses);
+    add({.action = Action::fetch, .planes = planes, .shift = shift}, uses);
   }
 
   void compute(int slab) {
     int done = 0, delay = 0, before = 1;
     const auto observe = [&] {
-      const PlaneRange planes = front_.computed(slab, scheme_.levels_in(done), delay);
+      const PlaneRange planes = front_.computed(slab, step_.stages_in(done), delay);
       add_kernel({.action = Action::observe,
-                  .planes = front_.is_joined() ? planes : planes.within(owned_),
+                  .planes = front_.wraps() ? planes : planes.within(owned_),
                   .steps_done = done});
     };
     observe();
-    for (const int stride : strides_) {
-      delay += std::max(std::exchange(before, stride) - stride, 0);
-      for (int stage = 0; stage < scheme_.levels_in(1); ++stage) {
-        add_kernel(
-            {.action = Action::level,
-             .planes = front_.computed(slab, scheme_.levels_in(done) + stage + stride, delay),
-             .steps_done = done,
-             .stage = stage,
-             .steps = stride});
-        if (front_.is_joined()) join(slab, done, stage);
+    for (const int group : groups_) {
+      delay += std::max(std::exchange(before, group) - group, 0);
+      for (int stage = 0; stage < step_.stages_in(1); ++stage) {
+        add_kernel({.action = Action::stage,
+                    .planes = front_.computed(slab, step_.stages_in(done) + stage + group, delay),
+                    .steps_done = done,
+                    .stage = stage,
+                    .steps = group});
+        if (front_.wraps()) wrap_round(slab, done, stage);
       }
-      done += stride;
+      done += group;
       observe();
     }
-    if (copies_back()) {
+    if (step_.copies_back(steps())) {
       add_kernel(
-          {.action = Action::copy_back, .planes = front_.finished(slab), .steps_done = steps_});
+          {.action = Action::copy_back, .planes = front_.finished(slab), .steps_done = steps()});
     }
   }
 
-  void join(int slab, int done, int stage) {
-    const int level = scheme_.levels_in(done) + stage + 1;
+  void wrap_round(int slab, int done, int stage) {
+    const int in_pass = step_.stages_in(done) + stage + 1;
     for (const bool loads : {false, true}) {
-      const PlaneRange seam = front_.seam(level).shifted(loads ? owned_.size() : 0);
-      const PlaneRange planes = front_.reached(slab, level, seam);
-      if (planes.empty()) continue;
-      const int slot = (level - 1) * scheme_.seam_planes() + planes.begin - seam.begin;
-      std::vector<Access> accesses{{seams(), {slot, slot + planes.size()}, !loads}};
-      for (const int ring : scheme_.levels[stage].writes)
-        accesses.push_back({ring_after(scheme_, ring, done), planes, loads});
-      append({.action = loads ? Action::load_seam : Action::save_seam,
-              .planes = planes,
-              .steps_done = done,
-              .stage = stage,
-              .seam_slot = slot},
-             accesses);
+      const PlaneRange all = front_.wrap_planes(in_pass).shifted(loads ? owned_.size() : 0);
+      const PlaneRange planes = front_.trailing(slab, in_pass * step_.radius, all);
+      const int slot = done * step_.wrap_planes() + planes.begin - all.begin;
+      Uses uses{{&wraps_[stage], {slot, slot + planes.size()}, !loads}};
+      for (const FieldId id : problem_.dense_writes(step_.stages[stage]))
+        uses.push_back({&window(step_.holder(id, done)), planes, loads});
+      add({.action = loads ? Action::load_wrap : Action::save_wrap,
+           .planes = planes,
+           .steps_done = done,
+           .stage = stage,
+           .wrap_slot = slot},
+          uses);
     }
   }
 
+  // A copy goes home as soon as it is finished. Planes in place leave only once nothing reads them.
   void release(int slab) {
-    std::vector<Access> accesses;
-    if (sweep_.mode == Mode::unified) {
+    Uses uses;
+    if (!sweep_.store.window_is_copy) {
       const PlaneRange planes = front_.retired(slab);
-      for (const int ring : scheme_.kept_rings()) accesses.push_back({ring, planes, true});
-      add({.action = Action::release, .planes = planes}, accesses);
-    } else if (sweep_.mode == Mode::streamed && steps_ > 0) {
+      for (const FieldId id : problem_.fields.persistent())
+        uses.push_back({&window(id), planes, true});
+      add({.action = Action::release, .planes = planes}, uses);
+    } else if (steps() > 0) {
       const PlaneRange planes = front_.finished(slab);
       if (!planes.empty()) start_high_halo();
-      const int turns = copies_back() ? 0 : steps_;
-      for (const int ring : scheme_.rings_holding(FieldKind::state)) {
-        accesses.push_back({ring_after(scheme_, ring, turns), planes, false});
-        accesses.push_back({home(ring), planes, true});
+      for (const FieldId id : problem_.fields.of_kind(FieldKind::state)) {
+        uses.push_back({&window(step_.last_holder(id, steps())), planes, false});
+        uses.push_back({&home(id), planes, true});
       }
-      add({.action = Action::release, .planes = planes, .steps_done = turns}, accesses);
+      add({.action = Action::release, .planes = planes, .steps_done = steps()}, uses);
     }
   }
 
@@ -153,112 +161,114 @@ class Builder {
         low ? PlaneRange{stored_.begin, owned_.begin} : PlaneRange{owned_.end, stored_.end};
     const PlaneRange edge = owned_.within(low ? PlaneRange{owned_.end - count, owned_.end}
                                               : PlaneRange{owned_.begin, owned_.begin + count});
-    std::vector<Access> accesses;
-    for (const int ring : scheme_.rings_holding(FieldKind::state)) {
-      if (action == Action::start_halo) accesses.push_back({home(ring), edge, false});
-      accesses.push_back({home(ring), ghosts, true});
-    }
-    Operation operation{.action = action, .planes = ghosts, .side = side};
     // The halo calls of all ranks must pair up, so they keep their order.
-    if (last_halo_ >= 0) operation.after.push_back(last_halo_);
-    last_halo_ = static_cast<int>(schedule_.operations.size());
-    append(std::move(operation), accesses);
+    Uses uses{{&halo_calls_, {0, 1}, true}};
+    for (const FieldId id : problem_.fields.of_kind(FieldKind::state)) {
+      if (action == Action::start_halo) uses.push_back({&home(id), edge, false});
+      uses.push_back({&home(id), ghosts, true});
+    }
+    append({.action = action, .planes = ghosts, .side = side}, uses);
   }
 
-  // A joined pass takes its last planes first, in the place of its low ghosts.
+  // A pass that wraps takes its last planes first, in the place of its low ghosts.
   void add_kernel(Operation operation) {
-    if (front_.is_joined()) {
+    if (front_.wraps()) {
       Operation ghosts = operation;
       ghosts.planes = operation.planes.within({stored_.begin, owned_.begin});
       ghosts.shift = owned_.size();
-      add(ghosts, kernel_accesses(scheme_, ghosts, stored_));
+      add(ghosts, kernel_uses(ghosts));
       operation.planes = operation.planes.within(owned_);
     }
-    add(operation, kernel_accesses(scheme_, operation, stored_));
+    add(operation, kernel_uses(operation));
   }
 
-  void add(const Operation& operation, const std::vector<Access>& accesses) {
-    if (!operation.planes.empty()) append(operation, accesses);
+  Uses kernel_uses(const Operation& operation) {
+    Uses uses;
+    for (const Access& access : kernel_accesses(problem_, operation, stored_))
+      uses.push_back({&window(access.field), access.planes, access.writes});
+    return uses;
   }
 
-  void append(Operation operation, const std::vector<Access>& accesses) {
+  void add(const Operation& operation, const Uses& uses) {
+    if (!operation.planes.empty()) append(operation, uses);
+  }
+
+  void append(Operation operation, const Uses& uses) {
     const auto index = static_cast<int>(schedule_.operations.size());
-    for (const Access& access : accesses) {
-      board_.enter(index, access.ring, access.planes, access.writes, operation.after);
-    }
+    for (const Use& use : uses) use.slots->enter(index, use.planes, use.writes, operation.after);
     schedule_.operations.push_back(std::move(operation));
   }
 
-  [[nodiscard]] bool copies_back() const { return scheme_.swaps_with_scratch() && steps_ % 2 == 1; }
-
-  [[nodiscard]] int home(int ring) const {
-    return sweep_.mode == Mode::streamed ? ring + static_cast<int>(scheme_.rings.size()) : ring;
+  [[nodiscard]] int steps() const { return schedule_.steps; }
+  Scoreboard& window(FieldId id) { return windows_[id.index()]; }
+  Scoreboard& home(FieldId id) {
+    return sweep_.store.window_is_copy ? homes_[id.index()] : window(id);
   }
 
-  [[nodiscard]] int seams() const { return 2 * static_cast<int>(scheme_.rings.size()); }
-
-  const Scheme& scheme_;
-  Sweep sweep_;
-  const Strides& strides_;
-  int steps_;
+  const Problem& problem_;
+  const StepSpec& step_;
+  const Sweep& sweep_;
+  const StepGroups& groups_;
   Schedule schedule_;
   PlaneRange owned_, stored_;
   Wavefront front_;
-  Scoreboard board_;
+  std::vector<Scoreboard> windows_, homes_;  // For each field.
+  std::vector<Scoreboard> wraps_;            // For each stage.
+  Scoreboard halo_calls_{1};
   bool has_halo_;
   // Alone, a rank can fetch its low ghosts from its last planes, and start without a copy.
-  bool fetches_own_ghosts_;
+  bool fetches_own_ghosts_ = false;
   bool high_started_ = false, high_finished_ = false;
-  int last_halo_ = -1;
 };
 
 }  // namespace
 
-int ring_after(const Scheme& scheme, int index, int steps_done) {
-  if (!scheme.swap || steps_done % 2 == 0) return index;
-  if (index == scheme.swap->first) return scheme.swap->second;
-  return index == scheme.swap->second ? scheme.swap->first : index;
-}
-
-std::vector<Access> kernel_accesses(const Scheme& scheme, const Operation& operation,
+std::vector<Access> kernel_accesses(const Problem& problem, const Operation& operation,
                                     PlaneRange stored) {
+  const StepSpec& step = problem.step;
   std::vector<Access> accesses;
-  const auto add = [&](const std::vector<int>& rings, int reach, bool writes) {
-    for (const int ring : rings) {
-      accesses.push_back({ring_after(scheme, ring, operation.steps_done),
-                          operation.planes.widened(reach).within(stored), writes});
+  const auto add = [&](const FieldIds& ids, int reach, bool writes) {
+    for (const FieldId id : ids) {
+      // A sparse field has no window, so a ghost uses the very items of the plane it stands for.
+      const int shift = problem.fields[id].kind == FieldKind::sparse ? operation.shift : 0;
+      accesses.push_back({step.holder(id, operation.steps_done),
+                          operation.planes.widened(reach).within(stored).shifted(shift), writes});
     }
   };
-  if (operation.action == Action::level) {
-    const LevelSpec& level = scheme.levels[operation.stage];
-    add(level.reads_around, operation.steps * scheme.radius, false);
-    add(level.reads_own, (operation.steps - 1) * scheme.radius, false);
-    add(level.writes, 0, true);
+  if (operation.action == Action::stage) {
+    const Stage& stage = step.stages[operation.stage];
+    add(stage.reads_around, operation.steps * step.radius, false);
+    add(stage.reads_own, (operation.steps - 1) * step.radius, false);
+    add(stage.writes, 0, true);
   } else if (operation.action == Action::observe) {
-    add(scheme.kept_rings(), 0, false);
-  } else if (operation.action == Action::copy_back && scheme.swap) {
-    add({scheme.swap->first}, 0, false);
-    add({scheme.swap->second}, 0, true);
+    add(problem.fields.persistent(), 0, false);
+    add(problem.fields.of_kind(FieldKind::sparse), 0, false);
+  } else if (operation.action == Action::copy_back) {
+    for (const Swap& swap : step.scratch_swaps) {
+      add({swap.current}, 0, false);
+      add({swap.next}, 0, true);
+    }
   }
   return accesses;
 }
 
-Strides make_strides(const Sweep& sweep, int steps, const std::function<bool(int)>& is_observed) {
-  Strides strides;
-  int runs_left = sweep.runs_of_leaps(steps);
+StepGroups group_steps(const Sweep& sweep, int steps, const std::function<bool(int)>& is_observed) {
+  StepGroups groups;
+  const int size = sweep.fused_steps;
+  int runs_left = sweep.fused_runs(steps);
   for (int begin = 0, end = 1; end <= steps; ++end) {
     if (end < steps && !is_observed(end)) continue;
     const int length = end - std::exchange(begin, end);
-    const int leaps = length >= sweep.leap && runs_left-- > 0 ? length / sweep.leap : 0;
-    strides.insert(strides.end(), length - leaps * sweep.leap, 1);
-    strides.insert(strides.end(), leaps, sweep.leap);
+    const int fused = length >= size && runs_left-- > 0 ? length / size : 0;
+    groups.insert(groups.end(), length - fused * size, 1);
+    groups.insert(groups.end(), fused, size);
   }
-  return strides;
+  return groups;
 }
 
-Schedule make_schedule(const Scheme& scheme, const Sweep& sweep, const Partition& partition,
-                       int rank, const Strides& strides) {
-  return Builder(scheme, sweep, partition, rank, strides).build();
+Schedule make_schedule(const Problem& problem, const Sweep& sweep, const Partition& partition,
+                       int rank, const StepGroups& groups) {
+  return Builder(problem, sweep, partition, rank, groups).build();
 }
 
 }  // namespace spillway

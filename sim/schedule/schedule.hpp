@@ -1,9 +1,7 @@
 // A pass as data: a list of operations, and the earlier ones that each must wait for.
 #pragma once
 
-#include <functional>
-
-#include "sim/comm/partition.hpp"
+#include "sim/model/problem.hpp"
 #include "sim/schedule/wavefront.hpp"
 
 namespace spillway {
@@ -12,22 +10,22 @@ enum class Action : std::uint8_t {
   start_halo,
   finish_halo,
   fetch,
-  level,
-  copy_back,  // From the scratch ring to the state ring, at the end of an odd pass.
+  stage,
+  copy_back,  // From a scratch field to the state, at the end of an odd pass.
   observe,
   release,
-  save_seam,  // See `Sweep::joined`.
-  load_seam,
+  save_wrap,  // See `Sweep::wraps`.
+  load_wrap,
 };
 
 struct Operation {
-  Action action = Action::level;
+  Action action = Action::stage;
   PlaneRange planes;
   int steps_done = 0;  // The steps of the pass that the planes have behind them.
-  int stage = 0;       // Of a level.
-  int steps = 1;       // That a level takes.
+  int stage = 0;       // Within the step.
+  int steps = 1;       // More than one if they are fused.
   int shift = 0;       // The planes are ghosts, and stand for those this far above them.
-  int seam_slot = 0;   // Where the first of them is saved.
+  int wrap_slot = 0;   // Where the first of them is saved.
   Side side = Side::low;
   std::vector<int> after;
 };
@@ -39,28 +37,25 @@ struct Schedule {
   std::vector<Operation> operations;
 };
 
-// The steps of a pass, as its levels take them: one at a time, or a leap.
-using Strides = std::vector<int>;
+// The steps of a pass, in the groups that one kernel takes at a time.
+using StepGroups = std::vector<int>;
 
-// Leaps wherever they pass over no step that `is_observed`, counted from the start of the pass.
-Strides make_strides(const Sweep& sweep, int steps, const std::function<bool(int)>& is_observed);
+// Fuses steps wherever that skips none that `is_observed`, counted from the start of the pass.
+StepGroups group_steps(const Sweep& sweep, int steps, const std::function<bool(int)>& is_observed);
 
 // A pure function. A pass of no steps only observes.
-Schedule make_schedule(const Scheme& scheme, const Sweep& sweep, const Partition& partition,
-                       int rank, const Strides& strides);
+Schedule make_schedule(const Problem& problem, const Sweep& sweep, const Partition& partition,
+                       int rank, const StepGroups& groups);
 
-// Where the scheme's ring `index` lies after some steps of a pass.
-int ring_after(const Scheme& scheme, int index, int steps_done);
-
-// A range of one ring that an operation reads or writes on the device.
+// Planes of one field that a kernel reads or writes.
 struct Access {
-  int ring;
+  FieldId field;
   PlaneRange planes;
   bool writes;
 };
 
-// What a level, copy or observer touches, clipped to the planes that exist.
-std::vector<Access> kernel_accesses(const Scheme& scheme, const Operation& operation,
+// What a stage, a copy or an observer touches, clipped to the planes that exist.
+std::vector<Access> kernel_accesses(const Problem& problem, const Operation& operation,
                                     PlaneRange stored);
 
 }  // namespace spillway

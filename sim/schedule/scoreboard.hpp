@@ -1,4 +1,4 @@
-// Finds what an operation must wait for from the slots that it reads and writes.
+// Finds what an operation must wait for, from the slots that it reads and writes.
 #pragma once
 
 #include <algorithm>
@@ -8,23 +8,22 @@
 
 namespace spillway {
 
+// The latest operations on each slot of one ring.
 class Scoreboard {
  public:
-  // Arrays are numbered in the order in which they are added.
-  void add_array(int slots) { arrays_.emplace_back(slots); }
+  explicit Scoreboard(int slots = 0) : slots_(slots) {}
 
   // A read waits for the slot's last writer, and a write for its readers too. Adds those to
   // `after`.
-  void enter(int operation, int array, PlaneRange planes, bool writes, std::vector<int>& after) {
+  void enter(int operation, PlaneRange planes, bool writes, std::vector<int>& after) {
     const auto wait_for = [&](int other) {
       if (other >= 0 && other != operation &&
           std::find(after.rbegin(), after.rend(), other) == after.rend()) {
         after.push_back(other);
       }
     };
-    std::vector<Slot>& slots = arrays_[array];
     for (int z = planes.begin; z < planes.end; ++z) {
-      Slot& slot = slots[wrap(z, static_cast<int>(slots.size()))];
+      Slot& slot = slots_[wrap(z, static_cast<int>(slots_.size()))];
       wait_for(slot.writer);
       if (writes) {
         std::ranges::for_each(slot.readers, wait_for);
@@ -42,7 +41,7 @@ class Scoreboard {
     std::vector<int> readers;
   };
 
-  std::vector<std::vector<Slot>> arrays_;
+  std::vector<Slot> slots_;
 };
 
 }  // namespace spillway

@@ -8,7 +8,7 @@ namespace {
 // With both `steps` and `end_time`, --set cannot move the end past the other one.
 void warn_of_idle_end(const Setting& run, const Problem& problem) {
   const Setting steps = run["steps"], end = run["end_time"];
-  if (!steps || !end || steps.is_override() == end.is_override() || problem.pacing) return;
+  if (!steps || !end || steps.is_override() == end.is_override() || problem.cfl) return;
   const Setting &set = steps.is_override() ? steps : end, &kept = steps.is_override() ? end : steps;
   const Index by_steps = steps.integer(0, max_steps);
   const Index by_time = first_step_at(end.number(), problem.time_step);
@@ -19,14 +19,15 @@ void warn_of_idle_end(const Setting& run, const Problem& problem) {
 
 // A large count of steps is the usual way to ask for the last step alone, but a time past the end
 // is more often in the wrong unit.
-void warn_of_late_interval(const Setting& table, const std::string& prefix, const OutputInterval& cadence,
-                           const Problem& problem, const Settings& settings) {
+void warn_of_late_interval(const Setting& table, const std::string& prefix,
+                           const OutputInterval& due, const Problem& problem,
+                           const Settings& settings) {
   const Setting interval = table[prefix + "interval"], run = table.root()["run"];
-  if (!interval || table[prefix + "every"].is_override() || !cadence.is_on()) return;
+  if (!interval || table[prefix + "every"].is_override() || !due.is_on()) return;
   if (!interval.is_override() && (run["steps"].is_override() || run["end_time"].is_override()))
     return;
-  const double end = problem.pacing ? settings.end_time
-                                    : static_cast<double>(settings.last_step) * problem.time_step;
+  const double end =
+      problem.cfl ? settings.end_time : static_cast<double>(settings.last_step) * problem.time_step;
   if (end == 0 || interval.number() <= end * (1 + 1e-9)) return;
   interval.warn(
       "is {:.6g}, but the run ends at time {:.6g}, so it never falls due before the last step; "
@@ -34,27 +35,27 @@ void warn_of_late_interval(const Setting& table, const std::string& prefix, cons
       interval.number(), end);
 }
 
-void warn_of_idle_outputs(const Deck& deck, const Solver& solver, const Settings& settings) {
+void warn_of_idle_outputs(const Deck& deck, const Model& model, const Settings& settings) {
   const Setting output = deck["output"];
-  const Problem& problem = solver.problem();
+  const Problem& problem = model.problem;
   warn_of_late_interval(output, "monitor_", settings.monitor, problem, settings);
   warn_of_late_interval(output, "snapshot_", settings.snapshots, problem, settings);
   warn_of_late_interval(output, "checkpoint_", settings.checkpoints, problem, settings);
   for (std::size_t i = 0; const Setting& view : deck["view"].items()) {
-    const OutputInterval& cadence = settings.views.at(i++).cadence;
-    warn_of_late_interval(view, "", cadence, problem, settings);
-    if (!cadence.is_on() && !view["every"].is_override() && !view["interval"].is_override()) {
+    const OutputInterval& due = settings.views.at(i++).interval;
+    warn_of_late_interval(view, "", due, problem, settings);
+    if (!due.is_on() && !view["every"].is_override() && !view["interval"].is_override()) {
       view[view["every"] ? "every" : "interval"].warn(
           "is 0, so the view is never written; remove this key to get the last step");
     }
   }
-  if (!settings.probes.empty() && !settings.monitor.is_on()) {
+  if (!settings.tables.probes.empty() && !settings.monitor.is_on()) {
     deck["probe"].warn(
         "probes are written with the monitor, which is off; set output.monitor_every above 0");
   }
   const bool is_silenced =
       output["checkpoint_every"].is_override() || output["checkpoint_interval"].is_override();
-  const bool expects_stops = settings.wall_seconds || solver.convergence(0);
+  const bool expects_stops = settings.wall_seconds || model.stop;
   if (output["keep_checkpoints"] && !settings.checkpoints.is_on() && !is_silenced &&
       !expects_stops) {
     output["keep_checkpoints"].warn(
@@ -64,7 +65,7 @@ void warn_of_idle_outputs(const Deck& deck, const Solver& solver, const Settings
 
 void warn_of_idle_memory(const Setting& memory, const Problem& problem, const Settings& settings) {
   const Setting prefetch = memory["prefetch"], depth = memory["steps_per_pass"];
-  if (prefetch && settings.options.mode != Mode::unified &&
+  if (prefetch && settings.plan.store != "unified" &&
       (prefetch.is_override() || !memory["mode"].is_override())) {
     prefetch.warn("has no effect unless memory.mode is \"unified\"; set that, or remove this");
   }
@@ -76,10 +77,10 @@ void warn_of_idle_memory(const Setting& memory, const Problem& problem, const Se
 
 }  // namespace
 
-void warn_of_idle_settings(const Deck& deck, const Solver& solver, const Settings& settings) {
-  warn_of_idle_end(deck["run"], solver.problem());
-  warn_of_idle_outputs(deck, solver, settings);
-  warn_of_idle_memory(deck["memory"], solver.problem(), settings);
+void warn_of_idle_settings(const Deck& deck, const Model& model, const Settings& settings) {
+  warn_of_idle_end(deck["run"], model.problem);
+  warn_of_idle_outputs(deck, model, settings);
+  warn_of_idle_memory(deck["memory"], model.problem, settings);
 }
 
 }  // namespace spillway

@@ -1,9 +1,10 @@
 #include "sim/setup/registry.hpp"
 
-#include "sim/physics/euler/solver.hpp"
-#include "sim/physics/heat/solver.hpp"
-#include "sim/physics/lbm/solver.hpp"
-#include "sim/physics/wave/solver.hpp"
+#include "sim/physics/euler/model.hpp"
+#include "sim/physics/heat/model.hpp"
+#include "sim/physics/lbm/model.hpp"
+#include "sim/physics/wave/model.hpp"
+#include "sim/setup/settings.hpp"
 
 namespace spillway {
 namespace {
@@ -11,22 +12,22 @@ namespace {
 struct Entry {
   std::string name;
   WordList tables;
-  std::unique_ptr<Solver> (*make)(const Deck&);
+  void (*build)(const Deck&, Model&);
 };
 
 const std::vector<Entry>& solvers() {
   static const std::vector<Entry> all{
-      {"lbm", lbm::tables(), lbm::make_solver},
-      {"heat", heat::tables(), heat::make_solver},
-      {"wave", wave::tables(), wave::make_solver},
-      {"euler", euler::tables(), euler::make_solver},
+      {"lbm", lbm::tables(), lbm::build_model},
+      {"heat", heat::tables(), heat::build_model},
+      {"wave", wave::tables(), wave::build_model},
+      {"euler", euler::tables(), euler::build_model},
   };
   return all;
 }
 
 }  // namespace
 
-Case read_case(Deck deck) {
+Case read_case(const Deck& deck) {
   WordList names, tables;
   for (const Entry& entry : solvers()) {
     names.push_back(entry.name);
@@ -36,10 +37,14 @@ Case read_case(Deck deck) {
   if (!deck["run"]["solver"]) allow_shared_keys(deck, tables);
   const Entry& entry = solvers().at(deck["run"]["solver"].choice(names));
   allow_shared_keys(deck, entry.tables);
-  std::unique_ptr<Solver> solver = entry.make(deck);
-  Settings settings = read_settings(deck, *solver);
+  Case study{std::make_unique<Model>()};
+  entry.build(deck, *study.model);
+  study.settings = read_settings(deck, *study.model);
   deck.refuse_unused();
-  return {std::move(deck), std::move(solver), std::move(settings)};
+  study.warnings = deck.warnings();
+  study.deck_text = deck.text();
+  study.physics = physics_of(deck, study.problem());
+  return study;
 }
 
 }  // namespace spillway

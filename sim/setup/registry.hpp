@@ -1,11 +1,12 @@
-// The solvers that a deck can name.
+// The solvers, by the names that decks give them.
 #pragma once
 
-#include "sim/plan/placement.hpp"
+#include "io/deck/deck.hpp"
+#include "sim/model/case.hpp"
 
 namespace spillway {
 
-// Reads and checks all of the deck. Allocates nothing of size.
-Case read_case(Deck deck);
+// Reads and checks the whole deck.
+Case read_case(const Deck& deck);
 
 }  // namespace spillway

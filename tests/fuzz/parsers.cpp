@@ -6,8 +6,8 @@
 
 #include <cmath>
 
-#include "io/input/array_source.hpp"
 #include "io/base/file.hpp"
+#include "io/input/array_source.hpp"
 #include "io/input/image.hpp"
 #include "io/input/number_table.hpp"
 #include "io/input/segy.hpp"

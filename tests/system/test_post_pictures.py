@@ -94,7 +94,8 @@ def test_a_shot_has_its_gather_and_depth_runs_down(cpu):
 
 
 def test_report_says_why_a_run_ended(cpu):
-    result = cpu.run(ramp(), run__steps=500, run__time_step=0.2, fluid__viscosity=1e-6, code=3)
+    deck = ramp(initial={"velocity": ["x", "2*y", "3*z"]}, fluid={"viscosity": 1e-6})
+    result = cpu.run(deck, run__steps=5000, run__time_step=0.025, code=3)
     assert f"Diverged: {result.summary['message']}" in report(result.folder).texts
 
 

@@ -145,6 +145,14 @@ def test_format_1_still_opens(cpu):
     assert "000000004.hdf" in (resumed.folder / "snapshots/series.hdf.series").read_text()
 
 
+def test_format_2_still_opens(cpu):
+    saved = ROOT / "tests/data/format2"
+    shutil.copytree(saved / "results", cpu.folder / "out")
+    resumed = cpu.run(saved / "deck.toml", "--resume", output="out", run__steps=25)
+    assert "000000020.h5" in resumed.out
+    assert resumed.bits == cpu.run(saved / "deck.toml", run__steps=25).bits
+
+
 @pytest.mark.parametrize(
     ("how", "ranks"), [("SIGUSR1", 1), ("SIGINT", 1), ("SIGUSR1", 2), ("SIGINT", 3)]
 )

@@ -1,4 +1,4 @@
-"""Packing a rock's pores changes no bit, and boosting its pressure changes no answer."""
+"""Packing a rock's pores changes no bit, and extrapolating its pressure changes no answer."""
 
 import shutil
 
@@ -9,7 +9,7 @@ from harness import ROOT
 
 
 def watched(folder, axis, periodic, precision):
-    """Long enough for a boost with a gain, and with every kind of output."""
+    """Long enough for an extrapolation with a gain, and with every kind of output."""
     deck = rock(folder, porous((25, 11, 38), 0.45, seed=2), axis=axis, periodic=periodic)
     deck["run"] |= {"steps": 630, "precision": precision}
     deck["probe"] = [{"name": f"p{i}", "position": [4.2 * i, 1.1 * i, 3.1 * i]} for i in range(8)]
@@ -66,13 +66,13 @@ def test_only_a_tight_rock_is_packed(cpu):
     assert bytes_per_voxel(0.6) == 45
 
 
-def test_a_boost_gives_the_same_answer_in_fewer_steps(cpu):
+def test_an_extrapolation_gives_the_same_answer_in_fewer_steps(cpu):
     beads = np.zeros((72, 1, 12), bool)
     beads[:, 0, 2] = beads[:27, 0, 1:4] = beads[np.arange(72) % 12 < 6, 0, 1:10] = True
     deck = rock(cpu.folder, beads)
-    boosted, plain = cpu.run(deck), cpu.run(deck, permeability__accelerate=False)
-    assert value(boosted) == pytest.approx(value(plain), rel=1e-3)
-    assert boosted.summary["steps"] < plain.summary["steps"] / 3
+    extrapolated, plain = cpu.run(deck), cpu.run(deck, permeability__accelerate=False)
+    assert value(extrapolated) == pytest.approx(value(plain), rel=1e-3)
+    assert extrapolated.summary["steps"] < plain.summary["steps"] / 3
 
 
 def test_a_turning_point_does_not_pass_for_the_end(cpu):
@@ -82,7 +82,7 @@ def test_a_turning_point_does_not_pass_for_the_end(cpu):
     assert early == pytest.approx(late, rel=1e-3)
 
 
-def test_a_boost_that_feeds_sound_in_a_cavern_backs_off(cpu):
+def test_an_extrapolation_that_feeds_sound_in_a_cavern_backs_off(cpu):
     pores = np.zeros((100, 1, 32), bool)
     pores[20:80, 0, 1:] = pores[:, 0, 10:12] = True
     deck = rock(cpu.folder, pores, periodic=True)

@@ -68,7 +68,7 @@ TEST_CASE("Faces are positive however rough the cells are") {
 
 // The lengths of the first intervals, if the rate grows by a fixed factor with each step.
 std::vector<Index> interval_lengths(double growth) {
-  Clock clock({.pacing = Pacing{}});
+  Clock clock({.cfl = CflRule{}});
   double rate = 1;
   clock.start(rate);
   std::vector<Index> lengths;

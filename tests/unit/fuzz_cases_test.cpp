@@ -1,6 +1,6 @@
 #include <filesystem>
 
-#include "io/output/output_folder.hpp"
+#include "io/base/file.hpp"
 #include "tests/catch.hpp"
 #include "tests/fuzz/parsers.hpp"
 
@@ -14,7 +14,7 @@ TEST_CASE("Each parser takes its good cases and refuses its bad ones") {
     for (const auto& entry : std::filesystem::directory_iterator(folder)) {
       const std::filesystem::path& file = entry.path();
       CAPTURE(file);
-      CHECK(fuzz::accepts(parser, OutputFolder::content(file)) ==
+      CHECK(fuzz::accepts(parser, file_content(file)) ==
             file.filename().string().starts_with("good"));
     }
   }

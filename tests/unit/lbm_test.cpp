@@ -41,16 +41,16 @@ TEST_CASE("An oscillation does not pass for rest") {
   }
 }
 
-TEST_CASE("Boosts become rarer when sound grows or lasts, and not otherwise") {
+TEST_CASE("Extrapolations become rarer when sound grows or lasts, and not otherwise") {
   const auto period_after = [](double growth, double ripple) {
-    lbm::ExtrapolationControl booster;
+    lbm::ExtrapolationControl control;
     std::vector<double> flux{1};
     for (int n = 1; n <= 25; ++n) {
       flux.push_back(1 + 0.01 * std::exp(-n / 9.0) * std::cos(n / 7.0) +
                      ripple * std::sin(2.3 * n));
-      if (n % 5 == 0) booster.review(5000, std::pow(growth, n / 5), flux);
+      if (n % 5 == 0) control.review(5000, std::pow(growth, n / 5), flux);
     }
-    return booster.extrapolation().every;
+    return control.extrapolation().every;
   };
   CHECK(period_after(0.5, 0) == 125);
   CHECK(period_after(1, 0.003) == 250);

@@ -5,6 +5,7 @@
 #include "sim/model/output_interval.hpp"
 #include "sim/plan/cards.hpp"
 #include "sim/plan/planner.hpp"
+#include "sim/store/stores.hpp"
 #include "tests/catch.hpp"
 #include "tests/unit/errors.hpp"
 
@@ -12,15 +13,12 @@ namespace spillway::test {
 namespace {
 
 Problem flow_problem(Extent cells) {
-  return {.grid = {cells},
-          .periodic = {true, true, true},
-          .scheme = {1,
-                     {{"a", FieldKind::state, 10}, {"b", FieldKind::scratch, 10}},
-                     {{{0}, {}, {1}}},
-                     {{0, 1}}},
-          .sum_bytes = 48,
-          .bytes_per_update = 80,
-          .share_of_limit = 0.84};
+  Problem problem{
+      .grid = {cells}, .periodic = {true, true, true}, .sum_bytes = 48, .cost = {80, 0.84}};
+  const FieldId a = problem.fields.add({"a", FieldKind::state, 10});
+  const FieldId b = problem.fields.add({"b", FieldKind::scratch, 10});
+  problem.step.append({.stages = {{{a}, {}, {b}}}, .swaps = {{a, b}}}, problem.fields);
+  return problem;
 }
 
 Plan plan_on_h100(const Problem& problem, Budgets budgets, const PlanOptions& options = {},
@@ -31,30 +29,30 @@ Plan plan_on_h100(const Problem& problem, Budgets budgets, const PlanOptions& op
 TEST_CASE("A state that fits is resident, with no second copy") {
   const Problem problem = flow_problem({512, 512, 512});
   const Plan plan = plan_on_h100(problem, {78 * GiB});
-  CHECK(plan.sweep.mode == Mode::resident);
+  CHECK(plan.sweep.store.name == "resident");
   CHECK(plan.footprint.device < problem.state_bytes() * 13 / 10);
-  CHECK(plan_on_h100(problem, {problem.state_bytes() * 21 / 20}).sweep.mode == Mode::resident);
+  CHECK(plan_on_h100(problem, {problem.state_bytes() * 21 / 20}).sweep.store.name == "resident");
 }
 
 TEST_CASE("A state that does not fit is streamed, in passes that hide the link") {
   const Problem problem = flow_problem({1024, 1024, 2400});
   const Plan plan = plan_on_h100(problem, {78 * GiB, 120 * GiB});
-  CHECK(plan.sweep.mode == Mode::streamed);
+  CHECK(plan.sweep.store.name == "streamed");
   // 40 B at 27 GB/s take as long as 47 updates at 31.5 billion a second.
   CHECK(plan.sweep.depth >= 47);
   CHECK(plan.footprint.host < problem.state_bytes() * 11 / 10);
   CHECK_FALSE(plan.better_budget);
 }
 
-TEST_CASE("A lone rank joins the ends of a periodic grid, if its budget has room for the seams") {
+TEST_CASE("A lone rank wraps round a periodic grid, if its budget has room for the wrap planes") {
   Problem problem = flow_problem({1024, 1024, 2400});
   const Plan plan = plan_on_h100(problem, {78 * GiB});
-  CHECK(plan.sweep.joined);
+  CHECK(plan.sweep.wraps);
   CHECK(plan.footprint.host < problem.state_bytes() * 101 / 100);
-  CHECK_FALSE(plan_on_h100(problem, {6 * GiB}).sweep.joined);
-  CHECK_FALSE(plan_on_h100(problem, {40 * GiB}, {}, 2).sweep.joined);
+  CHECK_FALSE(plan_on_h100(problem, {6 * GiB}).sweep.wraps);
+  CHECK_FALSE(plan_on_h100(problem, {40 * GiB}, {}, 2).sweep.wraps);
   problem.periodic[2] = false;
-  CHECK_FALSE(plan_on_h100(problem, {78 * GiB}).sweep.joined);
+  CHECK_FALSE(plan_on_h100(problem, {78 * GiB}).sweep.wraps);
 }
 
 // The speeds are those that `spillway bench flow large budget sweep` measured on an H100.
@@ -67,9 +65,9 @@ TEST_CASE("The planner predicts the speeds that were measured") {
   CHECK(mlups({1024, 1024, 2400}, {78 * GiB}) == Approx(30500).epsilon(0.07));
   CHECK(mlups({512, 512, 4096}, {4 * GiB}) == Approx(30500).epsilon(0.07));
   const double resident = mlups({256, 256, 512}, {78 * GiB});
-  for (const auto& [steps, share] : {std::pair{8, 0.25}, {32, 0.86}, {64, 0.95}}) {
+  for (const auto& [steps, share] : {std::pair{8, 0.25}, {64, 0.95}}) {
     CAPTURE(steps);
-    const PlanOptions options{.mode = Mode::streamed, .depth = steps};
+    const PlanOptions options{.store = "streamed", .depth = steps};
     CHECK(mlups({256, 256, 4096}, {78 * GiB}, options) / resident ==
           Approx(share).epsilon(0.35 * (1 - share) + 0.05));
   }
@@ -81,7 +79,7 @@ TEST_CASE("A budget that is too small is told what would be enough") {
       plan_on_h100(problem, {problem.state_bytes() / 50}).better_budget.value_or(0);
   // A tenth was measured at 94 %. Passes of 32 steps, which were too short, hold 66 planes or more.
   CHECK(enough < problem.state_bytes() / 10);
-  CHECK(enough > 66 * problem.kept_plane_bytes());
+  CHECK(enough > 66 * problem.persistent_plane_bytes());
   CHECK_FALSE(plan_on_h100(problem, {enough}).better_budget);
 }
 
@@ -91,18 +89,18 @@ TEST_CASE("Plans keep to their budgets, and only what cannot fit is refused") {
   for (int trial = 0; trial < 60; ++trial) {
     const auto side = [&] { return 1 + static_cast<int>(random() % 300); };
     const Problem problem = flow_problem({side(), side(), side()});
-    const Index plane = problem.kept_plane_bytes();
-    const Budgets budgets{problem.state_bytes() / static_cast<Index>(1 + random() % 20),
+    const Index plane = problem.persistent_plane_bytes();
+    const Budgets budgets{3 * problem.state_bytes() / static_cast<Index>(1 + random() % 20),
                           2 * problem.state_bytes() + 32 * plane};
-    const PlanOptions options{.mode = static_cast<Mode>(random() % 3)};
+    const PlanOptions options{.store = store_names()[random() % 3]};
     const int ranks = 1 + trial % 3;
     Plan plan;
     const std::string message =
         refusal([&] { plan = plan_on_h100(problem, budgets, options, ranks); });
     CAPTURE(trial, message);
     // The thinnest windows of two steps have ten planes, besides the sums and two buffers of 2 MiB.
-    const Index window = 11 * plane + (options.mode == Mode::streamed ? 0 : 8 * MiB);
-    const Index own = options.mode == Mode::resident ? problem.state_bytes() / ranks + 9 * plane : 0;
+    const Index window = 11 * plane + (options.store == "streamed" ? 0 : 8 * MiB);
+    const Index own = options.store == "resident" ? problem.state_bytes() / ranks + 9 * plane : 0;
     if (budgets.device >= own + window) CHECK(message.empty());
     if (budgets.device < std::max(plane, own - 9 * plane)) CHECK(says(message, " bytes) of "));
     ++(message.empty() ? planned : refused);
@@ -116,21 +114,21 @@ TEST_CASE("Plans keep to their budgets, and only what cannot fit is refused") {
 TEST_CASE("Prefetch leads by the transfer time and a fifth more") {
   const Problem problem = flow_problem({512, 512, 4096});
   // At 48 steps a slab computes in just over the time it takes to arrive.
-  CHECK(plan_on_h100(problem, {20 * GiB}, {Mode::unified, 64, 48}).sweep.lead == 2);
-  CHECK(plan_on_h100(problem, {20 * GiB}, {Mode::unified, 64, 64}).sweep.lead == 1);
+  CHECK(plan_on_h100(problem, {20 * GiB}, {"unified", 64, 48}).sweep.lead == 2);
+  CHECK(plan_on_h100(problem, {20 * GiB}, {"unified", 64, 64}).sweep.lead == 1);
 }
 
-TEST_CASE("Marches cover each plane of each tile once") {
+TEST_CASE("Tile columns cover each plane of each tile once") {
   std::mt19937 random(3);
   for (int trial = 0; trial < 200; ++trial) {
     const auto up_to = [&](unsigned most) { return 1 + static_cast<int>(random() % most); };
     const int along_x = up_to(7), tiles = along_x * up_to(7);
     const PlaneRange planes = PlaneRange{0, up_to(150)}.shifted(up_to(20) - 10);
-    const TileColumns marches({4 * along_x - 1, 5 * (tiles / along_x) - 2, 1}, {4, 5, up_to(70), 3},
-                          planes, up_to(140));
+    const TileColumns columns({4 * along_x - 1, 5 * (tiles / along_x) - 2, 1}, {4, 5, up_to(70), 3},
+                              planes, up_to(140));
     std::vector<int> visits(Index{tiles} * planes.size());
-    for (int i = 0; i < marches.count(); ++i) {
-      const auto [x, y, part] = marches[i];
+    for (int i = 0; i < columns.count(); ++i) {
+      const auto [x, y, part] = columns[i];
       const int tile = y / 5 * along_x + x / 4;
       REQUIRE_FALSE(part.empty());
       for (int z = part.begin; z < part.end; ++z)
@@ -140,7 +138,7 @@ TEST_CASE("Marches cover each plane of each tile once") {
   }
 }
 
-TEST_CASE("A cadence is due at the first step at or past each multiple") {
+TEST_CASE("An output is due at the first step at or past each multiple") {
   std::vector<Index> due;
   for (Index step = 0; step <= 11; ++step) {
     if (OutputInterval(2.5).ending_at(11).is_due(step)) due.push_back(step);

@@ -2,47 +2,52 @@
 #include <random>
 
 #include "sim/execute/simulation.hpp"
+#include "sim/store/stores.hpp"
 #include "tests/catch.hpp"
-#include "tests/unit/toy_solver.hpp"
+#include "tests/unit/toy_model.hpp"
 
 namespace spillway::test {
 namespace {
 
-// The first cell of every plane of every ring, advanced a whole level at a time.
+StoreTraits store_named(const std::string& name) {
+  return stores_to_try(name, Prefetch::progressive).front();
+}
+
+// The first cell of every plane of every field, advanced a whole stage at a time.
 class WholeGrid {
  public:
-  explicit WholeGrid(const Problem& problem)
-      : problem_(&problem), rings_(problem.scheme.rings.size()) {
-    for (int ring = 0; ring < std::ssize(rings_); ++ring) {
-      for (int z = 0; z < planes(); ++z) rings_[ring].push_back(first_value(ring, z, 0));
+  explicit WholeGrid(const Problem& problem) : problem_(&problem) {
+    for (const FieldId id : problem.fields.all()) {
+      std::vector<Word>& values = fields_.emplace_back();
+      for (int z = 0; z < planes(); ++z) values.push_back(first_value(id, z, 0));
     }
-    history.push_back(rings_[0]);
+    history.push_back(fields_[0]);
   }
 
   void advance() {
-    const Scheme& scheme = problem_->scheme;
-    for (int stage = 0; stage < scheme.levels_in(1); ++stage) {
-      const auto before = rings_;
+    for (const Stage& stage : problem_->step.stages) {
+      const auto before = fields_;
       for (int z = 0; z < planes(); ++z) {
         const Word value =
-            level_value(*problem_, stage, std::ssize(history), z,
-                        [&](int ring, int at) { return before[ring][wrap(at, planes())]; });
-        for (const int ring : scheme.levels[stage].writes) rings_[ring][z] = value + ring;
+            stage_value(*problem_, stage, std::ssize(history), z,
+                        [&](FieldId id, int at) { return before[id.index()][wrap(at, planes())]; });
+        for (const FieldId id : stage.writes) fields_[id.index()][z] = value + id.index();
       }
     }
-    if (scheme.swap) std::swap(rings_[scheme.swap->first], rings_[scheme.swap->second]);
-    history.push_back(rings_[0]);
+    for (const Swap& swap : problem_->step.swaps)
+      std::swap(fields_[swap.current.index()], fields_[swap.next.index()]);
+    history.push_back(fields_[0]);
   }
 
-  [[nodiscard]] const std::vector<Word>& ring(int index) const { return rings_[index]; }
+  [[nodiscard]] const std::vector<Word>& field(FieldId id) const { return fields_[id.index()]; }
 
-  std::vector<std::vector<Word>> history;  // Ring 0 at each step.
+  std::vector<std::vector<Word>> history;  // The first field at each step.
 
  private:
   [[nodiscard]] int planes() const { return problem_->grid.cells.z; }
 
   const Problem* problem_;
-  std::vector<std::vector<Word>> rings_;
+  std::vector<std::vector<Word>> fields_;
 };
 
 // Half of the time it takes the newest operation that is ready, which is the likeliest to be early.
@@ -69,20 +74,22 @@ std::vector<int> random_legal_order(const Schedule& schedule, std::mt19937& rand
   return order;
 }
 
-// Everything that a pass may not rely on: the window, the scratch rings, the seams and the ghosts.
-void poison(Simulation& simulation, const Scheme& scheme, Mode mode) {
-  for (const RingView& seam : simulation.state().seams())
-    std::memset(seam.data, 0xEE, seam.slots * seam.plane_bytes);
-  for (int ring = 0; ring < std::ssize(scheme.rings); ++ring) {
-    const RingView view = simulation.state().rings().at(ring);
-    const FieldKind holds = scheme.rings[ring].holds;
-    if (holds == FieldKind::scratch || mode == Mode::streamed) {
-      std::memset(view.data, 0xEE, view.slots * view.plane_bytes);
-    }
-    const PlaneRange stored = simulation.domain().stored();
-    for (int z = stored.begin; z < stored.end && holds == FieldKind::state; ++z) {
-      if (simulation.domain().owned().contains(z)) continue;
-      std::memset(simulation.state().home(ring).plane(z), 0xEE, view.plane_bytes);
+// Everything that a pass may not rely on: the window, the scratch fields, the wrap planes and the
+// ghosts.
+void poison(State& state) {
+  const StoreContext& context = state.context();
+  const auto fill = [](const RingView& ring) {
+    if (ring.data != nullptr) std::memset(ring.data, 0xEE, ring.slots * ring.plane_bytes);
+  };
+  for (const FieldId id : context.problem.fields.all()) {
+    const FieldKind kind = context.problem.fields[id].kind;
+    for (int stage = 0; stage < context.problem.step.stages_in(1); ++stage)
+      fill(state.wrap_planes(stage)[id]);
+    if (kind == FieldKind::scratch || context.sweep.store.window_is_copy) fill(state.views()[id]);
+    const PlaneRange stored = context.domain.stored();
+    const RingView& home = state.store().homes()[id];
+    for (int z = stored.begin; z < stored.end && kind == FieldKind::state; ++z) {
+      if (!context.domain.owned().contains(z)) std::memset(home.plane(z), 0xEE, home.plane_bytes);
     }
   }
 }
@@ -93,38 +100,44 @@ bool matches_whole_grid(unsigned seed, const std::function<void(Schedule&)>& tam
   const auto between = [&](int least, int most) {
     return std::uniform_int_distribution(least, most)(random);
   };
-  const std::vector<Scheme> schemes = toy_schemes();
-  const Problem problem{.grid = {{2, 1, between(0, 3) == 0 ? between(1, 5) : between(6, 90)}},
-                        .periodic = {false, false, between(0, 1) == 1},
-                        .scheme = schemes[seed % schemes.size()],
-                        .sum_bytes = sizeof(Word)};
-  const bool leaps = seed % (2 * schemes.size()) == 0;
-  Sweep sweep{static_cast<Mode>(between(0, 2)), between(1, 9), between(1, leaps ? 24 : 6),
-              between(1, 3), leaps ? 3 : 1};
-  sweep.joined = sweep.mode == Mode::streamed && problem.periodic[2] && !leaps &&
-                 2 * problem.scheme.ghosts_for(sweep.depth) <= problem.grid.cells.z &&
-                 between(0, 3) > 0;
-  const int every = leaps ? between(1, 12) : 1;
+  ToyModel model(seed % ToyModel::shapes);
+  Problem& problem = model.problem;
+  const int planes = between(0, 3) == 0 ? between(1, 5) : between(6, 90);
+  problem.grid.cells = {2, 1, planes};
+  problem.periodic[2] = between(0, 1) == 1;
+  const bool fuses = seed % (2 * ToyModel::shapes) == 0;
+  Sweep sweep{store_named(store_names()[between(0, 2)]), between(1, 9), between(1, fuses ? 24 : 6),
+              between(1, 3), fuses ? 3 : 1};
+  sweep.wraps = sweep.store.window_is_copy && problem.periodic[2] && !fuses &&
+                2 * problem.step.ghosts_for(sweep.depth) <= planes && between(0, 3) > 0;
+  const int every = fuses ? between(1, 12) : 1;
 
   const MpiCommunicator comm;
   const auto device = open_cpu();
-  ToySolver solver(problem);
-  const auto kernels = solver.kernels(nullptr);
-  const Domain domain(comm, problem.grid.cells.z, problem.periodic[2],
-                      sweep.ghosts(problem.scheme));
-  Simulation simulation(solver, domain, *device, *kernels, {sweep, {.managed_window = never}}, {});
+  const ModelKernels kernels = model.kernels(nullptr);
+  const Domain domain(comm, planes, problem.periodic[2], sweep.ghosts(problem.step));
+  Simulation simulation(model, domain, *device, kernels, {sweep, {.managed_window = never}}, {});
   simulation.start_afresh();
   std::vector<std::vector<Word>> observed;
-  simulation.recorder().add(
-      observe_sums(simulation.context(), OutputInterval(every), [&](Index, auto record) {
-        const auto* words = reinterpret_cast<const Word*>(record.data());
-        observed.emplace_back(words, words + problem.grid.cells.z);
-      }));
+  simulation.recorder().add(observe_sums(
+      simulation.context(), model.first, OutputInterval(every),
+      [&](Index, auto record) { observed.emplace_back(record.begin(), record.end()); }));
+  bool same = true;
+  if (model.loads) {
+    simulation.recorder().add(std::make_unique<RecordObserver<Index>>(
+        OutputInterval(1), planes,
+        [&](const FieldViews& views, PlaneRange some, Index* record) {
+          std::ranges::copy(views.items(model.loads, some), record + some.begin);
+        },
+        [&](Index step, auto record) {
+          same = same && std::ranges::count(record, step) == planes;
+        }));
+  }
 
   WholeGrid expected(problem);
   for (int pass = 0; pass < 3; ++pass) {
     const int steps = between(1, sweep.depth);
-    poison(simulation, problem.scheme, sweep.mode);
+    poison(simulation.state());
     simulation.recorder().expect(pass == 0 ? 0 : simulation.step() + 1, simulation.step() + steps,
                                  simulation.clock());
     simulation.queue_pass(steps, [&](Schedule schedule) {
@@ -135,19 +148,19 @@ bool matches_whole_grid(unsigned seed, const std::function<void(Schedule&)>& tam
     for (int step = 0; step < steps; ++step) expected.advance();
   }
 
-  bool same = std::ssize(observed) == simulation.step() / every + 1;
+  same = same && std::ssize(observed) == simulation.step() / every + 1;
   for (std::size_t i = 0; i < observed.size(); ++i)
     same = same && observed[i] == expected.history[i * every];
-  for (const int ring : problem.scheme.rings_holding(FieldKind::state)) {
-    for (int z = 0; z < problem.grid.cells.z; ++z) {
-      same = same && *simulation.state().home(ring).plane<Word>(z) == expected.ring(ring)[z];
-    }
+  for (const FieldId id : problem.fields.of_kind(FieldKind::state)) {
+    for (int z = 0; z < planes; ++z)
+      same =
+          same && *simulation.state().store().homes()[id].plane<Word>(z) == expected.field(id)[z];
   }
   return same;
 }
 
 TEST_CASE("Any legal order of a schedule gives the whole grid's result") {
-  for (unsigned seed = 0; seed < 2500; ++seed) {
+  for (unsigned seed = 0; seed < 3000; ++seed) {
     CAPTURE(seed);
     REQUIRE(matches_whole_grid(seed));
   }
@@ -155,8 +168,8 @@ TEST_CASE("Any legal order of a schedule gives the whole grid's result") {
 
 TEST_CASE("The random orders find a missing dependency") {
   for (const Action forgetful :
-       {Action::fetch, Action::level, Action::copy_back, Action::observe, Action::release,
-        Action::start_halo, Action::save_seam, Action::load_seam}) {
+       {Action::fetch, Action::stage, Action::copy_back, Action::observe, Action::release,
+        Action::start_halo, Action::save_wrap, Action::load_wrap}) {
     const auto forget = [&](Schedule& schedule) {
       for (Operation& operation : schedule.operations) {
         std::erase_if(operation.after,
@@ -170,10 +183,9 @@ TEST_CASE("The random orders find a missing dependency") {
   }
 }
 
-TEST_CASE("A streamed pass repeats no work, and lets its three lanes run at once") {
-  const Scheme scheme = toy_schemes()[0];
-  const Schedule schedule =
-      make_schedule(scheme, {Mode::streamed, 8, 6}, {200, false, 1}, 0, Strides(6, 1));
+TEST_CASE("A streamed pass repeats no work, and lets its three streams run at once") {
+  const Schedule schedule = make_schedule(ToyModel(0).problem, {store_named("streamed"), 8, 6},
+                                          {200, false, 1}, 0, StepGroups(6, 1));
   std::map<Action, int> planes;
   for (const Operation& operation : schedule.operations) {
     planes[operation.action] += operation.planes.size();
@@ -184,33 +196,33 @@ TEST_CASE("A streamed pass repeats no work, and lets its three lanes run at once
     }
   }
   CHECK(planes[Action::fetch] == 200);
-  CHECK(planes[Action::level] == 6 * 200);
+  CHECK(planes[Action::stage] == 6 * 200);
   CHECK(planes[Action::release] == 200);
 }
 
-TEST_CASE("A joined pass computes and observes each plane of a periodic grid once a step") {
-  const Sweep sweep{.mode = Mode::streamed, .slab = 8, .depth = 20, .joined = true};
+TEST_CASE("A pass that wraps computes and observes each plane of a periodic grid once a step") {
+  const Sweep sweep{.store = store_named("streamed"), .slab = 8, .depth = 20, .wraps = true};
   const Schedule schedule =
-      make_schedule(toy_schemes()[0], sweep, {50, true, 1}, 0, Strides(20, 1));
+      make_schedule(ToyModel(0).problem, sweep, {50, true, 1}, 0, StepGroups(20, 1));
   std::map<Action, std::map<int, int>> visits;
   for (const Operation& operation : schedule.operations) {
     for (int z = operation.planes.begin; z < operation.planes.end; ++z)
       ++visits[operation.action][z + operation.shift];
   }
   CHECK(!visits.contains(Action::start_halo));
-  REQUIRE(visits[Action::level].size() == 50);
+  REQUIRE(visits[Action::stage].size() == 50);
   for (int z = 0; z < 50; ++z) {
-    CHECK(visits[Action::level][z] == 20);
+    CHECK(visits[Action::stage][z] == 20);
     CHECK(visits[Action::observe][z] == 21);
   }
 }
 
-TEST_CASE("Leaps stop at each step that is observed") {
+TEST_CASE("Fused steps stop at each step that is observed") {
   const auto every = [](int period) { return [=](int step) { return step % period == 0; }; };
-  CHECK(make_strides({.leap = 3}, 12, every(100)) == Strides{3, 3, 3, 3});
-  CHECK(make_strides({.leap = 3}, 12, every(7)) == Strides{1, 3, 3, 1, 1, 3});
-  CHECK(make_strides({.leap = 3}, 12, every(4)) == Strides{1, 3, 1, 3, 1, 1, 1, 1});
-  CHECK(make_strides({.leap = 1}, 3, every(100)) == Strides{1, 1, 1});
+  CHECK(group_steps({.fused_steps = 3}, 12, every(100)) == StepGroups{3, 3, 3, 3});
+  CHECK(group_steps({.fused_steps = 3}, 12, every(7)) == StepGroups{1, 3, 3, 1, 1, 3});
+  CHECK(group_steps({.fused_steps = 3}, 12, every(4)) == StepGroups{1, 3, 1, 3, 1, 1, 1, 1});
+  CHECK(group_steps({.fused_steps = 1}, 3, every(100)) == StepGroups{1, 1, 1});
 }
 
 TEST_CASE("Every ghost plane comes once from its owner") {

@@ -104,7 +104,7 @@ void check_kernels(Device& device, const Stencil& physics, const Make& make) {
 }
 
 #ifdef SPILLWAY_CUDA
-void check_leaps(Device& device) {
+void check_fused_steps(Device& device) {
   constexpr Edge p = Edge::periodic, e = Edge::even, o = Edge::odd;
   const heat::Medium medium{{0.1, 0.07, 0.13}, 0.01};
   for (const Bounds& bounds : std::vector<Bounds>{{{4, 1, 2}, {{o, e}, {o, o}, {e, o}}},
@@ -122,7 +122,7 @@ void check_leaps(Device& device) {
     device.copy(Stream::compute, memory.data(), start.values().data(), bytes);
     const auto kernels =
         gpu_kernels(medium, {bounds, Box::whole(bounds.cells)}, *device.launcher());
-    if (kernels->leap() == 1) return;  // The card has too little shared memory.
+    if (kernels->fused_steps() == 1) return;  // The card has too little shared memory.
     for (const PlaneRange planes : {PlaneRange{0, 1}, PlaneRange{1, bounds.cells.z}}) {
       kernels->advance({.rings = start.at(memory.data()),
                         .planes = planes,
@@ -173,7 +173,7 @@ TEST_CASE("each stencil kernel of the GPU matches a loop over cells", "[stencil]
   const auto device = open_gpu(0);
   check_all_kernels(*device);
 #ifdef SPILLWAY_CUDA
-  check_leaps(*device);
+  check_fused_steps(*device);
 #endif
 }
 

@@ -4,7 +4,6 @@
 
 #include "io/base/quantities.hpp"
 #include "sim/plan/calibration.hpp"
-#include "sim/plan/cost_estimate.hpp"
 #include "sim/setup/registry.hpp"
 
 namespace spillway::bench {
@@ -12,7 +11,7 @@ namespace spillway::bench {
 std::string name_of(Extent cells) { return fmt::format("{} x {} x {}", cells.x, cells.y, cells.z); }
 
 std::string budget_for(const Case& study, double share) {
-  const auto state = static_cast<double>(study.solver->problem().state_bytes());
+  const auto state = static_cast<double>(study.problem().state_bytes());
   return fmt::format("memory.device_budget={}", std::llround(share * state));
 }
 
@@ -20,16 +19,14 @@ Trial::Trial(const MpiCommunicator& comm, Machine& machine, Case study, double p
     : study_(std::move(study)), patience_(patience) {
   const Stopwatch watch;
   placement_ = place(study_, comm, machine, comm.size());
-  const Domain domain = domain_of(study_, comm, placement_.plan);
-  study_.solver->prepare(domain);
-  simulation_ =
-      std::make_unique<Simulation>(*study_.solver, domain, *machine.device, *placement_.kernels,
-                                   placement_.plan, study_.settings.execution);
+  const Model& model = *study_.model;
+  const Domain domain = domain_of(model.problem, comm, placement_.plan);
+  if (model.geometry) model.geometry->prepare(domain);
+  simulation_ = std::make_unique<Simulation>(model, domain, *machine.device, placement_.kernels,
+                                             placement_.plan, study_.settings.execution);
   simulation_->start_afresh();
-  simulation_->recorder().add(observe_sums(simulation_->context(), study_.settings.monitor,
-                                           [solver = study_.solver.get()](Index, auto sums) {
-                                             static_cast<void>(solver->monitor_row(sums));
-                                           }));
+  simulation_->recorder().add(model.monitors.front().observer(
+      simulation_->context(), study_.settings.monitor, [](Index, auto) {}));
   setup_seconds_ = watch.seconds();
 }
 
@@ -56,23 +53,22 @@ double Trial::mlups(double seconds) {
   };
   // A pass that takes seconds is its own warm-up.
   if (plan.seconds_per_step * plan.sweep.depth < seconds) time(seconds / 8);
-  return static_cast<double>(study_.solver->problem().grid.cells.volume()) / time(seconds) * 1e-6;
+  return static_cast<double>(study_.problem().grid.cells.volume()) / time(seconds) * 1e-6;
 }
 
-double Trial::expected_mlups() const { return estimate_cost(study_, placement_).mlups; }
+double Trial::expected_mlups() const { return placement_.estimate.mlups; }
 
 std::string Trial::describe() const {
   const Sweep& sweep = placement_.plan.sweep;
-  return fmt::format("{}, slab {}, depth {}{}, tile {}, {} on the device",
-                     mode_names()[static_cast<int>(sweep.mode)], sweep.slab, sweep.depth,
-                     sweep.joined ? ", joined" : "", placement_.tile,
-                     format_bytes(simulation_->device_bytes()));
+  return fmt::format("{}, slab {}, depth {}{}, tile {}, {} on the device", sweep.store.name,
+                     sweep.slab, sweep.depth, sweep.wraps ? ", joined" : "",
+                     placement_.tiles.front(), format_bytes(simulation_->device_bytes()));
 }
 
 Bench::Bench(const MpiCommunicator& comm, const BenchArguments& arguments)
     : comm_(&comm), arguments_(arguments), console_(comm) {
   Backend backend = Backend::automatic;
-  comm.agree([&] { backend = study(flow_deck(), {8, 8, 8}).settings.backend; });
+  comm.agree([&] { backend = make_case(flow_deck(), {8, 8, 8}).settings.backend; });
   machine_ = open_machine(comm, backend);
   if (arguments_.scale == 0) arguments_.scale = device().is_gpu() ? 1 : 0.25;
   comm.on_root([&] { bandwidth_ = copy_bandwidth(device()); });
@@ -92,7 +88,7 @@ Index Bench::scaled(Index bytes) const {
                          std::llround(static_cast<double>(bytes) * std::pow(arguments_.scale, 3)));
 }
 
-Case Bench::study(const std::string& deck, Extent cells, WordList overrides) const {
+Case Bench::make_case(const std::string& deck, Extent cells, WordList overrides) const {
   overrides.push_back(fmt::format("grid.cells=[{},{},{}]", cells.x, cells.y, cells.z));
   return case_with(deck, std::move(overrides));
 }
@@ -104,7 +100,7 @@ Case Bench::case_with(const std::string& deck, WordList overrides) const {
 
 double Bench::limit_mlups(const Case& study) const {
   const double devices = 1.0 * comm_->size() / machine_.ranks_on_device;
-  return devices * bandwidth_ / study.solver->problem().bytes_per_update * 1e-6;
+  return devices * bandwidth_ / study.problem().cost.bytes * 1e-6;
 }
 
 void Bench::add(const Row& row) {
@@ -121,7 +117,7 @@ void Bench::add(const Row& row) {
 }
 
 void Bench::add_tiles(Trial& trial, const std::string& against, double reference) {
-  Kernels& kernels = *trial.placement().kernels;
+  Kernels& kernels = *trial.placement().kernels.front();
   const WordList tiles = kernels.tiles();
   if (tiles.size() == 1 || comm_->size() > 1) return;
   for (int tile = 0; tile < std::ssize(tiles); ++tile) {

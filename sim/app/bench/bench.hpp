@@ -55,12 +55,13 @@ class Bench {
 
   // The deck with `overrides`, then `grid.cells` if given, then the user's own.
   [[nodiscard]] Case case_with(const std::string& deck, WordList overrides) const;
-  [[nodiscard]] Case study(const std::string& deck, Extent cells, WordList overrides = {}) const;
+  [[nodiscard]] Case make_case(const std::string& deck, Extent cells,
+                               WordList overrides = {}) const;
   [[nodiscard]] Trial trial(Case study) { return {*comm_, machine_, std::move(study), patience()}; }
   // Tiny grids only show that a benchmark runs, so they are not timed for long.
   [[nodiscard]] double patience() const { return arguments_.scale < 0.1 ? 0.03 : 1; }
 
-  // The speed at which the job's least traffic would take all of the copy bandwidth.
+  // The speed at which the case's least traffic would take all of the copy bandwidth.
   [[nodiscard]] double limit_mlups(const Case& study) const;
 
   void start(const std::string& benchmark) { benchmark_ = benchmark; }
@@ -82,7 +83,7 @@ class Bench {
 // "512 x 512 x 4096"
 std::string name_of(Extent cells);
 
-// "memory.device_budget=..." for a share of the job's state.
+// "memory.device_budget=..." for a share of the case's state.
 std::string budget_for(const Case& study, double share);
 
 // A Taylor-Green vortex in a periodic box.

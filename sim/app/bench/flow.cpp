@@ -9,7 +9,7 @@ namespace {
 
 void beside_limit(Bench& bench, const WordList& overrides, double target) {
   const Extent cells = bench.scaled({512, 512, 512});
-  Trial trial = bench.trial(bench.study(flow_deck(), cells, overrides));
+  Trial trial = bench.trial(bench.make_case(flow_deck(), cells, overrides));
   const double limit = bench.limit_mlups(trial.study());
   bench.add(
       {name_of(cells), trial.mlups(1), "MLUPS", "the limit", limit, target, trial.describe()});
@@ -57,7 +57,7 @@ void cpu(Bench& bench) {
   Machine machine = open_machine(bench.comm(), Backend::cpu);
   const auto add = [&](int threads, Extent cells) {
     omp_set_num_threads(threads);
-    Trial trial(bench.comm(), machine, bench.study(flow_deck(), cells), bench.patience());
+    Trial trial(bench.comm(), machine, bench.make_case(flow_deck(), cells), bench.patience());
     const double mlups = trial.mlups(2);
     bench.add({fmt::format("{}, {} thread{}", name_of(cells), threads, threads == 1 ? "" : "s"),
                mlups, "MLUPS", "40 per core", 40.0 * threads * bench.comm().size(), 1,
@@ -69,9 +69,10 @@ void cpu(Bench& bench) {
 }
 
 void launches(Bench& bench) {
-  const double large = bench.trial(bench.study(flow_deck(), bench.scaled({512, 512, 512}))).mlups();
+  const double large =
+      bench.trial(bench.make_case(flow_deck(), bench.scaled({512, 512, 512}))).mlups();
   const Extent cells = bench.scaled({96, 96, 96});
-  Trial trial = bench.trial(bench.study(flow_deck(), cells));
+  Trial trial = bench.trial(bench.make_case(flow_deck(), cells));
   const std::string against = name_of(bench.scaled({512, 512, 512}));
   bench.add({name_of(cells), trial.mlups(0.2), "MLUPS", against, large, 0.35, trial.describe()});
   Device& device = bench.device();

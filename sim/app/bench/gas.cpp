@@ -24,13 +24,13 @@ constexpr const char* gas_deck = R"toml(
 constexpr double cholla_mlups = 757;
 
 // Past the short intervals with which every run begins.
-void reach_full_intervals(Trial& trial) { trial.advance_to(Pacing::longest_interval - 1); }
+void reach_full_intervals(Trial& trial) { trial.advance_to(CflRule::longest_interval - 1); }
 
 }  // namespace
 
 void gas(Bench& bench) {
   const Extent cells = bench.scaled({448, 448, 448});
-  Trial trial = bench.trial(bench.study(gas_deck, cells));
+  Trial trial = bench.trial(bench.make_case(gas_deck, cells));
   reach_full_intervals(trial);
   const double mlups = trial.mlups(1), limit = bench.limit_mlups(trial.study());
   bench.add(
@@ -54,7 +54,7 @@ void gas_variants(Bench& bench) {
       {"weno5 with viscosity", {weno, viscous}},
       {"weno5 in FP32", {weno, fp32}}};
   for (const auto& [name, overrides] : variants) {
-    Trial trial = bench.trial(bench.study(gas_deck, bench.scaled({448, 448, 224}), overrides));
+    Trial trial = bench.trial(bench.make_case(gas_deck, bench.scaled({448, 448, 224}), overrides));
     bench.add({name, trial.mlups(0.2), "MLUPS", "the limit", bench.limit_mlups(trial.study()), 0,
                trial.describe()});
   }
@@ -63,16 +63,16 @@ void gas_variants(Bench& bench) {
 void gas_budget(Bench& bench) {
   const Extent cells = bench.scaled({256, 256, 4096});
   const auto measure = [&](const std::string& memory, double resident) {
-    Trial trial = bench.trial(bench.study(gas_deck, cells, {memory}));
+    Trial trial = bench.trial(bench.make_case(gas_deck, cells, {memory}));
     reach_full_intervals(trial);
     const double mlups = trial.mlups(1);
-    bench.add({name_of(cells) + ", " + format_bytes(trial.study().solver->problem().state_bytes()),
-               mlups, "MLUPS", "resident", resident, resident > 0 ? 0.8 : 0, trial.describe()});
+    bench.add({name_of(cells) + ", " + format_bytes(trial.study().problem().state_bytes()), mlups,
+               "MLUPS", "resident", resident, resident > 0 ? 0.8 : 0, trial.describe()});
     bench.add({"  predicted", trial.expected_mlups(), "MLUPS", "measured", mlups});
     return mlups;
   };
   const double resident = measure("memory.mode=resident", 0);
-  measure(budget_for(bench.study(gas_deck, cells), 0.1), resident);
+  measure(budget_for(bench.make_case(gas_deck, cells), 0.1), resident);
 }
 
 }  // namespace spillway::bench

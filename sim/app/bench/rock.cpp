@@ -30,19 +30,20 @@ std::string sphere_pack(int side, int radius, double porosity) {
   return voxels;
 }
 
-Case rock_job(const Bench& bench, const ScratchFile& image, int side, const std::string& change) {
+Case rock_case(const Bench& bench, const ScratchFile& image, int side, const std::string& change) {
   static const std::string deck = R"toml(
     run.solver = "lbm"
     permeability = { pore = 1, voxel_size = 1e-6 }
     output.monitor_every = 100
   )toml";
   return bench.case_with(deck, {"permeability.image=" + image.path(),
-                               fmt::format("permeability.shape=[{0},{0},{0}]", side), change});
+                                fmt::format("permeability.shape=[{0},{0},{0}]", side), change});
 }
 
 Json results_of(Trial& trial) {
   Json results;
-  trial.study().solver->report(trial.simulation().step(), results);
+  for (const auto& diagnostic : trial.study().model->diagnostics)
+    diagnostic->report(trial.simulation().step(), results);
   return results;
 }
 
@@ -50,11 +51,11 @@ Json results_of(Trial& trial) {
 
 void rock(Bench& bench) {
   const Extent cells = bench.scaled({512, 512, 512});
-  const double empty = bench.trial(bench.study(flow_deck(), cells)).mlups();
+  const double empty = bench.trial(bench.make_case(flow_deck(), cells)).mlups();
   bench.add({"an empty box", empty, "MLUPS"});
   const ScratchFile image(".raw", sphere_pack(cells.x, std::min(12, cells.x / 6), 0.14));
   for (const std::string layout : {"packed", "dense"}) {
-    Trial trial = bench.trial(rock_job(bench, image, cells.x, "permeability.layout=" + layout));
+    Trial trial = bench.trial(rock_case(bench, image, cells.x, "permeability.layout=" + layout));
     const double share = results_of(trial).at("connected_porosity");
     bench.add({fmt::format("{}, {:.1f} % pores, {}", name_of(cells), 100 * share, layout),
                share * trial.mlups(), "M pores/s", "the empty box", empty,
@@ -68,10 +69,10 @@ void settling(Bench& bench) {
   double from_rest = 0;
   for (const bool accelerate : {false, true}) {
     Trial trial = bench.trial(
-        rock_job(bench, image, side, fmt::format("permeability.accelerate={}", accelerate)));
+        rock_case(bench, image, side, fmt::format("permeability.accelerate={}", accelerate)));
     Simulation& simulation = trial.simulation();
     for (Convergence now; !now.reached;) {
-      now = trial.study().solver->convergence(simulation.step()).value_or(now);
+      now = trial.study().model->stop->convergence(simulation.step());
       if (!now.reached) trial.advance_to(now.next_test);
     }
     const auto steps = static_cast<double>(simulation.step());

@@ -39,18 +39,19 @@ constexpr const char* wave_deck = R"toml(
   frequency = 10
 )toml";
 
-using JobMaker = Case (*)(const Bench&, Extent, WordList);
+using CaseMaker = Case (*)(const Bench&, Extent, WordList);
 
-Case heat_job(const Bench& bench, Extent cells, WordList overrides) {
-  return bench.study(heat_deck, cells, std::move(overrides));
+Case heat_case(const Bench& bench, Extent cells, WordList overrides) {
+  return bench.make_case(heat_deck, cells, std::move(overrides));
 }
 
 // `cells` includes the sponge.
-Case wave_job(const Bench& bench, Extent cells, WordList overrides) {
+Case wave_case(const Bench& bench, Extent cells, WordList overrides) {
   const int sponge = std::max(1, std::min({cells.x, cells.y, cells.z}) / 32);
   overrides.push_back(fmt::format("wave.absorbing_cells={}", sponge));
-  return bench.study(wave_deck, {cells.x - 2 * sponge, cells.y - 2 * sponge, cells.z - 2 * sponge},
-                   std::move(overrides));
+  return bench.make_case(wave_deck,
+                         {cells.x - 2 * sponge, cells.y - 2 * sponge, cells.z - 2 * sponge},
+                         std::move(overrides));
 }
 
 double add_beside_limit(Bench& bench, const std::string& name, Trial& trial, double target = 0) {
@@ -60,21 +61,21 @@ double add_beside_limit(Bench& bench, const std::string& name, Trial& trial, dou
   return mlups;
 }
 
-void each_kernel(Bench& bench, JobMaker make, const std::string& label, const WordList& overrides,
+void each_kernel(Bench& bench, CaseMaker make, const std::string& label, const WordList& overrides,
                  double target) {
   const Extent cells = bench.scaled({1024, 1024, 1024});
   Trial trial = bench.trial(make(bench, cells, overrides));
   add_beside_limit(bench, name_of(cells) + label, trial, target);
-  if (trial.placement().plan.sweep.leap == 1)
+  if (trial.placement().plan.sweep.fused_steps == 1)
     bench.add_tiles(trial, "the limit", bench.limit_mlups(trial.study()));
 }
 
-void variant(Bench& bench, JobMaker make, const std::string& name, const std::string& change) {
+void variant(Bench& bench, CaseMaker make, const std::string& name, const std::string& change) {
   Trial trial = bench.trial(make(bench, bench.scaled({1024, 1024, 512}), {change}));
   add_beside_limit(bench, name, trial);
 }
 
-void on_a_tenth(Bench& bench, JobMaker make, Extent cells, double target) {
+void on_a_tenth(Bench& bench, CaseMaker make, Extent cells, double target) {
   double resident = 0;
   {
     const Extent fitting{cells.x, cells.y, cells.z / 4};
@@ -83,15 +84,15 @@ void on_a_tenth(Bench& bench, JobMaker make, Extent cells, double target) {
   }
   Trial trial = bench.trial(make(bench, cells, {budget_for(make(bench, cells, {}), 0.1)}));
   const double mlups = trial.mlups(1);
-  bench.add({name_of(cells) + ", " + format_bytes(trial.study().solver->problem().state_bytes()),
-             mlups, "MLUPS", "resident", resident, target, trial.describe()});
+  bench.add({name_of(cells) + ", " + format_bytes(trial.study().problem().state_bytes()), mlups,
+             "MLUPS", "resident", resident, target, trial.describe()});
   bench.add({"  predicted", trial.expected_mlups(), "MLUPS", "measured", mlups});
 }
 
 // Always with the same tile, and once the buffer of records has its full size.
 double steady_mlups(Bench& bench, Case study) {
   Trial trial = bench.trial(std::move(study));
-  trial.placement().kernels->use_tile(0);
+  trial.placement().kernels.front()->use_tile(0);
   trial.mlups(0.4);
   return trial.mlups();
 }
@@ -113,30 +114,32 @@ std::string carpet(const Problem& problem, int side) {
 }  // namespace
 
 void heat(Bench& bench) {
-  each_kernel(bench, heat_job, "", {}, 1.3);
-  each_kernel(bench, heat_job, ", a step at a time", {"memory.steps_per_pass=2"}, 0.8);
-  variant(bench, heat_job, "FP64", "run.precision=fp64");
-  variant(bench, heat_job, "a diffusivity for each cell", "heat.diffusivity=2+sin(y+z)");
+  each_kernel(bench, heat_case, "", {}, 1.3);
+  each_kernel(bench, heat_case, ", a step at a time", {"memory.steps_per_pass=2"}, 0.8);
+  variant(bench, heat_case, "FP64", "run.precision=fp64");
+  variant(bench, heat_case, "a diffusivity for each cell", "heat.diffusivity=2+sin(y+z)");
 }
 
 void wave(Bench& bench) {
-  each_kernel(bench, wave_job, "", {}, 0.78);
-  variant(bench, wave_job, "FP64", "run.precision=fp64");
+  each_kernel(bench, wave_case, "", {}, 0.78);
+  variant(bench, wave_case, "FP64", "run.precision=fp64");
 }
 
 void heat_budget(Bench& bench) {
-  on_a_tenth(bench, heat_job, bench.scaled({1024, 1024, 4096}), 0.8);
+  on_a_tenth(bench, heat_case, bench.scaled({1024, 1024, 4096}), 0.8);
 }
 
-void wave_budget(Bench& bench) { on_a_tenth(bench, wave_job, bench.scaled({512, 512, 8192}), 0.7); }
+void wave_budget(Bench& bench) {
+  on_a_tenth(bench, wave_case, bench.scaled({512, 512, 8192}), 0.7);
+}
 
 void receivers(Bench& bench) {
   for (const int side : {512, 1024}) {
     const Extent cells = bench.scaled({side, side, side});
-    const double without = steady_mlups(bench, wave_job(bench, cells, {}));
+    const double without = steady_mlups(bench, wave_case(bench, cells, {}));
     for (const int steps : {1, 4}) {
-      const ScratchFile file(".csv", carpet(wave_job(bench, cells, {}).solver->problem(), 100));
-      Case study = wave_job(
+      const ScratchFile file(".csv", carpet(wave_case(bench, cells, {}).problem(), 100));
+      Case study = wave_case(
           bench, cells,
           {"receivers.file=" + file.path(), fmt::format("receivers.interval={}", 0.001 * steps)});
 

@@ -8,7 +8,7 @@ namespace {
 // On as many of the same planes as a card holds with ease.
 double resident_mlups(Bench& bench, Extent cells) {
   cells.z = std::min(cells.z, bench.scaled({512, 512, 512}).z);
-  Trial trial = bench.trial(bench.study(flow_deck(), cells, {"memory.mode=resident"}));
+  Trial trial = bench.trial(bench.make_case(flow_deck(), cells, {"memory.mode=resident"}));
   const double mlups = trial.mlups();
   bench.add({name_of(cells), mlups, "MLUPS", "the limit", bench.limit_mlups(trial.study()), 0,
              trial.describe()});
@@ -17,9 +17,9 @@ double resident_mlups(Bench& bench, Extent cells) {
 
 void beside_resident(Bench& bench, Extent cells, const WordList& overrides, double target) {
   const double resident = resident_mlups(bench, cells);
-  Trial trial = bench.trial(bench.study(flow_deck(), cells, overrides));
+  Trial trial = bench.trial(bench.make_case(flow_deck(), cells, overrides));
   const double mlups = trial.mlups(2);
-  const std::string state = format_bytes(trial.study().solver->problem().state_bytes());
+  const std::string state = format_bytes(trial.study().problem().state_bytes());
   bench.add({name_of(cells) + ", " + state, mlups, "MLUPS", "resident", resident, target,
              trial.describe()});
   bench.add({"  predicted", trial.expected_mlups(), "MLUPS", "measured", mlups});
@@ -41,7 +41,7 @@ WordList card_sized(Bench& bench) {
 
 void budget(Bench& bench) {
   const Extent cells = bench.scaled({512, 512, 4096});
-  beside_resident(bench, cells, {budget_for(bench.study(flow_deck(), cells), 0.1)}, 0.9);
+  beside_resident(bench, cells, {budget_for(bench.make_case(flow_deck(), cells), 0.1)}, 0.9);
 }
 
 void large(Bench& bench) {
@@ -51,8 +51,8 @@ void large(Bench& bench) {
 void sizes(Bench& bench) {
   for (const int planes : {32, 256, 1024, 1900, 2100}) {
     const Extent cells = bench.scaled({1024, 1024, planes});
-    Trial trial = bench.trial(bench.study(flow_deck(), cells, card_sized(bench)));
-    bench.add({name_of(cells) + ", " + format_bytes(trial.study().solver->problem().state_bytes()),
+    Trial trial = bench.trial(bench.make_case(flow_deck(), cells, card_sized(bench)));
+    bench.add({name_of(cells) + ", " + format_bytes(trial.study().problem().state_bytes()),
                trial.mlups(), "MLUPS", "the limit", bench.limit_mlups(trial.study()), 0,
                trial.describe()});
   }
@@ -61,8 +61,9 @@ void sizes(Bench& bench) {
 void sweep(Bench& bench) {
   const Extent cells = bench.scaled({256, 256, 4096});
   const double resident = resident_mlups(bench, cells);
-  const auto add = [&](const std::string& name, const WordList& overrides, const ExecutionOptions& execution) {
-    Case study = bench.study(flow_deck(), cells, overrides);
+  const auto add = [&](const std::string& name, const WordList& overrides,
+                       const ExecutionOptions& execution) {
+    Case study = bench.make_case(flow_deck(), cells, overrides);
     study.settings.execution = execution;
     Trial trial = bench.trial(std::move(study));
     const double mlups = trial.mlups(0.3);
@@ -81,7 +82,7 @@ void sweep(Bench& bench) {
   for (const int parts : {40, 20, 10, 4}) {
     if (cells.z / parts < 16) continue;  // No window would fit.
     add(fmt::format("a budget of 1/{} of the state", parts),
-        {"memory.mode=streamed", budget_for(bench.study(flow_deck(), cells), 1.0 / parts)}, {});
+        {"memory.mode=streamed", budget_for(bench.make_case(flow_deck(), cells), 1.0 / parts)}, {});
   }
 }
 

@@ -4,9 +4,9 @@
 #include "io/base/quantities.hpp"
 #include "sim/app/bench/benchmarks.hpp"
 #include "sim/device/host_memory.hpp"
-#include "sim/plan/calibration.hpp"
 #include "sim/output/checkpoint.hpp"
 #include "sim/output/digest.hpp"
+#include "sim/plan/calibration.hpp"
 
 namespace spillway::bench {
 
@@ -44,9 +44,9 @@ void transfers(Bench& bench) {
 
 void checkpoint(Bench& bench) {
   const MpiCommunicator& comm = bench.comm();
-  Trial trial = bench.trial(bench.study(flow_deck(), bench.scaled({512, 512, 512})));
+  Trial trial = bench.trial(bench.make_case(flow_deck(), bench.scaled({512, 512, 512})));
   Simulation& simulation = trial.simulation();
-  const Index bytes = checkpoint_bytes(trial.study().solver->problem());
+  const Index bytes = trial.study().problem().checkpoint_bytes();
   const std::string file = fmt::format("spillway-bench-{}.h5", comm.from_rank(::getpid()));
   const auto rate = [&](const std::function<void()>& work) {
     const Stopwatch watch;
@@ -61,7 +61,7 @@ void checkpoint(Bench& bench) {
   bench.add({"a checkpoint", rate([&] { write_checkpoint(file, simulation, {}, flow_deck()); }),
              "GB/s", "plain", plain, 0.8});
   trial.mlups(0.01);
-  const double reading = rate([&] { read_checkpoint_state(file, simulation, {}); });
+  const double reading = rate([&] { read_checkpoint_state(file, simulation); });
   comm.on_root([&] { std::filesystem::remove(file); });
   if (digest_of(simulation).total(FieldKind::state) != before) {
     throw AgreedError(Exit::failed, "the checkpoint did not restore the state");

@@ -34,7 +34,7 @@ std::string car_mesh(int rings) {
 }
 
 // `fineness` is the number of cells along each axis, over that of the 403-million-cell tunnel.
-Case tunnel_job(Bench& bench, const ScratchFile& car, double fineness, WordList overrides = {}) {
+Case tunnel_case(Bench& bench, const ScratchFile& car, double fineness, WordList overrides = {}) {
   static const std::string deck = R"toml(
     [run]
     solver = "lbm"
@@ -64,21 +64,22 @@ Case tunnel_job(Bench& bench, const ScratchFile& car, double fineness, WordList 
       bench.scaled({int(2048 * fineness), int(512 * fineness), int(384 * fineness)});
   overrides.insert(overrides.begin(), {"body.car.file=" + car.path(),
                                        fmt::format("grid.spacing={}", 6.144 / cells.x)});
-  return bench.study(deck, cells, overrides);
+  return bench.make_case(deck, cells, overrides);
 }
 
 }  // namespace
 
 void tunnel(Bench& bench) {
   const ScratchFile car(".stl", car_mesh(40));
-  const double empty =
-      bench.trial(bench.study(flow_deck(), bench.scaled({512, 512, 512}), {"run.precision=fixed16"}))
-          .mlups(1);
+  const double empty = bench
+                           .trial(bench.make_case(flow_deck(), bench.scaled({512, 512, 512}),
+                                                  {"run.precision=fixed16"}))
+                           .mlups(1);
   bench.add({"an empty box in fixed16", empty, "MLUPS"});
   for (const bool averaging : {false, true}) {
     Trial trial = bench.trial(
-        tunnel_job(bench, car, 1, averaging ? WordList{"output.average_from=0"} : WordList{}));
-    bench.add({name_of(trial.study().solver->problem().grid.cells) +
+        tunnel_case(bench, car, 1, averaging ? WordList{"output.average_from=0"} : WordList{}));
+    bench.add({name_of(trial.study().problem().grid.cells) +
                    (averaging ? ", averaging" : ", with forces"),
                trial.mlups(1), "MLUPS", "the empty box", empty, 0.8, trial.describe()});
     if (!averaging) bench.add_tiles(trial, "the empty box", empty);
@@ -89,9 +90,9 @@ void large_tunnel(Bench& bench) {
   const ScratchFile car(".stl", car_mesh(40));
   double resident = 0;
   for (const double fineness : {1.0, 2.328125}) {
-    Trial trial = bench.trial(tunnel_job(
+    Trial trial = bench.trial(tunnel_case(
         bench, car, fineness, {resident == 0 ? "memory.mode=resident" : "memory.mode=streamed"}));
-    const Problem& problem = trial.study().solver->problem();
+    const Problem& problem = trial.study().problem();
     const double mlups = trial.mlups(1);
     bench.add({name_of(problem.grid.cells) + ", " + format_bytes(problem.state_bytes()), mlups,
                "MLUPS", "resident", resident, resident > 0 ? 0.8 : 0, trial.describe()});
@@ -104,11 +105,12 @@ void voxels(Bench& bench) {
   const ScratchFile car(".stl", car_mesh(rings));
   const Stopwatch watch;
   // The body fills most of the box.
-  const Case study = tunnel_job(bench, car, 1.36, {"body.car.scale=3.5"});
-  const Extent cells = study.solver->problem().grid.cells;
+  const Case study = tunnel_case(bench, car, 1.36, {"body.car.scale=3.5"});
+  const Extent cells = study.problem().grid.cells;
   const Domain domain(bench.comm(), cells.z, false, 2);
-  study.solver->prepare(domain);
-  static_cast<void>(study.solver->side_data(domain.stored()));
+  study.model->geometry->prepare(domain);
+  const FieldSet& fields = study.problem().fields;
+  for (const FieldId id : fields.of_kind(FieldKind::sparse)) fields[id].list(domain.stored());
   bench.add({.name = fmt::format("{} triangles on {}", format_count(Index{4} * rings * rings),
                                  name_of(cells)),
              .value = bench.comm().max(watch.seconds()),

@@ -6,7 +6,7 @@
 #include <list>
 
 #include "io/base/interruption.hpp"
-#include "sim/setup/settings.hpp"
+#include "sim/physics/common/grid_table.hpp"
 
 namespace spillway {
 

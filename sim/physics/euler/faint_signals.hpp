@@ -1,8 +1,8 @@
 // What FP32 would round away in a gas: small variations on a large pressure or a high speed.
 #pragma once
 
-#include "io/input/field_file.hpp"
 #include "io/base/words.hpp"
+#include "io/input/field_file.hpp"
 #include "kernels/euler/stage.hpp"
 
 namespace spillway::euler {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "kernels/euler/stage.hpp"
-#include "sim/physics/euler/faint_signals.hpp"
 #include "sim/physics/common/field_formula.hpp"
+#include "sim/physics/euler/faint_signals.hpp"
 
 namespace spillway::euler {
 

@@ -3,6 +3,19 @@
 #include <utility>
 
 namespace spillway::lbm {
+namespace {
+
+// The centre of the cell that lies across the middle of the grid from the one at `centre`.
+Point opposite_centre(const Grid& grid, const Point& centre) {
+  Point opposite{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const double cell = std::round((centre[axis] - grid.centre(axis, 0)) / grid.spacing[axis]);
+    opposite[axis] = grid.centre(axis, grid.cells[axis] - 1 - cell);
+  }
+  return opposite;
+}
+
+}  // namespace
 
 Ambient take_weight(Point& acceleration, double density, const FaceSettings& faces,
                     const Grid& grid) {
@@ -22,10 +35,13 @@ Ambient ambient_part(FieldFormula& pressure, const Ambient& ambient, const FaceS
                      const Grid& grid, bool has_bodies) {
   std::vector<std::pair<Point, double>> samples;
   ValueRange whole, without_head;
-  sample_cells(grid, [&](const Point& at) {
-    const double value = samples.emplace_back(at, pressure(at)).second;
-    whole.include({value, value});
-    without_head.include({value - ambient.head(at), value - ambient.head(at)});
+  sample_cells(grid, [&](const Point& sample) {
+    // With their mirror images the samples favour no side, so a linear field's mean is exact.
+    for (const Point& at : {sample, opposite_centre(grid, sample)}) {
+      const double value = samples.emplace_back(at, pressure(at)).second;
+      whole.include({value, value});
+      without_head.include({value - ambient.head(at), value - ambient.head(at)});
+    }
   });
   const bool has_head = without_head.most - without_head.least < whole.most - whole.least;
   Ambient part = has_head ? ambient : Ambient{};

@@ -141,37 +141,26 @@ class PlaneLister {
 
 }  // namespace
 
-void count_boundary_cells(const Boundaries& boundaries, Problem& problem) {
+SparseFieldId<BoundaryCell> add_boundary_cells(const Boundaries& boundaries, FieldSet& fields) {
   const Extent& n = boundaries.grid.cells;
-  constexpr Index bytes = sizeof(BoundaryCell);
   const auto moving = [&](int axis) {
     return Index{boundaries.faces.moves(axis, 0)} + Index{boundaries.faces.moves(axis, 1)};
   };
-  problem.side_bytes_per_plane = bytes * (moving(0) * n.y + moving(1) * n.x);
-  problem.side_bytes_extra = bytes * moving(2) * n.area();
+  const Index near_bodies = boundaries.obstacles.likely_boundary_cells();
+  Field::Limit most{.per_plane = moving(0) * n.y + moving(1) * n.x,
+                    .besides = moving(2) * n.area() + near_bodies};
   // Ghost planes of a periodic grid may repeat a body many times.
-  const Index near_bodies = bytes * boundaries.obstacles.likely_boundary_cells();
-  problem.side_bytes_extra += near_bodies;
-  if (problem.periodic[2]) problem.side_bytes_per_plane += near_bodies / n.z;
-}
-
-SideData list_boundary_cells(const Boundaries& boundaries, PlaneRange stored) {
-  std::vector<std::vector<BoundaryCell>> planes(stored.size());
-  for_rows(1, stored, [&]() -> RowWorker {
-    return [&, lister = PlaneLister(boundaries)](int, int z) mutable {
-      planes[z - stored.begin] = lister.list(z);
-    };
+  if (boundaries.lattice.faces[2][0] == Face::periodic)
+    most.per_plane += divide_up<Index>(near_bodies, n.z);
+  return fields.add_sparse<BoundaryCell>("boundary cells", most, [boundaries](PlaneRange stored) {
+    std::vector<std::vector<BoundaryCell>> planes(stored.size());
+    for_rows(1, stored, [&]() -> RowWorker {
+      return [&, lister = PlaneLister(boundaries)](int, int z) mutable {
+        planes[z - stored.begin] = lister.list(z);
+      };
+    });
+    return planes;
   });
-  SideData data{.item_bytes = sizeof(BoundaryCell), .first_item = {0}};
-  for (const auto& plane : planes)
-    data.first_item.push_back(data.first_item.back() + std::ssize(plane));
-  data.items.reserve(data.first_item.back() * data.item_bytes);
-  for (auto& plane : planes) {
-    const auto bytes = std::as_bytes(std::span(plane));
-    data.items.insert(data.items.end(), bytes.begin(), bytes.end());
-    plane = std::vector<BoundaryCell>();
-  }
-  return data;
 }
 
 }  // namespace spillway::lbm

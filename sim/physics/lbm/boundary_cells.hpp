@@ -1,7 +1,8 @@
 // Lists the cells that the second kernel works out again, and where each of their links ends.
 #pragma once
 
-#include "sim/model/solver.hpp"
+#include "kernels/lbm/boundary_cell.hpp"
+#include "sim/model/model.hpp"
 #include "sim/physics/lbm/moving_faces.hpp"
 #include "sim/physics/lbm/obstacles.hpp"
 #include "sim/physics/lbm/units.hpp"
@@ -16,9 +17,7 @@ struct Boundaries {
   const Obstacles& obstacles;
 };
 
-// Sets the problem's limits on the side data.
-void count_boundary_cells(const Boundaries& boundaries, Problem& problem);
-
-SideData list_boundary_cells(const Boundaries& boundaries, PlaneRange stored);
+// Adds the sparse field of those cells. What `boundaries` refers to must last until it is listed.
+SparseFieldId<BoundaryCell> add_boundary_cells(const Boundaries& boundaries, FieldSet& fields);
 
 }  // namespace spillway::lbm

@@ -1,6 +1,6 @@
 #include "sim/physics/lbm/box_deck.hpp"
 
-#include "sim/setup/settings.hpp"
+#include "sim/physics/common/grid_table.hpp"
 
 namespace spillway::lbm {
 namespace {

@@ -2,7 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include "sim/setup/settings.hpp"
 #include "sim/physics/lbm/compression.hpp"
 #include "sim/physics/lbm/lattice_setup.hpp"
 
@@ -76,7 +75,7 @@ Lattice box_lattice(const Deck& deck, const BoxDeck& box, const Units& units) {
   if (average_from) {
     // A sample for each cell that the flow crosses misses nothing, and costs little.
     lattice.averaging = {
-        .ring = lattice.has_mask ? mask_ring + 1 : mask_ring,
+        .is_on = true,
         .first = std::max<Index>(1, first_step_at(average_from.non_negative(), units.time_step)),
         .every = std::llround(std::clamp(1 / speed, 1.0, 50.0))};
   }
@@ -96,8 +95,8 @@ bool needs_wide_pressure(const BoxDeck& box) {
   return ambient > 100 * box.density * std::pow(box.scales.peak_speed, 2);
 }
 
-std::vector<Fact> pressure_facts(const BoxDeck& box, const Units& units) {
-  std::vector<Fact> all;
+Facts pressure_facts(const BoxDeck& box, const Units& units) {
+  Facts all;
   if (units.time_step == time_step_compressing_by(usual_compression, box.scales)) {
     all.push_back({"time step", "shortened, so that the pressure drop hardly changes the density"});
   }

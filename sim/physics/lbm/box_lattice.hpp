@@ -1,7 +1,7 @@
 // From a deck of flow in a box to its lattice.
 #pragma once
 
-#include "sim/model/solver.hpp"
+#include "sim/model/model.hpp"
 #include "sim/physics/lbm/box_deck.hpp"
 
 namespace spillway::lbm {
@@ -16,6 +16,6 @@ Index last_step_of(const Setting& run, double time_step);
 bool needs_wide_pressure(const BoxDeck& box);
 
 // The lines of the plan that say how the deck's pressures are treated.
-std::vector<Fact> pressure_facts(const BoxDeck& box, const Units& units);
+Facts pressure_facts(const BoxDeck& box, const Units& units);
 
 }  // namespace spillway::lbm

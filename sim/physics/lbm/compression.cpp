@@ -4,8 +4,6 @@
 #include <numbers>
 #include <utility>
 
-#include "kernels/lbm/observables.hpp"
-
 namespace spillway::lbm {
 namespace {
 
@@ -34,8 +32,10 @@ WordList compression_warnings(const FlowScales& scales, const Units& units) {
       time_step_compressing_by(usual_compression, scales))};
 }
 
-DensityWatch::DensityWatch(const Lattice& lattice, const FlowScales& scales, const Units& units)
-    : lattice_(&lattice), time_step_(units.time_step) {
+DensityWatch::DensityWatch(const Flow& flow, const FlowScales& scales)
+    : flow_(&flow), lattice_(&flow.lattice()), time_step_(flow.units().time_step) {
+  const Lattice& lattice = flow.lattice();
+  const Units& units = flow.units();
   const int longest = std::max({lattice.cells.x, lattice.cells.y, lattice.cells.z});
   // Sound crosses a cell in sqrt(3) steps, and a pipe that is open at one end four times a period.
   sound_amplitude_ = std::numbers::sqrt3 * scales.peak_speed / units.velocity() +
@@ -57,16 +57,15 @@ std::unique_ptr<Observer> DensityWatch::observer(const ObserverContext& context)
     }
   }
   return observe_cells(context, OutputInterval(static_cast<double>(every_)), cells,
-                       [this](Index step, const Rings& gathered) { add(step, gathered); });
+                       [this](Index step, const CellRun& gathered) { add(step, gathered); });
 }
 
-void DensityWatch::add(Index step, const Rings& cells) {
+void DensityWatch::add(Index step, const CellRun& cells) {
   if (step <= last_step_) return;
   last_step_ = step;
   const int nx = slabs_along(0), ny = slabs_along(1), count = nx * ny * slabs_along(2);
   Window sums{}, wet{};
-  with_storage(lattice_->precision, [&]<class Storage>(Storage) {
-    const FlowPlane<Storage> plane(*lattice_, cells[current_ring], cells[mask_ring], 0, count);
+  flow_->with_plane(*cells.views, 0, count, [&](const auto& plane) {
     for (int i = 0; i < count; ++i) {
       const auto flow = plane.at(i);
       for (const int slab : {i % nx, slabs + i / nx % ny, 2 * slabs + i / (nx * ny)}) {
@@ -82,7 +81,7 @@ void DensityWatch::add(Index step, const Rings& cells) {
   ++latest_.back();
 }
 
-std::vector<Fact> DensityWatch::report() const {
+Facts DensityWatch::report(Index /*step*/, Json& /*results*/) const {
   const double samples = earlier_.back() + latest_.back();
   if (samples == 0) return {};
   double least = 0, most = 0;
@@ -100,11 +99,11 @@ std::vector<Fact> DensityWatch::report() const {
       time_step_ * std::sqrt(usual_compression / (most - least))))};
 }
 
-Overhead DensityWatch::overhead(const Scheme& scheme) const {
+void DensityWatch::add_overhead(Model& model) const {
   const Index cells = Index{slabs_along(0)} * slabs_along(1) * slabs_along(2);
-  const Index cell_bytes = scheme.cell_bytes(FieldKind::state) + scheme.cell_bytes(FieldKind::constant);
-  return {.record_bytes = divide_up(cells * cell_bytes, every_),
-          .history_bytes = 2 * sizeof(Window) + sizeof(double)};
+  const FieldSet& fields = model.problem.fields;
+  model.overhead.record_bytes += divide_up(cells * fields.cell_bytes(fields.persistent()), every_);
+  model.overhead.history_bytes += 2 * sizeof(Window) + sizeof(double);
 }
 
 // The step comes first and is stored as a negative number, which no load history starts with.
@@ -114,15 +113,11 @@ void DensityWatch::save(std::vector<double>& to) const {
     to.insert(to.end(), window.begin(), window.end());
 }
 
-std::span<const double> DensityWatch::restore(std::span<const double> from) {
-  if (from.empty() || from[0] >= 0) return from;
-  last_step_ = -1 - static_cast<Index>(from[0]);
-  from = from.subspan(1);
-  for (Window* window : {&earlier_, &latest_}) {
-    std::ranges::copy(from.first(window->size()), window->begin());
-    from = from.subspan(window->size());
-  }
-  return from;
+void DensityWatch::restore(Index /*step*/, HistoryReader& from) {
+  if (from.peek(0) >= 0) return;  // The checkpoints of the first release have none of this.
+  last_step_ = -1 - static_cast<Index>(from.next(0));
+  for (Window* window : {&earlier_, &latest_})
+    std::ranges::copy(from.take(window->size()), window->begin());
 }
 
 }  // namespace spillway::lbm

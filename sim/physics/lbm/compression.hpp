@@ -2,9 +2,7 @@
 // The change goes as the square of the time step. These foresee it from the deck, and measure it.
 #pragma once
 
-#include "kernels/lbm/lattice.hpp"
-#include "sim/model/solver.hpp"
-#include "sim/physics/lbm/units.hpp"
+#include "sim/physics/lbm/flow.hpp"
 
 namespace spillway::lbm {
 
@@ -19,19 +17,17 @@ WordList compression_warnings(const FlowScales& scales, const Units& units);
 
 // Follows the density in a few thousand cells. Means over slabs along each axis leave out local
 // peaks, as at the corner of a lid, and means over the later part of the run leave out sound.
-class DensityWatch {
+class DensityWatch final : public Diagnostic, public History {
  public:
-  DensityWatch(const Lattice& lattice, const FlowScales& scales, const Units& units);
+  DensityWatch(const Flow& flow, const FlowScales& scales);
 
-  std::unique_ptr<Observer> observer(const ObserverContext& context);
-  [[nodiscard]] std::vector<Fact> report() const;
+  void add_overhead(Model& model) const;
 
-  // What it records in a step on average, and what it adds to a checkpoint.
-  [[nodiscard]] Overhead overhead(const Scheme& scheme) const;
+  std::unique_ptr<Observer> observer(const ObserverContext& context) override;
+  Facts report(Index step, Json& results) const override;
 
-  void save(std::vector<double>& to) const;
-  // Returns what follows its own values. Released checkpoints may have none of them.
-  std::span<const double> restore(std::span<const double> from);
+  void save(std::vector<double>& to) const override;
+  void restore(Index step, HistoryReader& from) override;
 
  private:
   static constexpr int slabs = 17;  // A prime number does not fall in step with a row of bodies.
@@ -40,8 +36,9 @@ class DensityWatch {
   using Window = std::array<double, 3 * slabs + 1>;
 
   [[nodiscard]] int slabs_along(int axis) const { return std::min(slabs, lattice_->cells[axis]); }
-  void add(Index step, const Rings& cells);
+  void add(Index step, const CellRun& cells);
 
+  const Flow* flow_;
   const Lattice* lattice_;
   double time_step_;
   double sound_amplitude_, sound_period_;  // Of the wave that the start sets off, at most.

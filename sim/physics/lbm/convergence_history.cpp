@@ -36,7 +36,7 @@ Convergence ConvergenceHistory::convergence(Index step, Index usual_end) const {
           .likely_end = std::max(end, tested + test_steps)};
 }
 
-// The samples; then a NaN, the column and the booster. Older checkpoints have the samples alone.
+// The samples; then a NaN, the column and the control. Older checkpoints have the samples alone.
 std::vector<double> ConvergenceHistory::saved() const {
   std::vector<double> all = samples_;
   if (!column_) return all;

@@ -1,8 +1,8 @@
-// A permeability on its way to the steady value: its samples, when they have settled, and the boost
-// that they call for. All of it goes into checkpoints.
+// A permeability on its way to the steady value: its samples, when they have settled, and the
+// extrapolation that they call for. All of it goes into checkpoints.
 #pragma once
 
-#include "sim/model/solver.hpp"
+#include "sim/model/model.hpp"
 #include "sim/physics/lbm/extrapolation_control.hpp"
 #include "sim/physics/lbm/settling.hpp"
 
@@ -25,7 +25,9 @@ class ConvergenceHistory {
 
   [[nodiscard]] std::optional<double> latest() const;
   [[nodiscard]] const std::optional<Point>& column() const { return column_; }
-  [[nodiscard]] Extrapolation extrapolation() const { return is_extrapolated_ ? control_.extrapolation() : Extrapolation{}; }
+  [[nodiscard]] Extrapolation extrapolation() const {
+    return is_extrapolated_ ? control_.extrapolation() : Extrapolation{};
+  }
   [[nodiscard]] double tolerance() const { return tolerance_; }
   [[nodiscard]] Settling settling(Index step) const;
 

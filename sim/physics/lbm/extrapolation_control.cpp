@@ -6,8 +6,9 @@
 namespace spillway::lbm {
 namespace {
 
-// Sound that outlives the time between two boosts grows, and it lives longest in the widest pores.
-// So when the changes grow, or the flux keeps ringing, boosts become rarer. Only growth stops them.
+// Sound that outlives the time between two extrapolations grows, and it lives longest in the widest
+// pores. So when the changes grow, or the flux keeps ringing, extrapolations become rarer. Only
+// growth stops them.
 constexpr std::array<Index, 4> periods{125, 250, 500, 0};
 constexpr double alarming_growth = 4;
 constexpr std::size_t ringing_window = 10;  // Samples.
@@ -40,7 +41,9 @@ std::array<double, ExtrapolationControl::saved_values> ExtrapolationControl::sav
   return {static_cast<double>(caution_), gain_, least_change_, static_cast<double>(samples_then_)};
 }
 
-Extrapolation ExtrapolationControl::extrapolation() const { return {periods.at(caution_), static_cast<float>(gain_)}; }
+Extrapolation ExtrapolationControl::extrapolation() const {
+  return {periods.at(caution_), static_cast<float>(gain_)};
+}
 
 void ExtrapolationControl::review(double slowest, double jumps, std::span<const double> flux) {
   if (gain_ > 0) {

@@ -1,4 +1,4 @@
-// Chooses how strongly, and how often, creeping flow is boosted. See kernels/lbm/extrapolation.hpp.
+// Chooses how strongly, and how often, creeping flow is extrapolated.
 #pragma once
 
 #include <array>
@@ -18,13 +18,13 @@ class ExtrapolationControl {
 
   [[nodiscard]] Extrapolation extrapolation() const;
 
-  // Call at every 500th step, which is one of the boosts. `slowest` is the time, in steps, in which
-  // pressure would diffuse along the sample. `jumps` sums the squares of what that boost added.
+  // Call at every 500th step, which ends in an extrapolation. `slowest` is the time, in steps, in
+  // which pressure would diffuse along the sample. `jumps` sums the squares of what that one added.
   // `flux` has a sample for every 100th step so far.
   void review(double slowest, double jumps, std::span<const double> flux);
 
  private:
-  std::size_t caution_ = 0;  // How often the boost has been found to feed sound waves.
+  std::size_t caution_ = 0;  // How often extrapolation has been found to feed sound waves.
   double gain_ = 0;
   double least_change_ = 0;  // Since then; 0 if there is none yet.
   std::size_t samples_then_ = 0;

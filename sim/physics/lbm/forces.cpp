@@ -5,62 +5,6 @@
 #include "kernels/lbm/drivers.hpp"
 
 namespace spillway::lbm {
-namespace {
-
-class LoadObserver final : public Observer {
- public:
-  // `pivots` gives each part's pivot from its body's centre, in cells.
-  LoadObserver(const ObserverContext& context, std::vector<Point> pivots, LoadHistory& history)
-      : Observer(OutputInterval(1)),
-        with_(context),
-        parts_(static_cast<int>(pivots.size())),
-        pivots_(std::move(pivots)),
-        history_(&history),
-        scratch_(with_.device->allocate(Space::scratch, record_bytes())) {
-    with_.device->fill(Stream::compute, scratch_.data(), 0, scratch_.size());
-  }
-
-  [[nodiscard]] Index record_bytes() const override {
-    return Index{with_.problem->grid.cells.z} * parts_ * Index{sizeof(Load)};
-  }
-
-  void observe(const Rings& /*rings*/, PlaneRange planes, std::byte* record) override {
-    const SparseItems items = with_.side(planes);
-    dynamic_cast<FlowKernels&>(*with_.kernels)
-        .sum_loads({reinterpret_cast<const BoundaryCell*>(items.data), items.count, planes, parts_,
-                    reinterpret_cast<Load*>(record) + Index{planes.begin} * parts_,
-                    reinterpret_cast<Load*>(scratch_.data())});
-  }
-
-  void deliver(Index step, std::span<const std::byte> record) override {
-    const auto* loads = reinterpret_cast<const Load*>(record.data());
-    LoadHistory::Values totals(Index{parts_} * Load::size);
-    for (std::size_t i = 0; i < record.size() / sizeof(Load); ++i) {
-      for (int k = 0; k < Load::size; ++k) {
-        totals[i % parts_ * Load::size + k] +=
-            static_cast<double>(loads[i].values[k]) / Load::per_unit;
-      }
-    }
-    for (int part = 0; part < parts_; ++part) {
-      const Point& arm = pivots_[part];
-      double* load = &totals[Index{part} * Load::size];
-      for (int a = 0; a < 3; ++a) {
-        const int b = (a + 1) % 3, c = (a + 2) % 3;
-        load[3 + a] += arm[b] * load[c] - arm[c] * load[b];
-      }
-    }
-    history_->add(step, totals);
-  }
-
- private:
-  ObserverContext with_;
-  int parts_;
-  std::vector<Point> pivots_;
-  LoadHistory* history_;
-  Buffer scratch_;
-};
-
-}  // namespace
 
 double Forces::Column::of(const LoadHistory::Values& loads) const {
   double sum = steady;
@@ -69,14 +13,17 @@ double Forces::Column::of(const LoadHistory::Values& loads) const {
   return sum * scale;
 }
 
-Forces::Forces(const Obstacles& obstacles, const Units& units, double reference_speed,
-               Index first_averaged)
-    : obstacles_(&obstacles),
-      units_(units),
-      history_(Index{obstacles.parts()} * Load::size, first_averaged) {
-  const double force = units.force();
-  const double dynamic_pressure = units.density * reference_speed * reference_speed / 2;
-  for (const Body& body : obstacles.bodies()) {
+Forces::Forces(const Flow& flow, const BoxGeometry& geometry)
+    : flow_(&flow),
+      geometry_(&geometry),
+      obstacles_(&geometry.box().obstacles),
+      units_(flow.units()),
+      history_(Index{obstacles_->parts()} * Load::size,
+               flow.lattice().averaging.is_on ? flow.lattice().averaging.first : never) {
+  const double reference_speed = geometry.box().scales.reference_speed;
+  const double force = units_.force();
+  const double dynamic_pressure = units_.density * reference_speed * reference_speed / 2;
+  for (const Body& body : obstacles_->bodies()) {
     const auto add_columns = [&](const std::string& part, int first, int parts) {
       const auto add = [&](const std::string& quantity, int component, double scale) {
         if (!(scale < 1e250 && scale > 1e-250)) {
@@ -90,7 +37,7 @@ Forces::Forces(const Obstacles& obstacles, const Units& units, double reference_
               {&body, part, quantity + "xyz"[a], first, parts, component + a, scale});
       };
       add("force_", 0, force);
-      add("moment_", 3, force * units.spacing);
+      add("moment_", 3, force * units_.spacing);
       if (body.reference_area)
         add("coefficient_", 0, force / (dynamic_pressure * *body.reference_area));
     };
@@ -100,14 +47,54 @@ Forces::Forces(const Obstacles& obstacles, const Units& units, double reference_
   }
 }
 
+void Forces::add_overhead(Overhead& overhead) const {
+  const Index loads = obstacles_->parts() * Index{sizeof(Load)};
+  overhead.record_bytes += flow_->lattice().cells.z * loads;
+  overhead.history_bytes += 40 * loads;  // Up to 32 batches, and a few rows.
+}
+
 std::unique_ptr<Observer> Forces::observer(const ObserverContext& context) {
-  std::vector<Point> pivots;
   for (const Body& body : obstacles_->bodies()) {
     Point pivot = obstacles_->pivot(body);
     for (int a = 0; a < 3; ++a) pivot[a] = (pivot[a] - body.centre[a]) / units_.spacing;
-    pivots.insert(pivots.end(), body.parts(), pivot);
+    pivots_.insert(pivots_.end(), body.parts(), pivot);
   }
-  return std::make_unique<LoadObserver>(context, std::move(pivots), history_);
+  if (!geometry_->steady_loads().empty()) add_steady(geometry_->steady_loads());
+
+  const int parts = obstacles_->parts();
+  const Index loads = Index{context.problem.grid.cells.z} * parts;
+  const auto scratch = std::make_shared<Buffer>(
+      context.device.allocate(Space::scratch, loads * Index{sizeof(Load)}));
+  context.device.fill(Stream::compute, scratch->data(), 0, scratch->size());
+  auto& kernels = context.kernels_of<FlowKernels>(flow_->id());
+  const auto sum = [this, &kernels, parts, scratch](const FieldViews& views, PlaneRange planes,
+                                                    Load* record) {
+    const std::span cells = views.items(flow_->fields().boundary_cells, planes);
+    kernels.sum_loads({cells.data(), std::ssize(cells), planes, parts,
+                       record + Index{planes.begin} * parts,
+                       reinterpret_cast<Load*>(scratch->data())});
+  };
+  return std::make_unique<RecordObserver<Load>>(OutputInterval(1), loads, sum,
+                                                std::bind_front(&Forces::add_step, this));
+}
+
+void Forces::add_step(Index step, std::span<const Load> loads) {
+  const std::size_t parts = pivots_.size();
+  LoadHistory::Values totals(parts * Load::size);
+  for (std::size_t i = 0; i < loads.size(); ++i) {
+    for (int k = 0; k < Load::size; ++k)
+      totals[i % parts * Load::size + k] +=
+          static_cast<double>(loads[i].values[k]) / Load::per_unit;
+  }
+  for (std::size_t part = 0; part < parts; ++part) {
+    const Point& arm = pivots_[part];
+    double* load = &totals[part * Load::size];
+    for (int a = 0; a < 3; ++a) {
+      const int b = (a + 1) % 3, c = (a + 2) % 3;
+      load[3 + a] += arm[b] * load[c] - arm[c] * load[b];
+    }
+  }
+  history_.add(step, totals);
 }
 
 void Forces::add_steady(std::span<const double> loads) {
@@ -118,21 +105,24 @@ void Forces::add_steady(std::span<const double> loads) {
   }
 }
 
-SolverTable Forces::table() {
-  SolverTable table{.file = "forces.csv"};
+Monitor Forces::monitor() {
+  Monitor table{.file = "forces.csv"};
   for (const Column& c : columns_)
     table.columns.push_back(c.body->name + "." + (c.part.empty() ? "" : c.part + ".") + c.quantity);
-  table.row = [this](bool regular) {
-    const LoadHistory::Values loads = history_.row(regular);
-    std::vector<double> row;
-    row.reserve(columns_.size());
-    for (const Column& column : columns_) row.push_back(column.of(loads));
-    return row;
+  table.observer = [this](const ObserverContext&, OutputInterval interval,
+                          const Monitor::WriteRow& write) {
+    return observe_steps(interval, [this, regular = interval.ending_at(never), write](Index step) {
+      const LoadHistory::Values loads = history_.row(regular.is_due(step));
+      std::vector<double> row;
+      row.reserve(columns_.size());
+      for (const Column& column : columns_) row.push_back(column.of(loads));
+      write(step, row);
+    });
   };
   return table;
 }
 
-std::vector<Fact> Forces::report(Json& results) const {
+Facts Forces::report(Index /*step*/, Json& results) const {
   for (std::size_t i = 0; i < obstacles_->bodies().size(); ++i) {
     const Body& body = obstacles_->bodies()[i];
     results["bodies"][body.name] = {{"triangles", body.mesh.facets.size()},
@@ -143,7 +133,7 @@ std::vector<Fact> Forces::report(Json& results) const {
   }
   const LoadHistory::Values mean = history_.mean();
   const std::vector<LoadHistory::Values> batches = history_.batch_means();
-  std::vector<Fact> lines;
+  Facts lines;
   if (batches.size() < 2) return lines;
   const auto count = static_cast<double>(batches.size());
   for (const Column& column : columns_) {

@@ -1,27 +1,23 @@
 // The loads on bodies: measured at every step, and reported in forces.csv and the summary.
 #pragma once
 
-#include "sim/model/solver.hpp"
+#include "sim/physics/lbm/box_geometry.hpp"
 #include "sim/physics/lbm/load_history.hpp"
-#include "sim/physics/lbm/obstacles.hpp"
-#include "sim/physics/lbm/units.hpp"
 
 namespace spillway::lbm {
 
-class Forces {
+class Forces final : public Diagnostic, public History {
  public:
-  Forces(const Obstacles& obstacles, const Units& units, double reference_speed,
-         Index first_averaged);
+  Forces(const Flow& flow, const BoxGeometry& geometry);
 
-  std::unique_ptr<Observer> observer(const ObserverContext& context);
-  SolverTable table();
-  std::vector<Fact> report(Json& results) const;
+  void add_overhead(Overhead& overhead) const;
+  Monitor monitor();
 
-  // Adds loads that the lattice does not feel, as `buoyancy` gives them.
-  void add_steady(std::span<const double> loads);
+  std::unique_ptr<Observer> observer(const ObserverContext& context) override;
+  Facts report(Index step, Json& results) const override;
 
-  [[nodiscard]] LoadHistory& history() { return history_; }
-  [[nodiscard]] const LoadHistory& history() const { return history_; }
+  void save(std::vector<double>& values) const override { history_.save(values); }
+  void restore(Index /*step*/, HistoryReader& values) override { history_.restore(values.rest()); }
 
  private:
   // One component of the load on a body or on one of its parts.
@@ -36,8 +32,16 @@ class Forces {
     [[nodiscard]] double of(const LoadHistory::Values& loads) const;
   };
 
+  // Adds the loads that the lattice does not feel.
+  void add_steady(std::span<const double> loads);
+  // Takes the load on each part in each plane.
+  void add_step(Index step, std::span<const Load> loads);
+
+  const Flow* flow_;
+  const BoxGeometry* geometry_;
   const Obstacles* obstacles_;
   Units units_;
+  std::vector<Point> pivots_;  // Of each part, from its body's centre, in cells.
   std::vector<Column> columns_;
   LoadHistory history_;
 };

@@ -52,7 +52,8 @@ double inflow_speed(const LinkWalls& walls, MovingFaces& faces, const Cell& cell
   return speed;
 }
 
-std::vector<Balance> join_balances(const std::map<Index, Balance>& mine, const MpiCommunicator& comm) {
+std::vector<Balance> join_balances(const std::map<Index, Balance>& mine,
+                                   const MpiCommunicator& comm) {
   const auto listed = [](const std::map<Index, Balance>& by_region) {
     std::vector<Balance> list;
     for (const auto& [region, balance] : by_region) list.emplace_back(balance).region = region;
@@ -95,8 +96,8 @@ std::optional<Fact> judge(const Balance& balance, const Boundaries& of, const Fa
 
 }  // namespace
 
-std::vector<Fact> check_inlets(const Boundaries& boundaries, const FaceSettings& faces,
-                               const Domain& domain, Index steps) {
+Facts check_inlets(const Boundaries& boundaries, const FaceSettings& faces, const Domain& domain,
+                   Index steps) {
   std::vector<int> inlets;
   bool has_outflow = false;
   for (int face = 0; face < 6; ++face) {
@@ -132,7 +133,7 @@ std::vector<Fact> check_inlets(const Boundaries& boundaries, const FaceSettings&
   comm.add_up(is_open);
   const std::vector<Balance> balances = join_balances(mine, comm);
 
-  std::vector<Fact> warnings;
+  Facts warnings;
   comm.agree([&] {
     for (const Balance& balance : balances) {
       const std::optional<Fact> warning = judge(balance, boundaries, faces, steps);

@@ -18,7 +18,7 @@ class LoadHistory {
   // A step that it has had already is ignored.
   void add(Index step, const Values& values);
 
-  // The means since the last regular row. A closing row off the cadence is not regular, so a run
+  // The means since the last regular row. A closing row that is not due is not regular, so a run
   // that is extended writes the rows of one that never ended.
   Values row(bool regular);
 

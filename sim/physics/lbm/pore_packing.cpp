@@ -5,10 +5,17 @@
 
 namespace spillway::lbm {
 
-void pack_rings(Index pores, Lattice& lattice, Scheme& scheme) {
-  lattice.pore_slots = static_cast<int>(round_up<Index>(std::max<Index>(pores, 1), chunk_slots));
-  for (RingSpec& ring : scheme.rings) ring.packed_bytes = lattice.pore_slots * ring.cell_bytes();
-  scheme.rings[mask_ring].packed_bytes = PoreIndex::bytes(lattice.cells.area(), lattice.pore_slots);
+PorePacking::PorePacking(const Flow& flow, Problem& problem)
+    : fields_(flow.fields()), lattice_(&flow.lattice()), pores_(flow.geometry().wet_cells()) {
+  const Index area = lattice_->cells.area();
+  const int slots = lattice_->pore_slots;
+  for (const FieldId id : problem.fields.all()) {
+    Field& field = problem.fields[id];
+    field.packed_bytes =
+        id == fields_.mask ? PoreIndex::bytes(area, slots) : slots * field.cell_bytes();
+  }
+  problem.cost.bytes *= static_cast<double>(slots) / static_cast<double>(area);
+  problem.cost.share_of_limit = 0.45;
 }
 
 template <class Visit>
@@ -61,9 +68,9 @@ void PorePacking::copy_pores(int field, int fields, const Real* from, Real* to, 
   });
 }
 
-void PorePacking::convert(int ring, const RingView& from, const RingView& to, PlaneRange planes,
+void PorePacking::convert(FieldId id, const RingView& from, const RingView& to, PlaneRange planes,
                           bool packing) const {
-  const int fields = ring == current_ring ? moment_count : 1;
+  const int fields = id == fields_.moments ? moment_count : 1;
 #pragma omp parallel for
   for (int z = planes.begin; z < planes.end; ++z)
     std::fill_n(to.plane(z), to.plane_bytes, std::byte{});
@@ -79,17 +86,17 @@ void PorePacking::convert(int ring, const RingView& from, const RingView& to, Pl
   }
 }
 
-void PorePacking::pack(int ring, const RingView& dense, const RingView& packed,
+void PorePacking::pack(FieldId id, const RingView& dense, const RingView& packed,
                        PlaneRange planes) const {
-  if (ring != mask_ring) return convert(ring, dense, packed, planes, true);
+  if (id != fields_.mask) return convert(id, dense, packed, planes, true);
 #pragma omp parallel for
   for (int z = planes.begin; z < planes.end; ++z)
     write_index(packed.plane(z), [&](const auto& visit) { return for_pores(z, visit); });
 }
 
-void PorePacking::unpack(int ring, const RingView& packed, const RingView& dense,
+void PorePacking::unpack(FieldId id, const RingView& packed, const RingView& dense,
                          PlaneRange planes) const {
-  if (ring != mask_ring) return convert(ring, packed, dense, planes, false);
+  if (id != fields_.mask) return convert(id, packed, dense, planes, false);
   write_mask(*lattice_, pores_, dense, planes);
 }
 

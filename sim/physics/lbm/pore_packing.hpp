@@ -1,24 +1,18 @@
 // Converts between a rock's dense planes, which files and hashes see, and its packed ones.
 #pragma once
 
-#include "kernels/lbm/lattice.hpp"
-#include "sim/model/packing.hpp"
-#include "sim/model/scheme.hpp"
-#include "sim/geometry/bit_planes.hpp"
+#include "sim/physics/lbm/flow.hpp"
 
 namespace spillway::lbm {
 
-// Sets `lattice.pore_slots`, and the size of each packed ring, for planes of at most `pores`.
-void pack_rings(Index pores, Lattice& lattice, Scheme& scheme);
-
 class PorePacking final : public Packing {
  public:
-  PorePacking(const Lattice& lattice, const BitPlanes& pores)
-      : lattice_(&lattice), pores_(&pores) {}
+  // Gives the problem's fields their packed sizes. The lattice must have its `pore_slots`.
+  PorePacking(const Flow& flow, Problem& problem);
 
-  void pack(int ring, const RingView& dense, const RingView& packed,
+  void pack(FieldId id, const RingView& dense, const RingView& packed,
             PlaneRange planes) const override;
-  void unpack(int ring, const RingView& packed, const RingView& dense,
+  void unpack(FieldId id, const RingView& packed, const RingView& dense,
               PlaneRange planes) const override;
 
   [[nodiscard]] std::vector<std::byte> trial_plane() const override;
@@ -36,9 +30,10 @@ class PorePacking final : public Packing {
   void copy_pores(int field, int fields, const Real* from, Real* to, int z, bool packing) const;
 
   // Clears `to`, and copies the pores' values into it.
-  void convert(int ring, const RingView& from, const RingView& to, PlaneRange planes,
+  void convert(FieldId id, const RingView& from, const RingView& to, PlaneRange planes,
                bool packing) const;
 
+  FlowFields fields_;
   const Lattice* lattice_;
   const BitPlanes* pores_;
 };

@@ -1,5 +1,6 @@
 #include "sim/physics/lbm/surface_pressure.hpp"
 
+#include "io/output/output_folder.hpp"
 #include "io/output/surface_file.hpp"
 #include "sim/geometry/burial.hpp"
 
@@ -46,7 +47,11 @@ SurfaceFile bare_surface(const std::vector<Body>& bodies) {
   return surface;
 }
 
-}  // namespace
+// A name for the file, and that pressure in a cell, over the dynamic pressure.
+struct SurfaceValue {
+  std::string name;
+  std::function<double(const FieldViews& views, int z, Index cell)> read;
+};
 
 void write_surface(const std::filesystem::path& file, const Obstacles& obstacles, const Grid& grid,
                    const std::vector<SurfaceValue>& values, const MpiCommunicator& comm,
@@ -58,13 +63,13 @@ void write_surface(const std::filesystem::path& file, const Obstacles& obstacles
   const Index columns = 2 * std::ssize(values) + 1;  // The last is the count.
   std::vector<Index> sums(first_triangle.back() * columns);
 
-  read_state([&](const Rings& rings, PlaneRange planes) {
+  read_state([&](const FieldViews& views, PlaneRange planes) {
     const auto add = [&](Index triangle, int x, int y, int z) {
       if (x < 0 || y < 0 || x >= grid.cells.x || y >= grid.cells.y || !obstacles.wet().get(x, y, z))
         return;
       Index* sum = &sums[triangle * columns];
       for (const SurfaceValue& value : values) {
-        const double coefficient = value.read(rings, z, Index{y} * grid.cells.x + x);
+        const double coefficient = value.read(views, z, Index{y} * grid.cells.x + x);
         // Large multiples are summed apart, so that a deep or slow fluid overflows nothing.
         const double whole = std::trunc(coefficient / large_coefficient);
         *sum++ += std::llround(whole);
@@ -99,6 +104,31 @@ void write_surface(const std::filesystem::path& file, const Obstacles& obstacles
     }
     surface.write(file);
   });
+}
+
+}  // namespace
+
+void SurfacePressure::write_last_state(const std::filesystem::path& folder,
+                                       const MpiCommunicator& comm, const StateReader& read) const {
+  const Grid& grid = box_.grid;
+  const Index area = grid.cells.area();
+  const double dynamic = flow_.units().density * std::pow(box_.scales.reference_speed, 2) / 2;
+  const auto coefficient = [&](double density, int z, Index cell) {
+    const auto [y, x] = std::div(static_cast<int>(cell), grid.cells.x);
+    return flow_.units().pressure() / dynamic * density +
+           box_.ambient.head(grid.centre(x, y, z)) / dynamic;
+  };
+  const auto latest = [&](const FieldViews& views, int z, Index cell) {
+    return flow_.with_plane(views, z, area, [&](const auto& plane) {
+      return coefficient(plane.at(cell).rho, z, cell);
+    });
+  };
+  const auto mean = [&](const FieldViews& views, int z, Index cell) {
+    return coefficient(views[flow_.fields().averages].plane<float>(z)[3 * area + cell], z, cell);
+  };
+  std::vector<SurfaceValue> values{{"pressure_coefficient", latest}};
+  if (has_means_) values.push_back({"mean_pressure_coefficient", mean});
+  write_surface(OutputNames{folder}.surface(), box_.obstacles, grid, values, comm, read);
 }
 
 }  // namespace spillway::lbm

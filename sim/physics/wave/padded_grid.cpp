@@ -1,7 +1,7 @@
 #include "sim/physics/wave/padded_grid.hpp"
 
 #include "io/input/array_layout.hpp"
-#include "sim/setup/settings.hpp"
+#include "sim/physics/common/grid_table.hpp"
 #include "sim/physics/wave/sinc.hpp"
 
 namespace spillway::wave {
@@ -89,7 +89,7 @@ PaddedGrid::PaddedGrid(const Deck& deck, const Grid& model, double wavelength)
                                  static_cast<int>(cells[2])};
 }
 
-std::vector<Fact> PaddedGrid::facts() const {
+Facts PaddedGrid::facts() const {
   const auto face = [&](int axis, int side) -> std::string {
     if (is_flat(axis)) return "flat";
     if (bounds_.is_periodic(axis)) return "periodic";
@@ -100,7 +100,7 @@ std::vector<Fact> PaddedGrid::facts() const {
     text += fmt::format("{}{} {}", axis > 0 ? "; " : "", "xyz"[axis], face(axis, 0));
     if (face(axis, 1) != face(axis, 0)) text += " to " + face(axis, 1);
   }
-  std::vector<Fact> facts{{"boundaries", text}};
+  Facts facts{{"boundaries", text}};
   if (const Extent n = grid_.cells; n != model_.cells) {
     const double ratio =
         static_cast<double>(n.volume()) / static_cast<double>(model_.cells.volume());

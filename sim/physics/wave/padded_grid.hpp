@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/wave/stencil.hpp"
-#include "sim/model/solver.hpp"
+#include "sim/model/model.hpp"
 #include "sim/physics/common/boundary.hpp"
 
 namespace spillway::wave {
@@ -19,7 +19,7 @@ class PaddedGrid {
   [[nodiscard]] const Grid& grid() const { return grid_; }
   [[nodiscard]] const Box& inner() const { return inner_; }
   [[nodiscard]] const stencil::Bounds& bounds() const { return bounds_; }
-  [[nodiscard]] std::vector<Fact> facts() const;
+  [[nodiscard]] Facts facts() const;
 
   // Nothing varies along an axis of one sample, unless the deck gives it faces.
   [[nodiscard]] bool is_flat(int axis) const { return grid_.cells[axis] == 1; }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "io/input/number_table.hpp"
+#include "io/output/output_folder.hpp"
 #include "io/output/segy_gather.hpp"
 #include "kernels/wave/sampling.hpp"
 #include "sim/physics/wave/time_step.hpp"
@@ -55,9 +56,10 @@ struct FaultyRows {
 
 }  // namespace
 
-Receivers::Receivers(const Deck& deck, const ShotOutline& shot)
-    : padded_(&shot.padded),
-      start_pressure_(strongest_start(shot).pressure),
+Receivers::Receivers(const Deck& deck, const Shot& shot, FieldId pressure)
+    : shot_(&shot),
+      pressure_(pressure),
+      start_pressure_(strongest_start(shot.outline()).pressure),
       interval_(deck["receivers"]["interval"].positive(shot.time_step)),
       stride_(std::llround(interval_ / shot.time_step)) {
   const double time_step = shot.time_step;
@@ -81,7 +83,7 @@ Receivers::Receivers(const Deck& deck, const ShotOutline& shot)
         "unit",
         interval_, shot.end_time);
   }
-  read_positions(deck["receivers"]["file"], shot);
+  read_positions(deck["receivers"]["file"], shot.outline());
 }
 
 void Receivers::read_positions(const Setting& file, const ShotOutline& shot) {
@@ -116,18 +118,33 @@ void Receivers::read_positions(const Setting& file, const ShotOutline& shot) {
   }
 }
 
-// A checkpoint holds the samples as doubles, and takes a second copy of those to sum them.
-Overhead Receivers::overhead() const {
+void Receivers::describe_to(Model& model) const {
   constexpr Index bookkeeping_per_receiver = 400;
   const Index count = std::ssize(positions_), samples = count * planned_samples_;
-  return {.host_bytes = samples * Index{sizeof(float) + 2 * sizeof(double)} +
-                        count * bookkeeping_per_receiver,
-          .record_bytes = count * most_taps * Index{sizeof(float)} / stride_,
-          .history_bytes = samples * Index{sizeof(double)},
-          .file_bytes = segy::gather_bytes(count, planned_samples_)};
+  Overhead& overhead = model.overhead;
+  // A checkpoint holds the samples as doubles, and takes a second copy of those to sum them.
+  overhead.host_bytes +=
+      samples * Index{sizeof(float) + 2 * sizeof(double)} + count * bookkeeping_per_receiver;
+  overhead.record_bytes += count * most_taps * Index{sizeof(float)} / stride_;
+  overhead.history_bytes += samples * Index{sizeof(double)};
+  overhead.file_bytes += segy::gather_bytes(count, planned_samples_);
+  model.problem.observer_device_bytes +=
+      count * Index{sizeof(Footprint) + most_taps * sizeof(Patch)};
+
+  model.facts.push_back(
+      {"receivers", fmt::format("{}, each with {} samples {:.6g} apart; the traces take {}",
+                                format_count(count), format_count(planned_samples_), interval_,
+                                format_bytes(samples * Index{sizeof(float)}))});
+  if (segy::holds_interval(interval_)) return;
+  model.add_warnings(
+      {fmt::format("the receivers' interval of {:.6g} is not a whole number of microseconds from 1 "
+                   "to {}. traces.sgy "
+                   "holds it exactly only in a word of SEG-Y revision 2, which many programs "
+                   "ignore; set receivers.interval",
+                   interval_, segy::max_count)});
 }
 
-std::vector<Fact> Receivers::inspect_traces() const {
+Facts Receivers::report(Index /*step*/, Json& /*results*/) const {
   if (std::ssize(samples_) < planned_samples_) return {};
   std::vector<float> peaks(positions_.size());
   for (const std::vector<float>& values : samples_) {
@@ -156,30 +173,10 @@ std::vector<Fact> Receivers::inspect_traces() const {
       empty.share_of(peaks.size()), empty.first + 1))};
 }
 
-Index Receivers::device_bytes() const {
-  return std::ssize(positions_) * Index{sizeof(Footprint) + most_taps * sizeof(Patch)};
-}
-
-Fact Receivers::fact() const {
-  const Index count = std::ssize(positions_);
-  return {"receivers", fmt::format("{}, each with {} samples {:.6g} apart; the traces take {}",
-                                   format_count(count), format_count(planned_samples_), interval_,
-                                   format_bytes(count * planned_samples_ * Index{sizeof(float)}))};
-}
-
-WordList Receivers::warnings() const {
-  if (segy::holds_interval(interval_)) return {};
-  return {
-      fmt::format("the receivers' interval of {:.6g} is not a whole number of microseconds from 1 "
-                  "to {}. traces.sgy "
-                  "holds it exactly only in a word of SEG-Y revision 2, which many programs "
-                  "ignore; set receivers.interval",
-                  interval_, segy::max_count)};
-}
-
-std::unique_ptr<Observer> Receivers::observer(const ObserverContext& context, bool fp64) {
-  return observe_traces(context, OutputInterval(static_cast<double>(stride_)), *padded_, positions_,
-                        fp64, [this](Index step, std::vector<float> values) {
+std::unique_ptr<Observer> Receivers::observer(const ObserverContext& context) {
+  return observe_traces(context, OutputInterval(static_cast<double>(stride_)), pressure_,
+                        shot_->padded, positions_, shot_->fp64,
+                        [this](Index step, std::vector<float> values) {
                           samples_.resize(step / stride_);
                           samples_.push_back(std::move(values));
                         });
@@ -190,15 +187,16 @@ void Receivers::save(std::vector<double>& history) const {
   for (const auto& values : samples_) history.insert(history.end(), values.begin(), values.end());
 }
 
-void Receivers::restore(std::span<const double> history) {
+void Receivers::restore(Index /*step*/, HistoryReader& history) {
   samples_.clear();
-  for (; history.size() >= positions_.size(); history = history.subspan(positions_.size())) {
-    samples_.emplace_back(history.begin(), history.begin() + std::ssize(positions_));
-  }
+  for (auto row = history.take(positions_.size()); row.size() == positions_.size();
+       row = history.take(row.size()))
+    samples_.emplace_back(row.begin(), row.end());
 }
 
-void Receivers::write(const std::filesystem::path& file, const Point& source) const {
-  segy::write_gather(file, {source, positions_, interval_, samples_});
+void Receivers::write_files(const std::filesystem::path& folder) const {
+  const Point source = shot_->sources.empty() ? Point{} : shot_->sources.front().position;
+  segy::write_gather(OutputNames{folder}.traces(), {source, positions_, interval_, samples_});
 }
 
 }  // namespace spillway::wave

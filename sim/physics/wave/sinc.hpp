@@ -6,7 +6,7 @@
 #include <numbers>
 
 #include "kernels/wave/sampling.hpp"
-#include "sim/model/solver.hpp"
+#include "sim/model/model.hpp"
 
 namespace spillway::wave {
 

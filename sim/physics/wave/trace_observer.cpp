@@ -18,22 +18,12 @@ Sampler sampler_for([[maybe_unused]] Device& device, bool fp64) {
   return cpu_sampler(fp64);
 }
 
-template <class Item>
-Buffer upload(Device& device, const std::vector<Item>& items) {
-  Buffer buffer = device.allocate(Space::device, std::ssize(items) * Index{sizeof(Item)});
-  device.copy(Stream::compute, buffer.data(), items.data(), buffer.size());
-  device.synchronize();
-  return buffer;
-}
-
-class TraceObserver final : public Observer {
+// A record holds one number for each plane of each receiver, interpolated along x and y.
+class TraceSampler {
  public:
-  TraceObserver(Device& device, OutputInterval cadence, const PaddedGrid& padded,
-                std::span<const Point> positions, bool fp64, TraceDelivery delivery)
-      : Observer(cadence),
-        cells_(padded.grid().cells),
-        sampler_(sampler_for(device, fp64)),
-        delivery_(std::move(delivery)) {
+  TraceSampler(Device& device, FieldId pressure, const PaddedGrid& padded,
+               std::span<const Point> positions, bool fp64)
+      : pressure_(pressure), cells_(padded.grid().cells), sampler_(sampler_for(device, fp64)) {
     std::vector<Footprint> footprints;
     std::vector<Patch> patches;
     for (int receiver = 0; const Point& position : positions) {
@@ -54,28 +44,24 @@ class TraceObserver final : public Observer {
           static_cast<int>(planes_.size());
       planes_.push_back(patch.z);
     }
-    footprints_ = upload(device, footprints);
-    patches_ = upload(device, patches);
+    footprints_ = upload<Footprint>(device, footprints);
+    patches_ = upload<Patch>(device, patches);
   }
 
-  [[nodiscard]] Index record_bytes() const override {
-    return std::ssize(planes_) * Index{sizeof(float)};
-  }
+  [[nodiscard]] Index parts() const { return std::ssize(planes_); }
 
-  void observe(const Rings& rings, PlaneRange planes, std::byte* record) override {
+  void sample(const FieldViews& views, PlaneRange planes, float* record) const {
     const auto first_in = [&](int z) {
       return std::ranges::lower_bound(planes_, z) - planes_.begin();
     };
     const Index first = first_in(planes.begin);
-    sampler_({rings[stencil::current_ring], cells_,
-              reinterpret_cast<const Footprint*>(footprints_.data()),
+    sampler_({views[pressure_], cells_, reinterpret_cast<const Footprint*>(footprints_.data()),
               reinterpret_cast<const Patch*>(patches_.data()) + first, first_in(planes.end) - first,
-              reinterpret_cast<float*>(record) + first});
+              record + first});
   }
 
   // A GPU waits while this runs.
-  void deliver(Index step, std::span<const std::byte> record) override {
-    const auto* parts = reinterpret_cast<const float*>(record.data());
+  [[nodiscard]] std::vector<float> join(std::span<const float> parts) const {
     std::vector<float> values(columns_.size());
 #pragma omp parallel for if (columns_.size() > 2048)
     for (std::size_t i = 0; i < columns_.size(); ++i) {
@@ -84,7 +70,7 @@ class TraceObserver final : public Observer {
       for (int k = 0; k < along_z.count; ++k) sum += along_z.weight[k] * parts[patch[k]];
       values[i] = sum;
     }
-    delivery_(step, std::move(values));
+    return values;
   }
 
  private:
@@ -94,9 +80,9 @@ class TraceObserver final : public Observer {
     int patch[most_taps] = {};
   };
 
+  FieldId pressure_;
   Extent cells_;
   Sampler sampler_;
-  TraceDelivery delivery_;
   std::vector<Column> columns_;
   std::vector<int> planes_;  // Of each patch.
   Buffer footprints_, patches_;
@@ -104,11 +90,17 @@ class TraceObserver final : public Observer {
 
 }  // namespace
 
-std::unique_ptr<Observer> observe_traces(const ObserverContext& context, OutputInterval cadence,
-                                         const PaddedGrid& padded, std::span<const Point> positions,
-                                         bool fp64, TraceDelivery delivery) {
-  return std::make_unique<TraceObserver>(*context.device, cadence, padded, positions, fp64,
-                                         std::move(delivery));
+std::unique_ptr<Observer> observe_traces(const ObserverContext& context, OutputInterval interval,
+                                         FieldId pressure, const PaddedGrid& padded,
+                                         std::span<const Point> positions, bool fp64,
+                                         TraceDelivery delivery) {
+  const auto sampler =
+      std::make_shared<TraceSampler>(context.device, pressure, padded, positions, fp64);
+  return std::make_unique<RecordObserver<float>>(
+      interval, sampler->parts(), std::bind_front(&TraceSampler::sample, sampler),
+      [sampler, delivery = std::move(delivery)](Index step, auto parts) {
+        delivery(step, sampler->join(parts));
+      });
 }
 
 }  // namespace spillway::wave

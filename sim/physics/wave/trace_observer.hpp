@@ -8,8 +8,9 @@ namespace spillway::wave {
 
 using TraceDelivery = std::function<void(Index step, std::vector<float> values)>;
 
-std::unique_ptr<Observer> observe_traces(const ObserverContext& context, OutputInterval cadence,
-                                         const PaddedGrid& padded, std::span<const Point> positions,
-                                         bool fp64, TraceDelivery delivery);
+std::unique_ptr<Observer> observe_traces(const ObserverContext& context, OutputInterval interval,
+                                         FieldId pressure, const PaddedGrid& padded,
+                                         std::span<const Point> positions, bool fp64,
+                                         TraceDelivery delivery);
 
 }  // namespace spillway::wave

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "io/input/array_reader.hpp"
 #include "io/base/input_stream.hpp"
-#include "io/input/number_table.hpp"
 #include "io/base/text_file.hpp"
+#include "io/input/array_reader.hpp"
+#include "io/input/number_table.hpp"
 #include "sim/physics/wave/sinc.hpp"
 
 namespace spillway::wave {

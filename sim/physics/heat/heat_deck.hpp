@@ -1,0 +1,34 @@
+// What a deck says of heat conduction, checked and made ready for the kernels.
+#pragma once
+
+#include "sim/model/fact.hpp"
+#include "sim/physics/heat/fixed_faces.hpp"
+#include "sim/physics/heat/rounding.hpp"
+
+namespace spillway::heat {
+
+struct HeatDeck {
+  explicit HeatDeck(const Deck& deck);
+
+  // With the warning of changes that rounding will lose.
+  [[nodiscard]] Facts facts() const;
+
+  Grid grid;
+  Precision precision;
+  FaceSettings faces;
+  FixedFaces fixed;
+  FieldFormula diffusivity, source, temperature;
+  ValueRange diffusivities;
+  stencil::Bounds bounds;
+  double limit = 0, time_step = 0;
+  double reference = 0;  // The state is the temperature less this.
+  bool shows_fp64 = false;
+  std::optional<std::string> warning;
+  Medium medium;
+
+ private:
+  [[nodiscard]] double stability_limit() const;
+  [[nodiscard]] Course course(const Setting& run) const;
+};
+
+}  // namespace spillway::heat

@@ -1,0 +1,63 @@
+#include "sim/physics/lbm/box_geometry.hpp"
+
+#include "io/base/quantities.hpp"
+#include "io/base/stopwatch.hpp"
+#include "sim/geometry/preview.hpp"
+#include "sim/physics/lbm/box_lattice.hpp"
+#include "sim/physics/lbm/buoyancy.hpp"
+#include "sim/physics/lbm/inlets.hpp"
+
+namespace spillway::lbm {
+
+BoxGeometry::BoxGeometry(const Deck& deck)
+    : box_(deck, deck.started_with() ? edition_of(*deck.started_with()) : Edition::current) {
+  units = box_units(deck, box_);
+  lattice = box_lattice(deck, box_, units);
+  last_step_ = last_step_of(deck["run"], units.time_step);
+}
+
+// A triangle is held twice, and several times more while the mesh is joined up or written. A
+// boundary cell has a few cut links.
+void BoxGeometry::add_overhead(Overhead& overhead) const {
+  if (!has_bodies()) return;
+  constexpr Index held_per_triangle = 600, written_per_triangle = 68, cuts_per_cell = 6;
+  for (const Body& body : box_.obstacles.bodies()) {
+    overhead.host_bytes += std::ssize(body.mesh.facets) * held_per_triangle;
+    overhead.file_bytes += std::ssize(body.mesh.facets) * written_per_triangle;
+  }
+  overhead.host_bytes +=
+      box_.obstacles.likely_boundary_cells() * cuts_per_cell * Index{sizeof(Cut)};
+  overhead.host_bytes_per_plane += lattice.cells.area() / 8;
+}
+
+Facts BoxGeometry::prepare(const Domain& domain) {
+  const Stopwatch watch;
+  box_.obstacles.voxelise(domain);
+  Facts all = check_inlets(boundaries(), box_.faces, domain, last_step_);
+  if (!has_bodies()) return all;
+  if (box_.ambient.has_weight())
+    steady_loads_ = buoyancy(box_.obstacles, box_.grid, box_.ambient, domain);
+  all.push_back({"voxels", fmt::format("{} solid cells, found in {}",
+                                       format_count(lattice.cells.volume() - wet_count()),
+                                       format_duration(watch.seconds()))});
+  for (std::size_t i = 0; i < box_.obstacles.bodies().size(); ++i) {
+    if (box_.obstacles.is_wetted(i)) continue;
+    all.push_back(Fact::warning(fmt::format(
+        "body '{}' has no effect on the flow, since it lies inside another body or between the "
+        "cells; check its scale and place, or use more cells",
+        box_.obstacles.bodies()[i].name)));
+  }
+  return all;
+}
+
+std::optional<Picture> BoxGeometry::preview() const {
+  return preview_of(box_.obstacles.bodies(), box_.grid);
+}
+
+Index BoxGeometry::wet_count() const {
+  Index count = lattice.cells.volume();
+  for (const Index solid : box_.obstacles.solid_cells()) count -= solid;
+  return count;
+}
+
+}  // namespace spillway::lbm

@@ -1,0 +1,151 @@
+#include "sim/physics/lbm/flow.hpp"
+
+#include "kernels/lbm/drivers.hpp"
+#include "sim/physics/common/field_formula.hpp"
+#include "sim/physics/lbm/mask.hpp"
+
+namespace spillway::lbm {
+namespace {
+
+// The storage's own test is meant for the result of a step, and misses values far out of range.
+template <class Real>
+bool fits(const Moments<Real>& m, const Lattice& lattice) {
+  const bool is_fixed = lattice.precision == Precision::fixed16;
+  const Real most = is_fixed ? lattice.quanta.momentum.range() : 1e6F;
+  return std::abs(m.rho) <= (is_fixed ? lattice.quanta.density.range() : 1) &&
+         std::abs(m.x) <= most && std::abs(m.y) <= most && std::abs(m.z) <= most;
+}
+
+}  // namespace
+
+const Flow& Flow::add_to(Model& model, Parts parts) {
+  const auto flow = std::make_shared<Flow>(std::move(parts));
+  Problem& problem = model.problem;
+  const Lattice& lattice = flow->lattice();
+  flow->id_ = model.add_physics<FlowSums>(flow, flow->add_fields(problem.fields));
+  problem.time_step = flow->units().time_step;
+  problem.cost = {
+      .bytes = 2.0 * static_cast<double>(problem.fields[flow->fields_.moments].cell_bytes()),
+      .share_of_limit = lattice.precision == Precision::fp32 ? 0.87 : 0.8,
+      .fp64_instructions = lattice.precision == Precision::fp64 ? 250.0 : 0};
+  for (int axis = 0; axis < 3; ++axis)
+    problem.periodic.at(axis) = lattice.faces[axis][0] == Face::periodic;
+  return *flow;
+}
+
+PhysicsSpec Flow::add_fields(FieldSet& fields) {
+  constexpr std::array types{ValueType::f32, ValueType::f64, ValueType::u32};
+  const ValueType type = types.at(static_cast<std::size_t>(lattice().precision));
+  const int words = with_storage(lattice().precision, [](auto storage) { return storage.words; });
+  FlowFields& own = fields_;
+  own.moments = fields.add({"moments", FieldKind::state, words, type});
+  own.next = fields.add({"next", FieldKind::scratch, words, type});
+  if (lattice().precision == Precision::fixed16)
+    fields[own.moments].trial_bytes.assign(words, Fixed16::zero >> 24);
+  Stage stage{.reads_around = {own.moments}, .writes = {own.next}};
+  if (lattice().has_mask)
+    stage.reads_around.push_back(own.mask =
+                                     fields.add({"mask", FieldKind::constant, 1, ValueType::u8}));
+  if (lattice().averaging.is_on) {
+    own.averages =
+        fields.add({"averages", FieldKind::state, 2 * averaged_values, ValueType::f32, true});
+    stage.writes.push_back(own.averages);
+  }
+  if (lattice().is_extrapolated) {
+    own.earlier_density = fields.add({"earlier_density", FieldKind::state, 1, type, true});
+    stage.writes.push_back(own.earlier_density);
+  }
+  // A step leaves its loads in the boundary cells.
+  own.boundary_cells = parts_.boundary_cells;
+  if (own.boundary_cells) stage.writes.push_back(own.boundary_cells);
+
+  Binding binding{.sparse = own.boundary_cells};
+  binding.rings[current_ring] = own.moments;
+  binding.rings[next_ring] = own.next;
+  binding.rings[mask_ring] = own.mask;
+  binding.rings[earlier_ring] = own.earlier_density;
+  binding.rings[averages_ring] = own.averages;
+  return {.radius = 1, .binding = binding, .stages = {stage}, .swaps = {{own.moments, own.next}}};
+}
+
+std::unique_ptr<Kernels> Flow::kernels([[maybe_unused]] Launcher* launcher) const {
+#ifdef SPILLWAY_CUDA
+  if (launcher != nullptr) return gpu_kernels(lattice(), *launcher);
+#endif
+  return cpu_kernels(lattice());
+}
+
+void Flow::write_equilibrium(const FlowRow& row, const FieldViews& views, int y, int z) const {
+  const Lattice& box = lattice();
+  const Extent n = box.cells;
+  const Index start = Index{y} * n.x;
+  with_storage(box.precision, [&]<class Storage>(Storage) {
+    using Real = typename Storage::Real;
+    using Word = typename Storage::Word;
+    const Real* force = box.fluid<Real>().force;
+    // A few cells at a time, since the moments of one often lie a power of two apart and evict each
+    // other.
+    constexpr int run = 64;
+    std::array<Word, std::size_t{Storage::words} * run> words;
+    for (int x = 0; x < n.x; ++x) {
+      const double ux = row[0][x], uy = row[1][x], uz = row[2][x], d = 1 + row[3][x];
+      // Without the half force, odd and even steps would disagree for ever.
+      const Moments<Real> m{Real(row[3][x]),
+                            Real(d * ux + force[0] / 2),
+                            Real(d * uy + force[1] / 2),
+                            Real(d * uz + force[2] / 2),
+                            Real(d * ux * ux),
+                            Real(d * uy * uy),
+                            Real(d * uz * uz),
+                            Real(d * ux * uy),
+                            Real(d * ux * uz),
+                            Real(d * uy * uz)};
+      if (!store_cell<Storage>(m, &words[x % run], run, box.quanta) || !fits(m, box)) {
+        throw bad_input(
+            "initial: the velocity or pressure in cell [{}, {}, {}] is beyond the range of {}; "
+            "raise fluid.reference_velocity, or shorten the time step",
+            x, y, z, box.precision == Precision::fixed16 ? "fixed16" : "the lattice");
+      }
+      for (int k = 0; k < Storage::words && (x % run == run - 1 || x == n.x - 1); ++k) {
+        std::copy_n(&words[k * run], x % run + 1,
+                    views[fields_.moments].plane<Word>(z) + k * n.area() + start + x / run * run);
+      }
+    }
+  });
+  if (fields_.earlier_density) {
+    const RingView& earlier = views[fields_.earlier_density];
+    const Index row_bytes = earlier.plane_bytes / n.y;
+    std::fill_n(earlier.plane(z) + y * row_bytes, row_bytes, std::byte{});
+  }
+  for (int k = 0; k < 2 * averaged_values && fields_.averages; ++k)
+    std::fill_n(views[fields_.averages].plane<float>(z) + k * n.area() + start, n.x, 0.0F);
+}
+
+void Flow::write_initial_state(const FieldViews& views, PlaneRange planes) const {
+  FlowRow at_rest;
+  at_rest.fill(std::vector<double>(lattice().cells.x));
+  for_rows(lattice().cells.y, planes, [&]() -> RowWorker {
+    return [&, fill = parts_.initial, row = at_rest](int y, int z) mutable {
+      if (fill) fill(y, z, row);
+      write_equilibrium(row, views, y, z);
+    };
+  });
+}
+
+void Flow::write_constants(const FieldViews& views, PlaneRange planes) const {
+  if (fields_.mask) write_mask(lattice(), geometry().wet_cells(), views[fields_.mask], planes);
+}
+
+void Flow::clear_unused(const CellRun& cells) const {
+  if (geometry().wet_cells() == nullptr) return;
+  const MaskByte* mask = cells.plane<MaskByte>(fields_.mask);
+  with_storage(lattice().precision, [&]<class Storage>(Storage) {
+    auto* words = cells.plane<typename Storage::Word>(fields_.moments);
+    for (int k = 0; k < Storage::words; ++k, words += cells.area) {
+      for (Index i = cells.begin; i < cells.end; ++i)
+        words[i] = (mask[i] & own_bit) != 0 ? Storage::zero : words[i];
+    }
+  });
+}
+
+}  // namespace spillway::lbm

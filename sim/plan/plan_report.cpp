@@ -1,0 +1,111 @@
+#include "sim/plan/plan_report.hpp"
+
+#include <fmt/ranges.h>
+
+#include "io/base/quantities.hpp"
+
+namespace spillway {
+namespace {
+
+std::string describe_sweep(const Placement& placement) {
+  const Sweep& sweep = placement.plan.sweep;
+  std::string text = fmt::format("{}: slabs of {} planes, {} steps per pass", sweep.store.name,
+                                 sweep.slab, sweep.depth);
+  if (sweep.wraps) text += ", ends joined";
+  if (sweep.store.longest_lead > 1)
+    text += fmt::format(", prefetch {} planes ahead", sweep.lead * sweep.slab);
+  if (!placement.tiles.empty())
+    text += fmt::format(", tiles of {}", fmt::join(placement.tiles, " and "));
+  return text;
+}
+
+}  // namespace
+
+Facts plan_facts(const Case& study, const Placement& placement, const std::string& machine) {
+  const Problem& problem = study.problem();
+  const Extent n = problem.shown_grid().cells;
+  const Plan& plan = placement.plan;
+  const CostEstimate& ahead = placement.estimate;
+  const char* each = placement.ranks > 1 ? " per rank" : "";
+
+  Facts facts{{"grid", fmt::format("{} x {} x {} = {} cells, spacing {:.6g}", n.x, n.y, n.z,
+                                   format_count(n.volume()), problem.grid.spacing[0])}};
+  std::ranges::remove_copy_if(study.model->facts, std::back_inserter(facts), &Fact::is_warning);
+  facts.push_back({"steps", fmt::format("{}{} of {:.6g}", ahead.steps_are_a_guess ? "perhaps " : "",
+                                        format_count(ahead.steps), problem.time_step)});
+  facts.push_back({"machine", placement.ranks > 1
+                                  ? fmt::format("{} ranks on {}", placement.ranks, machine)
+                                  : machine});
+  facts.push_back({"mode", describe_sweep(placement)});
+  facts.push_back(
+      {"memory",
+       fmt::format("state {}; device {} and host {}{}", format_bytes(problem.state_bytes()),
+                   format_bytes(plan.footprint.device), format_bytes(plan.footprint.host), each)});
+  std::string speed = fmt::format("{} MLUPS", format_count(std::llround(ahead.mlups)));
+  if (plan.sweep.store.has_window) {
+    speed += fmt::format(" ({:.0f} % of resident)", 100 * plan.share_of_resident());
+  }
+  // Managed pages are taken to move as fast as pinned copies do, which is the best they can.
+  const bool is_bound = plan.footprint.managed > 0;
+  facts.push_back(
+      {"expect", fmt::format("{}{}, {}{} of stepping", is_bound ? "at most " : "", speed,
+                             is_bound ? "at least " : "", format_duration(ahead.seconds))});
+  facts.push_back(
+      {"ask for", fmt::format("--mem={}G{}, and {} of disk", divide_up(ahead.job_bytes(), GiB),
+                              placement.ranks > 1 ? " for each rank on a node" : "",
+                              format_bytes(ahead.disk_bytes))});
+  return facts;
+}
+
+WordList plan_warnings(const Case& study, const Placement& placement) {
+  WordList warnings = study.warnings;
+  for (const Fact& fact : study.model->facts) {
+    if (fact.is_warning()) warnings.push_back(fact.text);
+  }
+  const Plan& plan = placement.plan;
+  if (plan.better_budget) {
+    warnings.push_back(fmt::format(
+        "a device budget of {} is too small to hide the transfers: expect {:.0f} % of the resident "
+        "speed. {} would be enough for 90 %",
+        format_bytes(placement.budgets.device), 100 * plan.share_of_resident(),
+        format_bytes(*plan.better_budget + *plan.better_budget / 100)));
+  }
+  const Index pause = study.settings.steps_between_pauses();
+  if (plan.sweep.store.has_window && pause <= plan.sweep.depth &&
+      (study.settings.plan.depth ? pause < plan.sweep.depth : !plan.hides_transfers())) {
+    warnings.push_back(
+        fmt::format("output of the whole state every {} steps cuts the passes short, which slows "
+                    "the run; write snapshots and checkpoints less often",
+                    pause));
+  }
+  if (plan.sweep.store.prefetch == Prefetch::whole && study.settings.device_budget &&
+      !placement.budgets.device_is_host) {
+    warnings.emplace_back(
+        "memory.device_budget does not hold with memory.prefetch = \"whole\", which fills the card "
+        "until the driver evicts; use \"progressive\" to keep to the budget");
+  }
+  if (const double slowdown = fp64_slowdown(study.problem(), placement.rates); slowdown > 1.25) {
+    warnings.push_back(
+        fmt::format("this card has few FP64 units, which makes the run about {:.1f} times slower "
+                    "than its memory "
+                    "allows; set run.precision = \"fp32\" if that is accurate enough",
+                    slowdown));
+  }
+  if (const Index beside = placement.estimate.beside_state_bytes,
+      all = placement.estimate.host_bytes;
+      beside > program_bytes && all > placement.budgets.host) {
+    warnings.push_back(fmt::format(
+        "traces, views and geometry take up to {} beside the state, so each rank may need {} of "
+        "host memory, but has {}; give the job more, or record less",
+        format_bytes(beside), format_bytes(all), format_bytes(placement.budgets.host)));
+  }
+  const int planes = study.problem().grid.cells.z;
+  if (placement.ranks > planes) {
+    warnings.push_back(
+        fmt::format("the grid is split along z and has {} plane{}, so {} of the {} ranks idle",
+                    planes, planes == 1 ? "" : "s", placement.ranks - planes, placement.ranks));
+  }
+  return warnings;
+}
+
+}  // namespace spillway

@@ -1,0 +1,77 @@
+// How a rank's planes pass through the device.
+#pragma once
+
+#include <string_view>
+
+#include "sim/model/options.hpp"
+
+namespace spillway {
+
+// All that the planner and the schedule know of the place where planes live.
+struct StoreTraits {
+  std::string_view name;
+  // Only a window of planes is on the device at a time. The rest takes host memory.
+  bool has_window = false;
+  // The window holds copies of the planes. Otherwise kernels address them where they live.
+  bool window_is_copy = false;
+  // Planes migrate in pages of this size, if it is not zero.
+  Index page_bytes = 0;
+  Prefetch prefetch = Prefetch::progressive;  // Of such pages.
+  // The most slabs that it can fetch ahead of the one being computed.
+  int longest_lead = 1;
+};
+
+struct Sweep {
+  StoreTraits store;
+  int slab = 1;   // Planes that enter at a time.
+  int depth = 1;  // The most steps in a pass.
+  int lead = 1;   // Slabs that are fetched ahead of the one being computed.
+
+  // Time steps computed by one kernel launch. The states in between are never stored, so steps are
+  // fused only where no output needs them.
+  int fused_steps = 1;
+
+  // Whether a lone rank wraps round a periodic grid, in place of computing its ghosts. Each stage
+  // then covers the grid once, starting a radius further on than the stage before. It saves its
+  // first planes, the wrap planes, and loads them when it comes round to them again.
+  bool wraps = false;
+
+  // On each side of a rank's planes. With a wrap, only the shortest passes use them.
+  [[nodiscard]] int ghosts(const StepSpec& step) const {
+    return wraps ? step.wrap_planes() : step.ghosts_for(depth);
+  }
+
+  // The wrap planes that one stage of the step saves in a pass.
+  [[nodiscard]] int wrap_slots(const StepSpec& step) const {
+    return wraps ? depth * step.wrap_planes() : 0;
+  }
+
+  // Fused steps read further back than single ones, so a single step that follows them must trail
+  // by more. A pass has room for this many such changes.
+  [[nodiscard]] int fused_runs(int steps) const {
+    return fused_steps > 1 && steps >= fused_steps ? 2 + steps / 16 : 0;
+  }
+
+  // A pass of a multiple of this many steps can fuse them all, and needs no copy at its end.
+  [[nodiscard]] int period(const StepSpec& step) const {
+    return fused_steps * (step.copies_back(1) ? 2 : 1);
+  }
+
+  // The planes between the oldest that a pass still reads and the newest slab.
+  [[nodiscard]] int trail(const StepSpec& step, int steps) const {
+    const int copy = step.copies_back(steps) ? 1 : 0;
+    return (step.stages_in(steps) + copy + 1 + fused_runs(steps) * (fused_steps - 1)) * step.radius;
+  }
+
+  // How many planes of a field are on the device at once, on a rank that stores `stored` of them.
+  [[nodiscard]] int slots(const StepSpec& step, FieldKind kind, int stored) const {
+    if (kind == FieldKind::sparse || (kind != FieldKind::scratch && !store.has_window))
+      return stored;
+    // One slab is computed while one leaves and `lead` arrive.
+    const Index slabs = kind == FieldKind::scratch ? 1 : lead + 2;
+    const Index window = slabs * slab + trail(step, depth);
+    return static_cast<int>(wraps ? window : std::min<Index>(stored, window));
+  }
+};
+
+}  // namespace spillway

@@ -1,0 +1,93 @@
+// The place where a rank's state and constants live, and the way to and from the device.
+#pragma once
+
+#include "sim/comm/halo.hpp"
+#include "sim/model/options.hpp"
+#include "sim/schedule/sweep.hpp"
+
+namespace spillway {
+
+// What a store is made for. All of it outlives the store.
+struct StoreContext {
+  Device& device;
+  const Problem& problem;
+  const Domain& domain;
+  const Sweep& sweep;
+  const ExecutionOptions& options;
+  Index window_bytes;  // The plan's allowance for pages on the device.
+
+  [[nodiscard]] int slots(FieldKind kind) const {
+    return sweep.slots(problem.step, kind, domain.stored().size());
+  }
+
+  // Adds a ring for a field to `buffers`. Its first slot is for the first stored plane.
+  RingView allocate(std::vector<Buffer>& buffers, Space space, FieldId id, int slots) const;
+};
+
+// Planes that enter or leave the window.
+struct Transfer {
+  PlaneRange planes;  // As their home numbers them.
+  int shift;          // The window numbers them lower by this much.
+  PlaneRange pass;    // All the planes that the pass touches.
+  int steps_done;
+  Stream stream;
+};
+
+enum class Intent : std::uint8_t { read, write };
+
+class PlaneStore {
+ public:
+  virtual ~PlaneStore() = default;
+
+  // What kernels see at the start of a pass.
+  [[nodiscard]] virtual const FieldViews& windows() const = 0;
+  // Where all planes lie between passes. The device can reach them there, if slowly.
+  [[nodiscard]] virtual const FieldViews& homes() const = 0;
+  [[nodiscard]] virtual Index device_bytes() const = 0;
+
+  // These queue their work. The schedule has them only if the store has a window.
+  virtual void fetch(const Transfer& /*transfer*/) {}
+  virtual void release(const Transfer& /*transfer*/) {}
+  // The device is idle by now if the store has a window.
+  virtual void end_pass(int /*steps*/) {}
+
+  // Shows the host one batch of planes, for set-up and files. The device must be idle.
+  virtual void visit(const FieldIds& fields, PlaneRange planes, Intent intent,
+                     const PlaneVisitor& visitor) = 0;
+
+  // What refreshes the ghost planes in `homes`. Collective.
+  [[nodiscard]] virtual std::unique_ptr<Halo> make_halo() const = 0;
+
+  // For a store that follows which pages kernels touch.
+  [[nodiscard]] virtual bool follows_accesses() const { return false; }
+  virtual void touch(FieldId /*field*/, PlaneRange /*planes*/, Intent /*intent*/) {}
+  [[nodiscard]] virtual std::optional<Residency> residency() const { return {}; }
+};
+
+// Queues one copy for each run of planes in which neither ring wraps round.
+void copy_planes(Device& device, Stream stream, const RingView& to, const RingView& from,
+                 PlaneRange planes);
+
+// The host is shown planes in batches of about this size.
+constexpr Index batch_bytes = Index{256} << 20;
+
+// Lays a batch of planes out in a host buffer, which is allocated at first use.
+class BatchBuffer {
+ public:
+  // With `dense`, planes that the problem packs have room for all their cells.
+  BatchBuffer(const StoreContext& context, bool dense);
+
+  [[nodiscard]] int planes() const { return planes_; }
+  FieldViews from(int z, const FieldIds& fields);
+
+ private:
+  [[nodiscard]] Index plane_bytes(FieldId id) const;
+
+  const StoreContext* context_;
+  bool dense_;
+  int planes_ = 0;
+  Index bytes_ = 0;
+  Buffer buffer_;
+};
+
+}  // namespace spillway

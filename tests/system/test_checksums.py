@@ -1,0 +1,45 @@
+"""Every shipped deck keeps its bits: those of the state, and those of its tables.
+
+test_examples.py shows that the results are right. This file notices any change to them at all.
+"""
+
+import hashlib
+
+import pytest
+from harness import ROOT
+
+SMALLER = {
+    "compressible_vortex": {"parameters__n": 32},
+    "large": {"parameters__n": 32},
+    "rayleigh_taylor": {"parameters__n": 16},
+    "sedov": {"parameters__n": 32},
+    "sphere": {"parameters__cells_per_diameter": 6},
+    "vortex": {"grid__cells": [32] * 3},
+}
+PINNED = {
+    "cavity": ("1c65934499155d9b", "3d840be93d691e35"),
+    "compressible_vortex": ("6f440567f4b2aa6e", "1362fe91921157f7"),
+    "heat": ("83ff6910d9301a30", "3cd95ea297042253"),
+    "kelvin_helmholtz": ("0fde326f72e831c9", "96dc7bf0ba01d5c2"),
+    "large": ("988bd671090c9d16", "8eaa2e443d564b88"),
+    "rayleigh_taylor": ("e4e70ca0f9db6703", "0d43ff00a0cb1e84"),
+    "rock": ("34a66894b436ddee", "0852180bcaeffb9f"),
+    "sedov": ("debb7581d05e4967", "0158679eac811034"),
+    "shock_tube": ("c594cd56482f3a98", "d877e87ec1ef3a8d"),
+    "shot": ("f3a3fb7b34580265", "51d0703b91640a6f"),
+    "sphere": ("a687b7d34ee04a43", "4bb8e53a47ffcc14"),
+    "vortex": ("a39ba01edecc2db2", "ce8e284363f140d3"),
+}
+
+
+def bits(spillway, name):
+    options = {"run__steps": 30, "output__monitor_every": 7, **SMALLER.get(name, {})}
+    result = spillway.run(ROOT / f"inputs/{name}.toml", code=None, **options)
+    records = sorted(result.folder.glob("*.csv"))
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in records))
+    return result.summary["state_checksum"], digest.hexdigest()[:16]
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in (ROOT / "inputs").glob("*.toml")))
+def test_a_shipped_deck_keeps_its_bits(either, name):
+    assert bits(either, name) == PINNED[name]
