@@ -42,9 +42,10 @@ SPILLWAY_HD auto is_cut_by_shock(const Cells& cells) {
                          (cells(velocity + 2, i, 0, -1) - cells(velocity + 2, i, 0, 1));
     return Real(4e-4) * cells(pressure, i) < cells(density, i) * closing * magnitude(closing);
   };
-  const auto may_be_cut = is_steep(0);
-  if (!holds_anywhere<Real>(may_be_cut)) return may_be_cut;
-  return may_be_cut && is_steep(-1) && is_compressed(0) && is_compressed(-1);
+  auto is_cut = is_steep(0);
+  if (holds_anywhere<Real>(is_cut))
+    is_cut = is_cut && is_steep(-1) && is_compressed(0) && is_compressed(-1);
+  return is_cut;
 }
 
 // The share of its slopes that a cell keeps. Steep slopes make a shock oscillate if it stands or

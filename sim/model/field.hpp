@@ -83,10 +83,11 @@ class FieldSet {
   // `list(planes)` gives the items of each of a range of planes, which may include ghosts. The
   // limit counts items.
   template <class Item>
-  SparseFieldId<Item> add_sparse(std::string name, Field::Limit most,
-                                 std::function<std::vector<std::vector<Item>>(PlaneRange)> list) {
+  SparseFieldId<Item> add_sparse(
+      const std::string& name, Field::Limit most,
+      const std::function<std::vector<std::vector<Item>>(PlaneRange)>& list) {
     constexpr Index bytes = sizeof(Item);
-    return {add({.name = std::move(name),
+    return {add({.name = name,
                  .kind = FieldKind::sparse,
                  .components = 0,
                  .list = [list](PlaneRange planes) { return flatten(list(planes)); },

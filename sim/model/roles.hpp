@@ -56,7 +56,7 @@ struct Monitor {
 
 // Columns of monitor.csv. `row` works them out from the sums of each plane.
 template <class Sums, class Row>
-Monitor monitor_of_sums(PhysicsId<Sums> physics, WordList columns, Row row) {
+Monitor monitor_of_sums(PhysicsId<Sums> physics, WordList columns, const Row& row) {
   return {"monitor.csv", std::move(columns),
           [physics, row](const ObserverContext& context, OutputInterval interval,
                          const Monitor::WriteRow& write) {

@@ -15,7 +15,7 @@
 #include <cstdlib>
 #include <string>
 
-extern "C" ssize_t readlink(const char* path, char* target, size_t size);
+extern "C" ssize_t readlink(const char* path, char* buf, size_t len);
 
 namespace {
 

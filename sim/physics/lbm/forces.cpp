@@ -26,7 +26,8 @@ Forces::Forces(const Flow& flow, const BoxGeometry& geometry)
   for (const Body& body : obstacles_->bodies()) {
     const auto add_columns = [&](const std::string& part, int first, int parts) {
       const auto add = [&](const std::string& quantity, int component, double scale) {
-        if (!(scale < 1e250 && scale > 1e-250)) {
+        const bool is_in_range = scale < 1e250 && scale > 1e-250;
+        if (!is_in_range) {
           throw bad_input(
               "body '{}': its {}x is beyond the range of numbers; check reference_area, "
               "fluid.reference_velocity and the units",
