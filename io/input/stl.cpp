@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cstring>
+#include <map>
 
 #include "io/base/error.hpp"
 #include "io/base/input_stream.hpp"
