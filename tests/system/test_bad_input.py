@@ -201,7 +201,7 @@ def test_an_unstable_lattice_is_warned_of_and_then_located(either):
 def test_all_ranks_end_with_one_message(cpu):
     assert cpu.refusal(DECK, ranks=3, fluid__viscosity=0).count("error:") == 1
     # Only the last rank meets this cell, and the deck's first check does not sample it.
-    hole = "z > 5.3 && z < 5.4 && x > 4.3 && x < 4.4 ? log(-1) : 0"
+    hole = "z > 4.6 && z < 4.7 && x > 4.3 && x < 4.4 ? log(-1) : 0"
     message = cpu.run(DECK, ranks=3, initial__pressure=hole, code=2).err
     assert message.count("error:") == 1
     assert "rank 2" in message
