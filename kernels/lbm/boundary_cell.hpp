@@ -4,6 +4,7 @@
 
 #include "kernels/lbm/lattice.hpp"
 #include "kernels/lbm/streaming.hpp"
+#include "kernels/lbm/wall_model.hpp"
 
 namespace spillway::lbm {
 
@@ -37,6 +38,29 @@ struct BoundaryCell {
   float push[links] = {};      // What a moving wall adds to the population that returns.
 };
 
+// The boundary cell of a lattice that has the wall model.
+struct ModelledCell : BoundaryCell {
+  WallPatch patch;
+};
+
+// Boundary cells of either kind, for code that needs only what they share.
+class BoundaryList {
+ public:
+  BoundaryList(const Lattice& lattice, SparseItems items)
+      : first_(items.as<std::byte>().data()),
+        stride_(lattice.has_wall_model ? sizeof(ModelledCell) : sizeof(BoundaryCell)),
+        size_(std::ssize(items.as<std::byte>()) / stride_) {}
+
+  [[nodiscard]] SPILLWAY_HD Index size() const { return size_; }
+  SPILLWAY_HD const BoundaryCell& operator[](Index i) const {
+    return *reinterpret_cast<const BoundaryCell*>(first_ + i * stride_);
+  }
+
+ private:
+  const std::byte* first_;
+  Index stride_, size_;
+};
+
 // Linear interpolated bounce-back, after Bouzidi, Firdaouss and Lallemand. `out` leaves for a wall
 // at distance q, `behind` follows it from the cell before, and `back` leaves the other way.
 template <class Real>
@@ -45,8 +69,9 @@ SPILLWAY_HD Real bounce(Real out, Real behind, Real back, Real q, Real push) {
   return fused(out + push - back, 1 / (2 * q), back);
 }
 
-template <class Storage>
-SPILLWAY_HD void update_boundary_cell(const Step& step, BoundaryCell& cell) {
+template <class Storage, class Entry>
+SPILLWAY_HD void update_boundary_cell(const Step& step, Entry& cell) {
+  constexpr bool is_modelled = std::is_same_v<Entry, ModelledCell>;
   using Real = typename Storage::Real;
   using Word = typename Storage::Word;
   const Lattice& lattice = step.lattice;
@@ -58,7 +83,11 @@ SPILLWAY_HD void update_boundary_cell(const Step& step, BoundaryCell& cell) {
       lattice.source(2, cell.z - 1), {cell.z, false, 0}, lattice.source(2, cell.z + 1)};
   const Word* in[3] = {step.in.plane<Word>(planes[0].index), step.in.plane<Word>(cell.z),
                        step.in.plane<Word>(planes[2].index)};
-  const Populations<Real> own = rebuild(load_cell<Storage>(in[1] + here, area, lattice.quanta));
+  const Moments<Real> before = load_cell<Storage>(in[1] + here, area, lattice.quanta);
+  const Populations<Real> own = rebuild(before);
+  WallPatch patch;
+  if constexpr (is_modelled) patch = cell.patch;
+  OuterFlow<Real> outer(patch);
 
   // Every neighbour is read, wall or not, so that all the loads can be in flight at once.
   Populations<Real> incoming = own;
@@ -68,19 +97,24 @@ SPILLWAY_HD void update_boundary_cell(const Step& step, BoundaryCell& cell) {
     const Source x = lattice.source(0, cell.x - c.x), y = lattice.source(1, cell.y - c.y);
     const Word* there = in[1 - c.z] + Index{y.index} * lattice.cells.x + x.index;
     const unsigned negated = x.negated ^ y.negated ^ planes[1 - c.z].negated;
-    const Real sent =
-        rebuild(negate(load_cell<Storage>(there, area, lattice.quanta), negated)).f[i];
+    const Moments<Real> neighbour =
+        negate(load_cell<Storage>(there, area, lattice.quanta), negated);
+    const Real sent = rebuild(neighbour).f[i];
+    if constexpr (is_modelled) outer.add(i, neighbour, (walls >> opposite(i) & 1) == 0);
     // Between two walls there is no cell behind, and the cell stands in for it.
     incoming.f[i] = (walls >> opposite(i) & 1) != 0 ? own.f[i] : sent;
   }
 
+  WallResponse<Real> wall;
+  if constexpr (is_modelled) wall = outer.response(lattice, before);
   const Populations<Real> streamed = incoming;
   Real force[3] = {};
   SPILLWAY_UNROLL
   for (int i = 0; i < links; ++i) {
     if ((walls >> i & 1) == 0) continue;
+    const Real push = is_modelled ? cell.push[i] + wall.push(i) : cell.push[i];
     const Real returned =
-        bounce<Real>(own.f[i], streamed.f[i], own.f[opposite(i)], cell.distance[i], cell.push[i]);
+        bounce<Real>(own.f[i], streamed.f[i], own.f[opposite(i)], cell.distance[i], push);
     incoming.f[opposite(i)] = returned;
     // Populations are departures from rest, so the momentum exchanged is that of gauge pressure.
     const Real exchanged = own.f[i] + returned;
@@ -103,6 +137,7 @@ SPILLWAY_HD void update_boundary_cell(const Step& step, BoundaryCell& cell) {
   const auto arriving = [&](int i) { return incoming.f[i]; };
   const Fluid<Real>& fluid = lattice.fluid<Real>();
   Real tau = fluid.tau, keep = fluid.keep;
+  if constexpr (is_modelled) tau = fused(Real(3), wall.eddy_viscosity, tau);
   damp<Real>(lattice.damping(0, cell.x) + (lattice.damping(1, cell.y) + lattice.damping(2, cell.z)),
              tau, keep);
   const auto m = collide(finish_cell(begin_cell(rising_layer<Real>(arriving), arriving), arriving),

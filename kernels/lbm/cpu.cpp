@@ -33,10 +33,11 @@ class CpuKernels final : public FlowKernels {
                   std::min(tiling_.height, cells.y - m.y)},
                  m.planes);
     });
-    const std::span boundary = task.items.as<BoundaryCell>();
-#pragma omp parallel for num_threads(threads) if (!boundary.empty())
-    for (Index i = 0; i < std::ssize(boundary); ++i)
-      update_boundary_cell<Storage>(step, boundary[i]);
+    if (lattice_.has_wall_model) {
+      update_boundary(step, task.items.as<ModelledCell>(), threads);
+    } else {
+      update_boundary(step, task.items.as<BoundaryCell>(), threads);
+    }
 
     const Averaging& averaging = lattice_.averaging;
     const bool extrapolates = extrapolation().is_due(task.step),
@@ -60,7 +61,8 @@ class CpuKernels final : public FlowKernels {
   }
 
   void sum_loads(const LoadTask& task) override {
-    for (const BoundaryCell& cell : std::span(task.cells, task.count)) {
+    for (Index i = 0; i < task.cells.size(); ++i) {
+      const BoundaryCell& cell = task.cells[i];
       if (cell.part >= 0)
         task.loads[Index{cell.z - task.planes.begin} * task.parts + cell.part].merge(cell.load);
     }
@@ -75,6 +77,12 @@ class CpuKernels final : public FlowKernels {
   void use_tile(int index) override { is_wide_ = offers_wide() && index == 0; }
 
  private:
+  template <class Entry>
+  static void update_boundary(const Step& step, std::span<Entry> cells, int threads) {
+#pragma omp parallel for num_threads(threads) if (!cells.empty())
+    for (Index i = 0; i < std::ssize(cells); ++i) update_boundary_cell<Storage>(step, cells[i]);
+  }
+
   static bool offers_wide() {
 #ifdef SPILLWAY_AVX512
     return std::is_same_v<Storage, Plain<float>> && __builtin_cpu_supports("x86-64-v4");

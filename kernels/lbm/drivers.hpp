@@ -12,8 +12,7 @@ namespace spillway::lbm {
 
 // The loads of the latest step, on each part, in each of a range of planes.
 struct LoadTask {
-  const BoundaryCell* cells;  // Those of the planes, in order of z.
-  Index count;
+  BoundaryList cells;  // Those of the planes, in order of z.
   PlaneRange planes;
   int parts;
   Load* loads;    // [plane][part], and zero so far.

@@ -13,14 +13,15 @@ constexpr int longest_column = 64;
 constexpr int column_start_cost = 3;
 constexpr int widest_in_step = 768;  // Cells along x; see `Tile`.
 
+template <class Entry>
 struct BoundaryLaunch {
   Step step;
-  BoundaryCell* cells;
+  Entry* cells;
   Index count;
 };
 
-template <class Storage>
-__global__ void update_boundary(const __grid_constant__ BoundaryLaunch launch) {
+template <class Storage, class Entry>
+__global__ void update_boundary(const __grid_constant__ BoundaryLaunch<Entry> launch) {
   await_previous_kernel();
   const Index i = thread_index();
   if (i < launch.count) update_boundary_cell<Storage>(launch.step, launch.cells[i]);
@@ -57,7 +58,8 @@ class GpuKernels final : public FlowKernels {
  public:
   GpuKernels(const Lattice& lattice, Launcher& launcher)
       : lattice_(lattice),
-        boundary_(launcher, update_boundary<Storage>, 64),
+        boundary_(launcher, update_boundary<Storage, BoundaryCell>, 64),
+        modelled_(launcher, update_boundary<Storage, ModelledCell>, 64),
         samples_(launcher, add_samples<Storage>, sample_threads),
         extrapolations_(launcher, extrapolate_cells<typename Storage::Real>, sample_threads),
         loads_(launcher),
@@ -85,8 +87,14 @@ class GpuKernels final : public FlowKernels {
     bulk_.launch(chosen_, lattice_.cells, task.planes, [&](const TileColumns& columns, int lanes) {
       return ColumnLaunch{step, columns, static_cast<int>(lattice_.cells.area() / lanes)};
     });
-    const std::span cells = task.items.as<BoundaryCell>();
-    boundary_.launch_threads(std::ssize(cells), {step, cells.data(), std::ssize(cells)});
+    const auto update = [&](const auto& kernel, auto cells) {
+      kernel.launch_threads(std::ssize(cells), {step, cells.data(), std::ssize(cells)});
+    };
+    if (lattice_.has_wall_model) {
+      update(modelled_, task.items.as<ModelledCell>());
+    } else {
+      update(boundary_, task.items.as<BoundaryCell>());
+    }
     const auto blocks =
         static_cast<unsigned>(divide_up<Index>(lattice_.cells.area(), sample_threads));
     const Index all = Index{blocks} * task.planes.size();
@@ -122,7 +130,8 @@ class GpuKernels final : public FlowKernels {
   Lattice lattice_;
   ColumnKernels<ColumnLaunch> bulk_;
   int chosen_ = 0;
-  GpuKernel<BoundaryLaunch> boundary_;
+  GpuKernel<BoundaryLaunch<BoundaryCell>> boundary_;
+  GpuKernel<BoundaryLaunch<ModelledCell>> modelled_;
   GpuKernel<CellLaunch> samples_, extrapolations_;
   GpuLoadSums loads_;
   GpuPlaneSums<FlowCells<Storage>> sums_;

@@ -12,8 +12,8 @@ namespace spillway::lbm {
 static __global__ void add_loads(const __grid_constant__ LoadTask task) {
   await_previous_kernel();
   const Index i = thread_index();
-  const BoundaryCell& cell = task.cells[min(i, task.count - 1)];
-  const bool counts = i < task.count && cell.part >= 0;
+  const BoundaryCell& cell = task.cells[min(i, task.cells.size() - 1)];
+  const bool counts = i < task.cells.size() && cell.part >= 0;
   const Index place = Index{cell.z - task.planes.begin} * task.parts + cell.part;
   const Load load = counts ? cell.load : Load{};
   for (unsigned left = __ballot_sync(~0U, counts); left != 0;) {
@@ -45,8 +45,8 @@ class GpuLoadSums {
       : add_(launcher, add_loads, threads), move_(launcher, move_loads, threads) {}
 
   void operator()(const LoadTask& task) const {
-    if (task.count == 0) return;
-    add_.launch_threads(task.count, task);
+    if (task.cells.size() == 0) return;
+    add_.launch_threads(task.cells.size(), task);
     move_.launch_threads(Index{Load::size} * task.parts * task.planes.size(), task);
   }
 

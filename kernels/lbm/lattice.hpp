@@ -52,6 +52,8 @@ struct Lattice {
   Fluid<float> fluid32;
   Fluid<double> fluid64;
   Sponge sponge;
+  bool has_wall_model = false;  // Its boundary cells are then of the kind `ModelledCell`.
+  float wall_viscosity = 0;     // The fluid's own, of which FP32 `tau` keeps too few digits.
   Precision precision = Precision::fp32;
   Quanta quanta;
   Averaging averaging;

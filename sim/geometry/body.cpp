@@ -110,7 +110,7 @@ std::vector<Body> read_bodies(const Setting& list, const Grid& grid) {
   int parts = 0;
   for (const Setting& table : list.items()) {
     table.allow({"name", "file", "scale", "rotate_degrees", "translate", "centre",
-                 "angular_velocity", "reference_area"});
+                 "angular_velocity", "reference_area", "reference_length", "wall_model"});
     Body body{.name = table["name"].label(), .first_part = parts};
     if (std::ranges::count(bodies, body.name, &Body::name) > 0) {
       throw table["name"].error("another body is called '{}' too; rename one", body.name);
@@ -128,6 +128,11 @@ std::vector<Body> read_bodies(const Setting& list, const Grid& grid) {
     }
     body.angular_velocity = table["angular_velocity"].vector(Point{});
     if (const Setting area = table["reference_area"]) body.reference_area = area.positive();
+    if (const Setting length = table["reference_length"]) {
+      if (!body.reference_area)
+        throw length.error("moment coefficients need reference_area as well; give that too");
+      body.reference_length = length.positive();
+    }
     parts += body.parts();
     bodies.push_back(std::move(body));
   }

@@ -26,7 +26,7 @@ struct Body {
   Surface surface;
   Point centre{};  // Moments are taken about it, and the surface spins about it.
   Point angular_velocity{};
-  std::optional<double> reference_area;
+  std::optional<double> reference_area, reference_length;
 
   [[nodiscard]] int parts() const { return static_cast<int>(mesh.solids.size()); }
   [[nodiscard]] Point surface_velocity(const Point& at) const;

@@ -33,6 +33,20 @@ def cylinder(radius, sides=256):
     return hull([(radius * np.cos(a), radius * np.sin(a), z) for a in angles for z in (-1, 1)])
 
 
+def ahmed(slant_degrees):
+    """Without its stilts, in metres. The nose is at x = 0, and the floor at z = 0."""
+
+    def section(x, inset=0, drop=0):
+        heights = (0.05 + inset, 0.338 - inset - drop)
+        return [(x, side * (0.1945 - inset), z) for side in (-1, 1) for z in heights]
+
+    slant = np.radians(slant_degrees)
+    turns = np.linspace(0, np.pi / 2, 49)
+    nose = [section(0.1 * (1 - np.cos(t)), 0.1 * (1 - np.sin(t))) for t in turns]
+    rear = [section(1.044 - 0.222 * np.cos(slant)), section(1.044, drop=0.222 * np.sin(slant))]
+    return hull(np.vstack(nose + rear))
+
+
 def sheet(a, b, c, d):
     return np.array([[a, b, c], [a, c, d]], float)
 

@@ -252,3 +252,27 @@ def test_fixed16_refuses_what_it_cannot_hold(either):
 def test_the_shipped_large_deck_runs_small(cpu):
     result = cpu.run(ROOT / "inputs/large.toml", parameters__n=32, run__steps=2)
     assert result.table("monitor")["kinetic_energy"][0] == pytest.approx(0.125, rel=1e-6)
+
+
+def test_moment_coefficients(cpu):
+    deck = tunnel(cpu.folder)
+    deck["body"][0]["reference_length"] = 7
+    forces = cpu.run(deck, fluid__density=1.2).table("forces")
+    for column in ("body.{}_y", "body.wing.{}_z"):
+        moment = forces[column.format("moment")]
+        assert np.abs(moment).max() > 0
+        assert forces[column.format("moment_coefficient")] == pytest.approx(moment / (0.6 * 30 * 7))
+    del deck["body"][0]["reference_area"]
+    assert "need reference_area" in cpu.refusal(deck)
+
+
+@pytest.mark.parametrize(("radius", "warns"), [(4, False), (12, True)])
+def test_blockage_is_the_share_of_the_section_that_a_body_hides(cpu, radius, warns):
+    deck = tunnel(cpu.folder, steps=0)
+    deck["grid"]["cells"] = [36, 50, 60]
+    ball = meshes.sphere(radius)
+    deck["body"] = [meshes.body(cpu.folder, ball, translate=[16, 25.2, 0], reference_area=1)]
+    result = cpu.run(deck)
+    half_disc = np.pi * radius**2 / 2
+    assert result.results["bodies"]["body"]["blockage"] == pytest.approx(half_disc / 3000, rel=0.05)
+    assert ("% of the tunnel" in result.err) == warns

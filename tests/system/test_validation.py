@@ -114,3 +114,54 @@ def test_ahmed_body_keeps_its_known_drag(gpu, millimetres, known):
     assert found == pytest.approx(known, abs=0.04)
     assert result.summary["time"] == pytest.approx(0.3, rel=1e-3)
     assert result.snapshot("views/centre_plane")["solid"].any()
+
+
+@pytest.mark.parametrize("half_height", [16, 32])
+@pytest.mark.parametrize(("reynolds", "bulk"), [(1000, 19.990), (2000, 21.796)])
+def test_turbulent_channel_with_the_wall_model(gpu, reynolds, bulk, half_height):
+    """Lee and Moser, J. Fluid Mech. 774 (2015) 395. Units are the half height and the friction
+    velocity; what the flow still gains is taken off the driving force."""
+    start = [
+        f"{bulk} + 2.44*(1 + log(1 - abs(y - 1))) + 3*sin(pi*y)*sin(4*pi*z/3 + sin(pi*x/3))",
+        "2*sin(pi*y/2)^2*sin(2*pi*x/3 + 1)*cos(2*pi*z + 2*y)",
+        "3*sin(pi*x + 3*y)*sin(pi*y/2) + sin(7*pi*x/3 + 9*y)",
+    ]
+    deck = {
+        "run": {"solver": "lbm", "end_time": 30, "cfl": 0.1},
+        "grid": {"cells": [n * half_height for n in (6, 2, 3)], "spacing": 1 / half_height},
+        "fluid": {"viscosity": 1 / reynolds, "reference_velocity": 25, "acceleration": [1, 0, 0]},
+        "initial": {"velocity": start},
+        "boundary": {"y": "wall"},
+        "output": {"monitor_interval": 0.1},
+    }
+    monitor = gpu.run(deck, fluid__turbulence="smagorinsky", fluid__wall_model="log").table(
+        "monitor"
+    )
+    time, speed = (monitor[name][monitor["time"] > 10] for name in ("time", "velocity_x"))
+    found = speed.mean() / np.sqrt(1 - np.polyfit(time, speed, 1)[0])
+    case = f"channel at {reynolds} on {half_height} cells"
+    assert report(case, found, bulk) == pytest.approx(bulk, rel=0.05)
+
+
+@pytest.mark.parametrize("millimetres", [12, 8])
+def test_ahmed_body_with_the_wall_model_has_more_drag_and_lift_at_25_degrees(gpu, millimetres):
+    """Meile et al. (2011) measured drags of 0.299 and 0.279, and lifts of 0.345 and 0.004."""
+    h, found = millimetres / 1000, {}
+    cells = [round(size / h / unit) * unit for size, unit in ((4.6, 64), (2.3, 8), (1.65, 1))]
+    inlet = {"type": "velocity", "value": [40, 0, 0]}
+    for slant, measured in [(25, 0.299), (35, 0.279)]:
+        deck = {
+            "run": {"solver": "lbm", "end_time": 0.255, "precision": "fixed16", "cfl": 0.08},
+            "grid": {"cells": cells, "spacing": h, "origin": [-1.3, -cells[1] * h / 2, 0]},
+            "fluid": {"viscosity": 1.5e-5, "turbulence": "smagorinsky", "wall_model": "log"},
+            "initial": {"velocity": [40, 0, 0]},
+            "boundary": {"x_min": inlet, "x_max": "outflow", "y": "slip", "z": "slip"},
+            "body": [meshes.body(gpu.folder, meshes.ahmed(slant), reference_area=0.112032)],
+            "output": {"monitor_every": 200, "average_from": 0.1275, "snapshot_every": 0},
+        }
+        body = gpu.run(deck, boundary__z_min="wall").results["bodies"]["body"]
+        found[slant] = body["mean_coefficient_x"], body["mean_coefficient_z"]
+        report(f"Ahmed body at {slant} degrees, {millimetres} mm", found[slant][0], measured)
+        print("measured: lift", found[slant][1], "blockage", body["blockage"])
+    assert found[25][0] > found[35][0]
+    assert found[25][1] > found[35][1]

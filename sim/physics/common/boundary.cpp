@@ -5,9 +5,9 @@
 namespace spillway {
 namespace {
 
-FaceSetting read_face(const Setting& setting, const WordList& types) {
+FaceSetting read_face(const Setting& setting, const WordList& types, const WordList& keys) {
   if (!setting.is_table()) return {types.at(setting.choice(types, 0)), setting, {}};
-  setting.allow({"type", "value"});
+  setting.allow(keys);
   FaceSetting face{types.at(setting["type"].choice(types)), setting, {}};
   if (setting["value"]) face.value = setting["value"];
   return face;
@@ -15,19 +15,20 @@ FaceSetting read_face(const Setting& setting, const WordList& types) {
 
 }  // namespace
 
-FaceSettings::FaceSettings(const Setting& table, const WordList& types) {
+FaceSettings::FaceSettings(const Setting& table, const WordList& types, WordList own_keys) {
+  own_keys.insert(own_keys.begin(), {"type", "value"});
   table.allow({"x", "y", "z", "x_min", "x_max", "y_min", "y_max", "z_min", "z_max"});
   for (const std::string axis : {"x", "y", "z"}) {
     const Setting low = table[axis + "_min"], high = table[axis + "_max"];
-    const FaceSetting both = read_face(table[axis], types);
+    const FaceSetting both = read_face(table[axis], types, own_keys);
     if (low && high) table[axis].ignore();
     // Replacing a deck's faces with --set is no mistake.
     const bool is_replaced =
         !table[axis].is_override() && (low.is_override() || high.is_override());
     if (low && high && table[axis] && !is_replaced)
       table[axis].warn("has no effect, since {0}_min and {0}_max are both given; remove it", axis);
-    const FaceSetting first = low ? read_face(low, types) : both;
-    const FaceSetting second = high ? read_face(high, types) : both;
+    const FaceSetting first = low ? read_face(low, types, own_keys) : both;
+    const FaceSetting second = high ? read_face(high, types, own_keys) : both;
     if (first.is_periodic() != second.is_periodic()) {
       throw(low ? low : high)
           .error(

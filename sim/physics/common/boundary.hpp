@@ -16,8 +16,9 @@ struct FaceSetting {
 // The low face and then the high face of x, y and z.
 class FaceSettings {
  public:
-  // The first of `types` is the default. Refuses a periodic face whose opposite is not.
-  FaceSettings(const Setting& table, const WordList& types);
+  // The first of `types` is the default. Refuses a periodic face whose opposite is not. A face's
+  // table may have `own_keys` too, which the solver reads.
+  FaceSettings(const Setting& table, const WordList& types, WordList own_keys = {});
 
   [[nodiscard]] const FaceSetting& at(int axis, int side) const {
     return faces_.at(2 * axis + side);

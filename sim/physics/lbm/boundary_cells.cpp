@@ -3,30 +3,32 @@
 #include <map>
 
 #include "kernels/lbm/boundary_cell.hpp"
-#include "sim/physics/lbm/link_walls.hpp"
+#include "sim/physics/lbm/wall_patches.hpp"
 
 namespace spillway::lbm {
 namespace {
 
+template <class Entry>
 class PlaneLister {
  public:
-  explicit PlaneLister(const Boundaries& boundaries)
+  PlaneLister(const Boundaries& boundaries, const WallPatches& patches)
       : of_(boundaries),
+        patches_(&patches),
         faces_(boundaries.faces),
         walls_(boundaries.lattice, boundaries.obstacles) {}
 
-  std::vector<BoundaryCell> list(int z) {
+  std::vector<Entry> list(int z) {
     const Extent& n = of_.grid.cells;
     Candidates cells;
     for (const Body& body : of_.obstacles.bodies()) add_across_periods(body, z, cells);
     for (int y = 0; y < n.y; ++y) {
-      const bool whole_row = faces_.touches(1, y) || faces_.touches(2, z);
+      const bool whole_row = touches_face(1, y) || touches_face(2, z);
       for (int x = 0; x < n.x; x += whole_row ? 1 : std::max(n.x - 1, 1)) {
-        if (whole_row || faces_.touches(0, x)) cells[{y, x}] = true;
+        if (whole_row || touches_face(0, x)) cells[{y, x}] = true;
       }
     }
     for (const Cut& cut : of_.obstacles.cuts(z)) cells[{cut.y, cut.x}] = true;
-    std::vector<BoundaryCell> listed;
+    std::vector<Entry> listed;
     for (const auto& [at, is_needed] : cells) {
       const Cell cell{at.second, at.first, z};
       if (walls_.is_wet(cell)) add(cell, is_needed, listed);
@@ -37,7 +39,11 @@ class PlaneLister {
  private:
   // By y and x: whether the cell is needed even if none of its links ends on a body.
   using Candidates = std::map<std::pair<int, int>, bool>;
-  using Walls = std::array<std::optional<Wall>, links>;
+
+  [[nodiscard]] bool touches_face(int axis, int i) const {
+    return (i == 0 && of_.lists_face(axis, 0)) ||
+           (i == of_.grid.cells[axis] - 1 && of_.lists_face(axis, 1));
+  }
 
   // The cells that may touch a body through a periodic face.
   void add_across_periods(const Body& body, int z, Candidates& cells) const {
@@ -63,7 +69,8 @@ class PlaneLister {
   // A diagonal link that leaves the box may end in the corner between a body and the face. Each of
   // its components then goes to what the cell faces along that axis. So a uniform pressure gives no
   // force along the face, wherever the body's edges lie among the cells.
-  [[nodiscard]] const Wall* bearer(const Cell& at, const Walls& walls, int link, int axis) const {
+  [[nodiscard]] const Wall* bearer(const Cell& at, const CellWalls& walls, int link,
+                                   int axis) const {
     const auto body_at = [&](int i) {
       const std::optional<Wall>& wall = walls.at(i);
       return wall && wall->is_body() ? &*wall : nullptr;
@@ -83,15 +90,19 @@ class PlaneLister {
     return body_at(axial_link(other, step[other]));
   }
 
-  // What a wall adds to the population that returns along a link.
-  float push(const Cell& home, int link, const Wall& wall) {
+  Point wall_velocity(const Cell& home, int link, const Wall& wall) {
+    const Direction c = direction(link);
+    if (!wall.is_body()) return faces_.velocity_met(of_.lattice, home, c);
+    const double q = wall.distance;
+    return of_.obstacles.bodies()[wall.body].surface_velocity(
+        of_.grid.centre(home[0] + wall.shift[0] + q * c.x, home[1] + wall.shift[1] + q * c.y,
+                        home[2] + wall.shift[2] + q * c.z));
+  }
+
+  // What a wall that moves at `u` adds to the population that returns along a link.
+  [[nodiscard]] float push(int link, const Wall& wall, const Point& u) const {
     const Direction c = direction(link);
     const double q = wall.distance;
-    const Point u = wall.is_body()
-                        ? of_.obstacles.bodies()[wall.body].surface_velocity(of_.grid.centre(
-                              home[0] + wall.shift[0] + q * c.x, home[1] + wall.shift[1] + q * c.y,
-                              home[2] + wall.shift[2] + q * c.z))
-                        : faces_.velocity_met(of_.lattice, home, c);
     const auto along = [&](const auto& v) { return c.x * v[0] + c.y * v[1] + c.z * v[2]; };
     // The second term keeps a fluid under gravity at rest beside a wall that is not halfway.
     return static_cast<float>(link_weight(link) *
@@ -99,12 +110,14 @@ class PlaneLister {
                                3 * std::abs(1 - 2 * q) * along(of_.lattice.fluid64.force)));
   }
 
-  void add(const Cell& at, bool is_needed, std::vector<BoundaryCell>& listed) {
+  void add(const Cell& at, bool is_needed, std::vector<Entry>& listed) {
     const Cell home{at[0], at[1], wrap(at[2], of_.grid.cells.z)};
-    Walls walls;
+    CellWalls walls;
     for (int link = 0; link < links; ++link) walls.at(link) = walls_.at(at, link);
 
-    BoundaryCell cell{at[0], at[1], at[2]};
+    Entry cell;
+    cell.x = at[0], cell.y = at[1], cell.z = at[2];
+    std::array<Point, links> velocities{};
     std::map<std::tuple<int, int, Cell>, std::uint64_t> counted;  // By part, body and shift.
     for (int link = 0; link < links; ++link) {
       const std::optional<Wall>& wall = walls.at(link);
@@ -112,13 +125,17 @@ class PlaneLister {
       is_needed = is_needed || wall->is_body();
       cell.walls |= 1U << link;
       cell.distance[link] = wall->distance;
-      cell.push[link] = push(home, link, *wall);
+      const Point velocity = wall_velocity(home, link, *wall);
+      cell.push[link] = push(link, *wall, velocity);
+      for (int a = 0; a < 3; ++a) velocities.at(link)[a] = velocity[a] / of_.units.velocity();
       for (int a = 0; a < 3; ++a) {
         const Wall* on = step_of(link)[a] != 0 ? bearer(at, walls, link, a) : nullptr;
         if (on != nullptr) counted[{on->part, on->body, on->shift}] |= counted_bit(link, a);
       }
     }
 
+    if constexpr (std::is_same_v<Entry, ModelledCell>)
+      cell.patch = patches_->at(home, walls, velocities);
     if (counted.empty() && is_needed) listed.push_back(cell);
     for (const auto& [key, bits] : counted) {
       const auto& [part, body, shift] = key;
@@ -135,32 +152,41 @@ class PlaneLister {
   }
 
   Boundaries of_;
+  const WallPatches* patches_;
   MovingFaces faces_;
   LinkWalls walls_;
 };
 
-}  // namespace
-
-SparseFieldId<BoundaryCell> add_boundary_cells(const Boundaries& boundaries, FieldSet& fields) {
-  const Extent& n = boundaries.grid.cells;
-  const auto moving = [&](int axis) {
-    return Index{boundaries.faces.moves(axis, 0)} + Index{boundaries.faces.moves(axis, 1)};
-  };
-  const Index near_bodies = boundaries.obstacles.likely_boundary_cells();
-  Field::Limit most{.per_plane = moving(0) * n.y + moving(1) * n.x,
-                    .besides = moving(2) * n.area() + near_bodies};
-  // Ghost planes of a periodic grid may repeat a body many times.
-  if (boundaries.lattice.faces[2][0] == Face::periodic)
-    most.per_plane += divide_up<Index>(near_bodies, n.z);
-  return fields.add_sparse<BoundaryCell>("boundary cells", most, [boundaries](PlaneRange stored) {
-    std::vector<std::vector<BoundaryCell>> planes(stored.size());
+template <class Entry>
+FieldId add_list(const Boundaries& boundaries, Field::Limit most, FieldSet& fields) {
+  return fields.add_sparse<Entry>("boundary cells", most, [boundaries](PlaneRange stored) {
+    const WallPatches patches(boundaries.grid, boundaries.lattice, boundaries.obstacles.bodies(),
+                              boundaries.modelled);
+    std::vector<std::vector<Entry>> planes(stored.size());
     for_rows(1, stored, [&]() -> RowWorker {
-      return [&, lister = PlaneLister(boundaries)](int, int z) mutable {
+      return [&, lister = PlaneLister<Entry>(boundaries, patches)](int, int z) mutable {
         planes[z - stored.begin] = lister.list(z);
       };
     });
     return planes;
   });
+}
+
+}  // namespace
+
+FieldId add_boundary_cells(const Boundaries& boundaries, FieldSet& fields) {
+  const Extent& n = boundaries.grid.cells;
+  const auto faces = [&](int axis) {
+    return Index{boundaries.lists_face(axis, 0)} + Index{boundaries.lists_face(axis, 1)};
+  };
+  const Index near_bodies = boundaries.obstacles.likely_boundary_cells();
+  Field::Limit most{.per_plane = faces(0) * n.y + faces(1) * n.x,
+                    .besides = faces(2) * n.area() + near_bodies};
+  // Ghost planes of a periodic grid may repeat a body many times.
+  if (boundaries.lattice.faces[2][0] == Face::periodic)
+    most.per_plane += divide_up<Index>(near_bodies, n.z);
+  return boundaries.lattice.has_wall_model ? add_list<ModelledCell>(boundaries, most, fields)
+                                           : add_list<BoundaryCell>(boundaries, most, fields);
 }
 
 }  // namespace spillway::lbm

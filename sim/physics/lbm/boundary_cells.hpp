@@ -3,6 +3,7 @@
 
 #include "kernels/lbm/boundary_cell.hpp"
 #include "sim/model/model.hpp"
+#include "sim/physics/lbm/modelled_walls.hpp"
 #include "sim/physics/lbm/moving_faces.hpp"
 #include "sim/physics/lbm/obstacles.hpp"
 #include "sim/physics/lbm/units.hpp"
@@ -15,9 +16,15 @@ struct Boundaries {
   const Units& units;
   const MovingFaces& faces;
   const Obstacles& obstacles;
+  const ModelledWalls& modelled;
+
+  // Whether all cells beside a face are boundary cells.
+  [[nodiscard]] bool lists_face(int axis, int side) const {
+    return faces.moves(axis, side) || modelled.has_face(axis, side);
+  }
 };
 
 // Adds the sparse field of those cells. What `boundaries` refers to must last until it is listed.
-SparseFieldId<BoundaryCell> add_boundary_cells(const Boundaries& boundaries, FieldSet& fields);
+FieldId add_boundary_cells(const Boundaries& boundaries, FieldSet& fields);
 
 }  // namespace spillway::lbm

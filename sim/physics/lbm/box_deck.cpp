@@ -96,13 +96,15 @@ Edition edition_of(const DeckValues& saved) {
 BoxDeck::BoxDeck(const Deck& deck, Edition rules)
     : edition(rules),
       grid(read_cubic_grid(deck["grid"])),
-      faces(deck["boundary"], {"periodic", "wall", "slip", "velocity", "outflow"}),
+      faces(deck["boundary"], {"periodic", "wall", "slip", "velocity", "outflow"}, {"wall_model"}),
       moving(faces, grid),
       obstacles(deck["body"], grid),
+      modelled(deck, faces),
       velocity(read_vector_field(deck["initial"].allow({"velocity", "pressure"})["velocity"])),
       pressure(deck["initial"]["pressure"]) {
   const Setting fluid = deck["fluid"];
-  fluid.allow({"viscosity", "density", "reference_velocity", "acceleration", "turbulence"});
+  fluid.allow(
+      {"viscosity", "density", "reference_velocity", "acceleration", "turbulence", "wall_model"});
   // No deck can give this key. Reading its default records it with the run's physics.
   static_cast<void>(fluid["edition"].integer(1, 2, static_cast<Index>(edition)));
   density = fluid["density"].positive(1);

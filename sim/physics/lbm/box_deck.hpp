@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/physics/lbm/ambient.hpp"
+#include "sim/physics/lbm/modelled_walls.hpp"
 #include "sim/physics/lbm/moving_faces.hpp"
 #include "sim/physics/lbm/obstacles.hpp"
 #include "sim/physics/lbm/units.hpp"
@@ -23,6 +24,7 @@ struct BoxDeck {
   FaceSettings faces;
   MovingFaces moving;
   Obstacles obstacles;
+  ModelledWalls modelled;
   std::array<FieldFormula, 3> velocity;
   FieldFormula pressure;
   double density = 1;

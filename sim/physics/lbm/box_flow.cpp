@@ -1,5 +1,6 @@
 // Puts together the model of flow in a box.
 #include "io/base/quantities.hpp"
+#include "sim/physics/lbm/blockage.hpp"
 #include "sim/physics/lbm/box_geometry.hpp"
 #include "sim/physics/lbm/box_lattice.hpp"
 #include "sim/physics/lbm/compression.hpp"
@@ -92,6 +93,8 @@ Facts box_facts(const BoxDeck& box, const Lattice& lattice, const Units& units) 
         {"body", fmt::format("{}: {} triangles, from {}", body.name,
                              format_count(std::ssize(body.mesh.facets)), body.bounds.text())});
   }
+  if (lattice.has_wall_model)
+    all.push_back({"wall model", box.modelled.describe(box.obstacles.bodies())});
   if (lattice.averaging.is_on) {
     all.push_back(
         {"averages", fmt::format("from step {}, of every {} steps",
@@ -125,11 +128,14 @@ void build_box_flow(const Deck& deck, Model& model) {
     const auto forces = model.add<Forces>(flow, *geometry);
     forces->add_overhead(model.overhead);
     model.monitors.push_back(forces->monitor());
+    add_blockage(box, model);
     model.add<SurfacePressure>(flow, box, period->first_mean_step() != never);
   }
 
   model.add_facts(box_facts(box, lattice, geometry->units));
   model.add_warnings(stability_warnings(box.scales, geometry->units));
+  model.add_warnings(
+      box.modelled.warnings(box.faces, box.obstacles.bodies(), box.grid, box.scales));
   model.add_warnings(compression_warnings(box.scales, geometry->units));
   if (lattice.averaging.is_on && period->first_mean_step() == never)
     model.add_warnings({period->no_means(geometry->last_step())});

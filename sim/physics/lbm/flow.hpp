@@ -28,8 +28,7 @@ using InitialFlow = std::function<void(int y, int z, FlowRow& row)>;
 
 // Those that a lattice does not have name nothing.
 struct FlowFields {
-  FieldId moments, next, mask, averages, earlier_density;
-  SparseFieldId<BoundaryCell> boundary_cells;
+  FieldId moments, next, mask, averages, earlier_density, boundary_cells;
 };
 
 class Flow final : public Physics {
@@ -37,7 +36,7 @@ class Flow final : public Physics {
   struct Parts {
     std::shared_ptr<const FlowGeometry> geometry;
     InitialFlow initial;  // Without it, the fluid starts at rest.
-    SparseFieldId<BoundaryCell> boundary_cells;
+    FieldId boundary_cells;
     std::string remedy;
   };
 

@@ -30,6 +30,7 @@ Forces::Forces(const Flow& flow, const BoxGeometry& geometry)
         if (!is_in_range) {
           throw bad_input(
               "body '{}': its {}x is beyond the range of numbers; check reference_area, "
+              "reference_length, "
               "fluid.reference_velocity and the units",
               body.name, quantity);
         }
@@ -39,8 +40,11 @@ Forces::Forces(const Flow& flow, const BoxGeometry& geometry)
       };
       add("force_", 0, force);
       add("moment_", 3, force * units_.spacing);
-      if (body.reference_area)
-        add("coefficient_", 0, force / (dynamic_pressure * *body.reference_area));
+      if (!body.reference_area) return;
+      const double coefficient = force / (dynamic_pressure * *body.reference_area);
+      add("coefficient_", 0, coefficient);
+      if (body.reference_length)
+        add("moment_coefficient_", 3, coefficient * units_.spacing / *body.reference_length);
     };
     add_columns("", body.first_part, body.parts());
     for (int i = 0; i < body.parts() && body.parts() > 1; ++i)
@@ -70,8 +74,8 @@ std::unique_ptr<Observer> Forces::observer(const ObserverContext& context) {
   auto& kernels = context.kernels_of<FlowKernels>(flow_->id());
   const auto sum = [this, &kernels, parts, scratch](const FieldViews& views, PlaneRange planes,
                                                     Load* record) {
-    const std::span cells = views.items(flow_->fields().boundary_cells, planes);
-    kernels.sum_loads({cells.data(), std::ssize(cells), planes, parts,
+    const SparseItems cells = views.raw_items(flow_->fields().boundary_cells, planes);
+    kernels.sum_loads({BoundaryList(flow_->lattice(), cells), planes, parts,
                        record + Index{planes.begin} * parts,
                        reinterpret_cast<Load*>(scratch->data())});
   };

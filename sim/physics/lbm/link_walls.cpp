@@ -18,7 +18,11 @@ std::optional<Wall> LinkWalls::cut(const Cell& cell, int link) const {
   const std::span<const Cut> cuts = obstacles_->cuts(cell[0], cell[1], cell[2]);
   const auto found = std::ranges::find(cuts, link, &Cut::link);
   if (found == cuts.end()) return {};
-  return Wall{found->distance, found->body, obstacles_->part_of(*found)};
+  return Wall{found->distance,
+              found->body,
+              obstacles_->part_of(*found),
+              {},
+              static_cast<int>(found->facet)};
 }
 
 // Halfway to a solid cell, on the part of its body that `cell` touches, if it touches one.
@@ -75,7 +79,7 @@ std::optional<Wall> LinkWalls::across_period(const Cell& cell, int link, const C
     const std::optional<Wall> own = cut(cell, link), other = cut(target, opposite(link));
     if (own && (other || !is_beyond_face(*own))) return own;
     if (other && !is_beyond_face(*other))
-      return Wall{1 - other->distance, other->body, other->part, shift};
+      return Wall{1 - other->distance, other->body, other->part, shift, other->facet};
   }
   // A surface that runs into the face on one side and out of it on the other is unbroken.
   const Cell step = step_of(link);

@@ -11,9 +11,13 @@ struct Wall {
   int part = -1;          // Among the parts of all bodies.
   // If the body lies across a periodic face: the offset, in cells, of the cell's image beside it.
   Cell shift{};
+  int facet = -1;  // Of the body's mesh, if the link cuts one.
 
   [[nodiscard]] bool is_body() const { return body >= 0; }
 };
+
+// Of each link of a cell.
+using CellWalls = std::array<std::optional<Wall>, links>;
 
 constexpr Cell step_of(int link) {
   return {direction(link).x, direction(link).y, direction(link).z};

@@ -27,9 +27,6 @@ class MovingFaces {
   [[nodiscard]] bool moves(int axis, int side) const {
     return faces_.at(2 * axis + side).has_value();
   }
-  [[nodiscard]] bool touches(int axis, int i) const {
-    return (i == 0 && moves(axis, 0)) || (i == grid_.cells[axis] - 1 && moves(axis, 1));
-  }
 
   // The velocity of the face that a link from `cell` ends in. At an edge, a still wall wins.
   Point velocity_met(const Lattice& lattice, const Cell& cell, Direction c);

@@ -1,0 +1,47 @@
+#include "sim/physics/lbm/blockage.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "sim/geometry/frontal_area.hpp"
+
+namespace spillway::lbm {
+namespace {
+
+class Blockage final : public Diagnostic {
+ public:
+  using Shares = std::vector<std::pair<std::string, double>>;  // By the body's name.
+
+  explicit Blockage(Shares shares) : shares_(std::move(shares)) {}
+
+  Facts report(Index /*step*/, Json& results) const override {
+    for (const auto& [name, share] : shares_) results["bodies"][name]["blockage"] = share;
+    return {};
+  }
+
+ private:
+  Shares shares_;
+};
+
+}  // namespace
+
+void add_blockage(const BoxDeck& box, Model& model) {
+  constexpr double harmless = 0.05;
+  std::vector<int> axes;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (box.moving.is_crossed(axis, 0) || box.moving.is_crossed(axis, 1)) axes.push_back(axis);
+  }
+  if (axes.size() != 1) return;
+  Blockage::Shares shares;
+  for (const Body& body : box.obstacles.bodies()) {
+    const double share =
+        shares.emplace_back(body.name, blocked_share(body, box.grid, axes[0])).second;
+    if (share <= harmless || !body.reference_area) continue;
+    model.add_warnings({fmt::format(
+        "body '{}' blocks {:.1f} % of the tunnel, so its coefficients are not those of open air; "
+        "widen the box until it blocks under {:.0f} %, unless the walls belong to your case",
+        body.name, 100 * share, 100 * harmless)});
+  }
+  model.add<Blockage>(std::move(shares));
+}
+
+}  // namespace spillway::lbm
