@@ -55,7 +55,7 @@ void Executor::run(const Pass& pass, std::span<const int> order) {
   } else if (overlap_) {
     join_streams();
   }
-  state_.store().end_pass(pass.schedule.steps);
+  state_.end_pass(pass.schedule.steps);
 }
 
 Event& Executor::event(std::size_t index) {
@@ -101,9 +101,12 @@ void Executor::perform(const Pass& pass, const Operation& operation, Stream stre
 void Executor::dispatch(const Pass& pass, const Operation& operation, Stream stream) {
   PlaneStore& store = state_.store();
   const int ghosts = pass.schedule.ghosts;
-  const Transfer transfer{operation.planes.shifted(operation.shift), operation.shift,
+  const Transfer transfer{operation.planes.shifted(operation.shift),
+                          operation.shift,
                           domain_.owned().widened(ghosts).within(domain_.stored()),
-                          operation.steps_done, stream};
+                          operation.steps_done,
+                          stream,
+                          pass.schedule.wraps};
   FieldViews views = state_.views(operation.steps_done);
   views.renumber(operation.shift);
   if (store.follows_accesses()) {
@@ -117,15 +120,14 @@ void Executor::dispatch(const Pass& pass, const Operation& operation, Stream str
     case Action::finish_halo:
       return halo_->finish(operation.side, ghosts, state_homes(), stream);
     case Action::fetch:
-      return store.fetch(transfer);
+      return state_.fetch(transfer);
     case Action::stage:
-      return advance(pass, operation, views);
+    case Action::observe:
+      return launch(pass, operation, views);
     case Action::copy_back:
       for (const Swap& swap : problem_.step.scratch_swaps)
         copy_planes(device_, stream, views[swap.next], views[swap.current], transfer.planes);
       return;
-    case Action::observe:
-      return recorder_.observe(pass.first_step + operation.steps_done, views, transfer.planes);
     case Action::release:
       return store.release(transfer);
     case Action::save_wrap:
@@ -134,11 +136,22 @@ void Executor::dispatch(const Pass& pass, const Operation& operation, Stream str
   }
 }
 
-void Executor::advance(const Pass& pass, const Operation& operation,
+void Executor::launch(const Pass& pass, const Operation& operation, FieldViews& views) const {
+  for (PlaneRange left = operation.planes.shifted(operation.shift); !left.empty();) {
+    const PlaneRange planes = state_.show_sparse(left, operation.shift, views);
+    if (operation.action == Action::stage) {
+      advance(pass, operation, planes, views);
+    } else {
+      recorder_.observe(pass.first_step + operation.steps_done, views, planes);
+    }
+    left.begin = planes.end;
+  }
+}
+
+void Executor::advance(const Pass& pass, const Operation& operation, PlaneRange planes,
                        const FieldViews& views) const {
   const Stage& stage = problem_.step.stages[operation.stage];
   const Binding& binding = problem_.step.bindings[stage.physics];
-  const PlaneRange planes = operation.planes.shifted(operation.shift);
   const Index step = pass.first_step + operation.steps_done;
   kernels_[stage.physics]->advance(
       {.rings = binding.bind(views),

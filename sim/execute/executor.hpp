@@ -35,7 +35,10 @@ class Executor {
   [[nodiscard]] Stream stream_of(const Operation& operation) const;
   void perform(const Pass& pass, const Operation& operation, Stream stream);
   void dispatch(const Pass& pass, const Operation& operation, Stream stream);
-  void advance(const Pass& pass, const Operation& operation, const FieldViews& views) const;
+  // A stage or the observers. It takes two launches where a ring of sparse items wraps round.
+  void launch(const Pass& pass, const Operation& operation, FieldViews& views) const;
+  void advance(const Pass& pass, const Operation& operation, PlaneRange planes,
+               const FieldViews& views) const;
   void copy_wrap_planes(const Operation& operation, const FieldViews& views, Stream stream) const;
   [[nodiscard]] std::vector<RingView> state_homes() const;
   void join_streams();

@@ -9,6 +9,7 @@
 
 #include "io/base/value_type.hpp"
 #include "kernels/common/extent.hpp"
+#include "sim/model/sparse_limit.hpp"
 
 namespace spillway {
 
@@ -37,11 +38,9 @@ struct Field {
   Index packed_bytes = 0;  // Of a plane, if the problem has a `Packing`.
 
   // Only a sparse field has these. The first lists its items once the geometry is prepared, and the
-  // second is for the plan: a rank holds at most so much for each plane, and so much besides.
+  // second is for the plan.
   std::function<SparseList(PlaneRange)> list;
-  struct Limit {
-    Index per_plane = 0, besides = 0;
-  } most_bytes;
+  SparseLimit most_bytes;
 
   [[nodiscard]] Index cell_bytes() const { return Index{components} * size_of(type); }
   [[nodiscard]] Index plane_bytes(Index area) const {
@@ -84,14 +83,13 @@ class FieldSet {
   // limit counts items.
   template <class Item>
   SparseFieldId<Item> add_sparse(
-      const std::string& name, Field::Limit most,
+      const std::string& name, const SparseLimit& most,
       const std::function<std::vector<std::vector<Item>>(PlaneRange)>& list) {
-    constexpr Index bytes = sizeof(Item);
     return {add({.name = name,
                  .kind = FieldKind::sparse,
                  .components = 0,
                  .list = [list](PlaneRange planes) { return flatten(list(planes)); },
-                 .most_bytes = {most.per_plane * bytes, most.besides * bytes}})};
+                 .most_bytes = most.times(sizeof(Item))})};
   }
 
   [[nodiscard]] int size() const { return static_cast<int>(fields_.size()); }

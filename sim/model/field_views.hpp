@@ -15,7 +15,7 @@ struct SparseView {
   [[nodiscard]] SparseItems items(PlaneRange planes) const {
     if (data == nullptr) return {};
     const Index first = first_byte[planes.begin - origin];
-    return {data + first, first_byte[planes.end - origin] - first};
+    return {data + (first - first_byte[0]), first_byte[planes.end - origin] - first};
   }
 };
 

@@ -73,6 +73,13 @@ struct Problem {
   [[nodiscard]] Index persistent_plane_bytes() const {
     return plane_bytes(FieldKind::state) + plane_bytes(FieldKind::constant);
   }
+  // The most that the sparse fields take, on a rank that stores so many planes.
+  [[nodiscard]] Index sparse_bytes(int planes) const {
+    Index bytes = 0;
+    for (const FieldId id : fields.of_kind(FieldKind::sparse))
+      bytes += fields[id].most_bytes.in_all(planes);
+    return bytes;
+  }
   [[nodiscard]] Index state_bytes() const { return grid.cells.z * persistent_plane_bytes(); }
 
   // The dense state, and a checksum for each plane of each field.

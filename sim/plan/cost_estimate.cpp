@@ -51,10 +51,7 @@ Index beside_state_bytes(const Case& study, const Sweep& sweep, int ranks) {
   const double cell_bytes = real(problem.fields.cell_bytes(problem.fields.persistent()));
   double bytes = real(overhead.host_bytes) + planes * real(overhead.host_bytes_per_plane) +
                  record_copies * sweep.depth * real(overhead.record_bytes);
-  for (const FieldId id : problem.fields.of_kind(FieldKind::sparse)) {
-    const Field::Limit& most = problem.fields[id].most_bytes;
-    bytes += planes * real(most.per_plane) + real(most.besides);
-  }
+  bytes += real(problem.sparse_bytes(static_cast<int>(planes)));
   for (const ViewSpec& view : study.settings.views) {
     // Besides a cell's raw values, there are its address and one field, decoded and then written.
     constexpr double working_bytes = 72;

@@ -31,6 +31,21 @@ Index CostModel::wrap_bytes(const Sweep& sweep) const {
   return sweep.wrap_slots(problem_->step) * plane_bytes;
 }
 
+// A ring holds a window and one plane more, and an estimate is only good to a plane either way.
+Index CostModel::sparse_device_bytes(const SparseLimit& most, const Sweep& sweep) const {
+  const int planes = stored_planes(sweep);
+  if (!sweep.streams_sparse) return most.in_all(planes);
+  const Index ring =
+      most.in_window(sweep.slots(problem_->step, FieldKind::sparse, planes)) + most.in_window(3);
+  return sweep.wraps ? ring : std::min(ring, most.in_all(planes));
+}
+
+Index CostModel::fetched_plane_bytes(const Sweep& sweep) const {
+  const int planes = stored_planes(sweep);
+  return persistent_plane_bytes_ +
+         (sweep.streams_sparse ? problem_->sparse_bytes(planes) / planes : 0);
+}
+
 Footprint CostModel::footprint(const Sweep& sweep) const {
   const StepSpec& step = problem_->step;
   const FieldSet& fields = problem_->fields;
@@ -43,7 +58,7 @@ Footprint CostModel::footprint(const Sweep& sweep) const {
     const Index plane_bytes = field.plane_bytes(area);
     Index bytes = sweep.slots(step, field.kind, planes) * plane_bytes;
     if (field.kind == FieldKind::sparse) {
-      bytes = planes * field.most_bytes.per_plane + field.most_bytes.besides;
+      bytes = sparse_device_bytes(field.most_bytes, sweep);
     } else if (sweep.store.page_bytes > 0 && field.is_persistent()) {
       // Whole pages move, so the window may be a page longer at each end.
       bytes = std::min(bytes + 2 * sweep.store.page_bytes, planes * plane_bytes);
@@ -55,6 +70,7 @@ Footprint CostModel::footprint(const Sweep& sweep) const {
       sweep.slots(step, FieldKind::scratch, planes) * sum_chunks(area) * problem_->sum_bytes;
 
   if (sweep.store.has_window) need.host = home;
+  if (sweep.streams_sparse) need.host += problem_->sparse_bytes(planes);
   if (problem_->packing != nullptr) {
     const Index dense = area * fields.cell_bytes(fields.persistent());
     need.host += std::min(planes * dense, std::max(batch_bytes, dense));
@@ -125,6 +141,7 @@ double CostModel::seconds_per_step(const Sweep& sweep) const {
   // With no prefetch, each step reaches its planes over the link.
   const bool by_step = sweep.store.prefetch == Prefetch::none && rates_.overlaps;
   const int crossings = by_step ? sweep.depth : 1;
+  const Index fetched_bytes = fetched_plane_bytes(sweep);
   std::vector<double> released(front.slabs());
   double fetched = 0, computed = 0, serial = 0;
   for (int slab = 0; slab < front.slabs(); ++slab) {
@@ -132,7 +149,7 @@ double CostModel::seconds_per_step(const Sweep& sweep) const {
     const auto link = [&](bool shared) { return shared ? rates_.link_both : rates_.link_alone; };
     const bool downloading = slab > 1 && !front.finished(slab - 2).empty();
     const bool uploading = slab + 2 < front.slabs() && !front.fetched(slab + 2).empty();
-    const auto up = static_cast<double>(front.fetched(slab).size() * persistent_plane_bytes_);
+    const auto up = static_cast<double>(front.fetched(slab).size() * fetched_bytes);
     const auto down = static_cast<double>(front.finished(slab).size() * state_plane_bytes_);
     const double fetch = moves ? crossings * up / link(downloading) : 0;
     const double release = moves ? crossings * down / link(uploading) : 0;

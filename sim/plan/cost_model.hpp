@@ -62,6 +62,8 @@ class CostModel {
 
  private:
   [[nodiscard]] PlaneRange stored(int ghosts) const;
+  [[nodiscard]] Index sparse_device_bytes(const SparseLimit& most, const Sweep& sweep) const;
+  [[nodiscard]] Index fetched_plane_bytes(const Sweep& sweep) const;
   [[nodiscard]] Index wrap_bytes(const Sweep& sweep) const;
   [[nodiscard]] double wrap_seconds(const Sweep& sweep) const;
   [[nodiscard]] double stage_seconds(const Sweep& sweep, int planes) const;

@@ -12,6 +12,7 @@ std::string describe_sweep(const Placement& placement) {
   std::string text = fmt::format("{}: slabs of {} planes, {} steps per pass", sweep.store.name,
                                  sweep.slab, sweep.depth);
   if (sweep.wraps) text += ", ends joined";
+  if (sweep.streams_sparse) text += ", boundary data streamed";
   if (sweep.store.longest_lead > 1)
     text += fmt::format(", prefetch {} planes ahead", sweep.lead * sweep.slab);
   if (!placement.tiles.empty())

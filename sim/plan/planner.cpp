@@ -61,7 +61,8 @@ class Search {
   }
 
   [[nodiscard]] Error refusal(const StoreTraits& store) const {
-    const Sweep least{store, options_.slab.value_or(1), depths({store}).front()};
+    Sweep least{store, options_.slab.value_or(1), depths({store}).front()};
+    least.streams_sparse = may_stream_sparse(store);
     const Footprint need = model_.footprint(least);
     const bool host = !fits_host(need);
     const Index bytes = host ? host_need(need) : need.device;
@@ -90,9 +91,23 @@ class Search {
     std::vector<Sweep> all{{.store = store}};
     if (store.window_is_copy && ranks_ == 1 && problem_.periodic[2])
       all.push_back({.store = store, .wraps = true});
-    if (options_.wraps) return {all.back()};
-    if (fused_steps_ > 1) all.push_back({.store = store, .fused_steps = fused_steps_});
+    if (options_.wraps) {
+      all = {all.back()};
+    } else if (fused_steps_ > 1) {
+      all.push_back({.store = store, .fused_steps = fused_steps_});
+    }
+    if (!may_stream_sparse(store)) return all;
+    for (Sweep kind : std::vector(all)) {
+      kind.streams_sparse = true;
+      all.push_back(kind);
+    }
     return all;
+  }
+
+  // Small lists are better left on the device than sent in every pass.
+  [[nodiscard]] bool may_stream_sparse(const StoreTraits& store) const {
+    return store.window_is_copy &&
+           problem_.sparse_bytes(model_.stored_planes({store})) > budgets_.device / 32;
   }
 
   [[nodiscard]] std::vector<int> depths(const Sweep& kind) const {

@@ -27,6 +27,7 @@ class Builder {
         has_halo_(steps() > 0 && !owned_.empty() && !front_.wraps() &&
                   (partition.periodic || partition.ranks > 1)) {
     schedule_.ghosts = step_.ghosts_for(steps());
+    schedule_.wraps = front_.wraps();
     fetches_own_ghosts_ =
         sweep.store.window_is_copy && partition.ranks == 1 && schedule_.ghosts <= owned_.size();
     const int allocated = partition.stored(rank, sweep.ghosts(step_)).size();
@@ -74,6 +75,13 @@ class Builder {
     for (const FieldId id : problem_.fields.persistent()) {
       uses.push_back({&home(id), planes.shifted(shift), false});
       uses.push_back({&window(id), planes, true});
+    }
+    if (sweep_.streams_sparse) {
+      // A plane's items may overwrite those of any plane that left before it, so fetches keep
+      // their order.
+      uses.push_back({&sparse_fetches_, {0, 1}, true});
+      for (const FieldId id : problem_.fields.of_kind(FieldKind::sparse))
+        uses.push_back({&window(id), planes, true});
     }
     add({.action = Action::fetch, .planes = planes, .shift = shift}, uses);
   }
@@ -184,8 +192,12 @@ class Builder {
 
   Uses kernel_uses(const Operation& operation) {
     Uses uses;
-    for (const Access& access : kernel_accesses(problem_, operation, stored_))
-      uses.push_back({&window(access.field), access.planes, access.writes});
+    for (const auto& [field, planes, writes] : kernel_accesses(problem_, operation, stored_)) {
+      // With no window, a ghost uses the very items of the plane that it stands for.
+      const bool shares =
+          problem_.fields[field].kind == FieldKind::sparse && !sweep_.streams_sparse;
+      uses.push_back({&window(field), planes.shifted(shares ? operation.shift : 0), writes});
+    }
     return uses;
   }
 
@@ -214,7 +226,7 @@ class Builder {
   Wavefront front_;
   std::vector<Scoreboard> windows_, homes_;  // For each field.
   std::vector<Scoreboard> wraps_;            // For each stage.
-  Scoreboard halo_calls_{1};
+  Scoreboard halo_calls_{1}, sparse_fetches_{1};
   bool has_halo_;
   // Alone, a rank can fetch its low ghosts from its last planes, and start without a copy.
   bool fetches_own_ghosts_ = false;
@@ -229,10 +241,8 @@ std::vector<Access> kernel_accesses(const Problem& problem, const Operation& ope
   std::vector<Access> accesses;
   const auto add = [&](const FieldIds& ids, int reach, bool writes) {
     for (const FieldId id : ids) {
-      // A sparse field has no window, so a ghost uses the very items of the plane it stands for.
-      const int shift = problem.fields[id].kind == FieldKind::sparse ? operation.shift : 0;
       accesses.push_back({step.holder(id, operation.steps_done),
-                          operation.planes.widened(reach).within(stored).shifted(shift), writes});
+                          operation.planes.widened(reach).within(stored), writes});
     }
   };
   if (operation.action == Action::stage) {

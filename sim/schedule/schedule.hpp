@@ -34,6 +34,7 @@ struct Operation {
 struct Schedule {
   int steps = 0;
   int ghosts = 0;
+  bool wraps = false;
   std::vector<Operation> operations;
 };
 

@@ -36,6 +36,10 @@ struct Sweep {
   // first planes, the wrap planes, and loads them when it comes round to them again.
   bool wraps = false;
 
+  // Whether sparse fields pass through the window too, which needs one that holds copies. What a
+  // stage writes into their items then lasts only to the end of the pass.
+  bool streams_sparse = false;
+
   // On each side of a rank's planes. With a wrap, only the shortest passes use them.
   [[nodiscard]] int ghosts(const StepSpec& step) const {
     return wraps ? step.wrap_planes() : step.ghosts_for(depth);
@@ -65,7 +69,8 @@ struct Sweep {
 
   // How many planes of a field are on the device at once, on a rank that stores `stored` of them.
   [[nodiscard]] int slots(const StepSpec& step, FieldKind kind, int stored) const {
-    if (kind == FieldKind::sparse || (kind != FieldKind::scratch && !store.has_window))
+    if (kind == FieldKind::sparse ? !streams_sparse
+                                  : kind != FieldKind::scratch && !store.has_window)
       return stored;
     // One slab is computed while one leaves and `lead` arrive.
     const Index slabs = kind == FieldKind::scratch ? 1 : lead + 2;

@@ -31,6 +31,7 @@ struct Transfer {
   PlaneRange pass;    // All the planes that the pass touches.
   int steps_done;
   Stream stream;
+  bool wraps;  // Whether this pass does; see `Sweep::wraps`.
 };
 
 enum class Intent : std::uint8_t { read, write };

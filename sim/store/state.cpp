@@ -8,11 +8,12 @@ State::State(const StoreContext& context)
     : context_(context), persistent_(context.problem.fields.persistent()), dense_(context_, true) {
   const Problem& problem = context.problem;
   // A list is freed on the host before the store takes most of the host's memory.
-  for (const FieldId id : problem.fields.of_kind(FieldKind::sparse)) add_sparse(id);
+  for (const FieldId id : problem.fields.of_kind(FieldKind::sparse))
+    sparse_.emplace_back(context_, id);
   store_ = make_store(context_);
   for (const FieldId id : problem.fields.of_kind(FieldKind::scratch))
-    on_device_.set(
-        id, context.allocate(buffers_, Space::scratch, id, context.slots(FieldKind::scratch)));
+    scratch_.set(id,
+                 context.allocate(buffers_, Space::scratch, id, context.slots(FieldKind::scratch)));
   for (const Stage& stage : problem.step.stages) {
     FieldViews& saved = wrap_planes_.emplace_back();
     for (const FieldId id : problem.dense_writes(stage))
@@ -22,16 +23,30 @@ State::State(const StoreContext& context)
   context.device.synchronize();
 }
 
-void State::add_sparse(FieldId id) {
-  const PlaneRange stored = context_.domain.stored();
-  SparseList list = context_.problem.fields[id].list(stored);
-  const Buffer& items = buffers_.emplace_back(upload<std::byte>(context_.device, list.bytes));
-  const Index* offsets = sparse_offsets_.emplace_back(std::move(list.first_byte)).data();
-  on_device_.set(id, SparseView{items.data(), offsets, stored.begin});
+Index State::device_bytes() const {
+  Index bytes = store_->device_bytes() + total_bytes(buffers_);
+  for (const SparseStore& list : sparse_) bytes += list.device_bytes();
+  return bytes;
+}
+
+void State::fetch(const Transfer& transfer) {
+  store_->fetch(transfer);
+  for (SparseStore& list : sparse_) list.fetch(transfer);
+}
+
+void State::end_pass(int steps) {
+  store_->end_pass(steps);
+  for (SparseStore& list : sparse_) list.end_pass();
+}
+
+PlaneRange State::show_sparse(PlaneRange planes, int shift, FieldViews& views) const {
+  for (const SparseStore& list : sparse_) planes = list.first_run(planes, shift);
+  for (const SparseStore& list : sparse_) views.set(list.id(), list.view(planes, shift));
+  return planes;
 }
 
 FieldViews State::views(int steps_done) const {
-  FieldViews views = on_device_;
+  FieldViews views = scratch_;
   for (const FieldId id : persistent_) views.set(id, store_->windows()[id]);
   if (steps_done % 2 == 0) return views;
   for (const Swap& swap : context_.problem.step.swaps) views.swap(swap.current, swap.next);

@@ -1,7 +1,7 @@
 // All the arrays of a rank: the persistent fields in their store, and what a pass needs besides.
 #pragma once
 
-#include "sim/store/plane_store.hpp"
+#include "sim/store/sparse_store.hpp"
 
 namespace spillway {
 
@@ -14,12 +14,18 @@ class State {
 
   [[nodiscard]] const StoreContext& context() const { return context_; }
   [[nodiscard]] PlaneStore& store() const { return *store_; }
-  [[nodiscard]] Index device_bytes() const {
-    return store_->device_bytes() + total_bytes(buffers_);
-  }
+  [[nodiscard]] Index device_bytes() const;
 
-  // What kernels see after some steps of a pass.
+  // As in `PlaneStore`, with the sparse fields too.
+  void fetch(const Transfer& transfer);
+  void end_pass(int steps);
+
+  // The dense fields that kernels see after some steps of a pass.
   [[nodiscard]] FieldViews views(int steps_done = 0) const;
+
+  // Adds the sparse fields to `views`, for as many of `planes` as one launch can take, and returns
+  // those. The window numbers the planes lower by `shift`.
+  PlaneRange show_sparse(PlaneRange planes, int shift, FieldViews& views) const;
 
   // Where a stage of the step saves its wrap planes.
   [[nodiscard]] const FieldViews& wrap_planes(int stage) const { return wrap_planes_.at(stage); }
@@ -33,7 +39,6 @@ class State {
   void on_progress(std::function<void(int z)> report) { progress_ = std::move(report); }
 
  private:
-  void add_sparse(FieldId id);
   void visit(const FieldIds& fields, PlaneRange planes, Intent intent, const PlaneVisitor& visitor);
   void visit_unpacked(const FieldIds& fields, const FieldViews& packed, PlaneRange planes,
                       Intent intent, const PlaneVisitor& visitor);
@@ -41,8 +46,8 @@ class State {
   StoreContext context_;
   std::unique_ptr<PlaneStore> store_;
   std::vector<Buffer> buffers_;
-  std::vector<std::vector<Index>> sparse_offsets_;
-  FieldViews on_device_;  // The scratch and sparse fields.
+  std::vector<SparseStore> sparse_;
+  FieldViews scratch_;
   FieldIds persistent_;
   std::vector<FieldViews> wrap_planes_;
   BatchBuffer dense_;

@@ -3,6 +3,8 @@
 import json
 import re
 
+import meshes
+import numpy as np
 import pytest
 from cases import stirred
 from harness import PROGRAM, ROOT, contents
@@ -175,3 +177,27 @@ def test_every_benchmark_runs(cpu):
 def test_devices(either):
     listing = either.call("devices").stdout
     assert ("loading" if either.backend == "cuda" else "Runs use the CPU") in listing
+
+
+@pytest.mark.parametrize("ends", ["wall", "periodic"])
+def test_boundary_data_streams_when_it_outgrows_the_device(either, ends):
+    """A stack of shelves has ten times more boundary data than state."""
+    shelves = [meshes.box([1.2, 1.3, z + 0.2], [12.7, 8.6, z + 1.4]) for z in range(0, 180, 3)]
+    deck = {
+        "run": {"solver": "lbm", "steps": 23},
+        "grid": {"cells": [16, 10, 180], "spacing": 1},
+        "fluid": {"viscosity": 1e-3, "wall_model": "log"},
+        "initial": {"velocity": [1, 0.2, 0.1]},
+        "boundary": {"z": ends},
+        "body": [meshes.body(either.folder, np.vstack(shelves))],
+        "output": {"monitor_every": 4},
+    }
+    resident = either.run(deck)
+    budget = resident.summary["device_bytes"] // 3
+    for ranks, joined in [(1, {}), (1, {"SPILLWAY_JOINED": "1"}), (2, {})]:
+        tight = either.run(
+            deck, ranks=ranks, env=joined, memory__device_budget=budget, memory__steps_per_pass=4
+        )
+        assert "boundary data streamed" in tight.out
+        assert tight.summary["device_bytes"] <= budget
+        assert tight.bits == resident.bits

@@ -110,6 +110,7 @@ bool matches_whole_grid(unsigned seed, const std::function<void(Schedule&)>& tam
               between(1, 3), fuses ? 3 : 1};
   sweep.wraps = sweep.store.window_is_copy && problem.periodic[2] && !fuses &&
                 2 * problem.step.ghosts_for(sweep.depth) <= planes && between(0, 3) > 0;
+  sweep.streams_sparse = sweep.store.window_is_copy && model.loads && between(0, 2) > 0;
   const int every = fuses ? between(1, 12) : 1;
 
   const MpiCommunicator comm;
@@ -127,10 +128,12 @@ bool matches_whole_grid(unsigned seed, const std::function<void(Schedule&)>& tam
     simulation.recorder().add(std::make_unique<RecordObserver<Index>>(
         OutputInterval(1), planes,
         [&](const FieldViews& views, PlaneRange some, Index* record) {
-          std::ranges::copy(views.items(model.loads, some), record + some.begin);
+          for (const ToyItem& item : views.items(model.loads, some))
+            record[wrap(static_cast<int>(item.z), planes)] += item.step;
         },
         [&](Index step, auto record) {
-          same = same && std::ranges::count(record, step) == planes;
+          for (int z = 0; z < planes; ++z)
+            same = same && record[z] == step * toy_items_in(z, problem);
         }));
   }
 

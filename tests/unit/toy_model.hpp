@@ -28,6 +28,16 @@ Word stage_value(const Problem& problem, const Stage& stage, Index step, int z, 
   return value;
 }
 
+struct ToyItem {
+  Index z, step = 0;
+};
+
+// Some planes have none, and a few have many.
+inline int toy_items_in(int z, const Problem& problem) {
+  const Word dice = mix(7, wrap(z, problem.grid.cells.z)) >> 8;
+  return static_cast<int>(dice % 11 == 0 ? 20 : dice % 3);
+}
+
 class ToyKernels final : public Kernels {
  public:
   ToyKernels(const Problem& problem, int physics)
@@ -43,8 +53,19 @@ class ToyKernels final : public Kernels {
           plane(task, id, z)[cell] = value + id.index();
       }
     }
-    // Like the loads on a body, each plane's one item is written anew by every step.
-    std::ranges::fill(task.items.as<Index>(), task.step);
+    // Like the loads on a body, each item is written anew by every step.
+    const std::span items = task.items.as<ToyItem>();
+    auto item = items.begin();
+    for (int z = task.planes.begin; z < task.planes.end && binding_.sparse; ++z) {
+      for (int i = 0; i < toy_items_in(z, problem_); ++i, ++item) {
+        // A wrong item spoils the result.
+        if (item == items.end() || item->z != z) {
+          ++*plane(task, stages_[task.stage].writes.front(), z);
+          return;
+        }
+        item->step = task.step;
+      }
+    }
   }
 
   // A plane's record is the first cell of the first field.
@@ -119,8 +140,11 @@ struct ToyModel : Model {
       add({1, {{u, v, k}}, {{{u, k}, {}, {v}}}, {{u, v}}});
     } else if (shape == 1) {
       const FieldId mean = field(FieldKind::state);
-      loads = problem.fields.add_sparse<Index>("loads", {.per_plane = 1}, [](PlaneRange planes) {
-        return std::vector(planes.size(), std::vector<Index>(1));
+      loads = problem.fields.add_sparse<ToyItem>("loads", {20}, [this](PlaneRange planes) {
+        std::vector<std::vector<ToyItem>> items;
+        for (int z = planes.begin; z < planes.end; ++z)
+          items.emplace_back(toy_items_in(z, problem), ToyItem{z});
+        return items;
       });
       add({1, {{u, v, mean}, loads}, {{{u}, {mean}, {v, mean, loads}}}, {{u, v}}});
     } else if (shape == 2) {
@@ -139,7 +163,7 @@ struct ToyModel : Model {
   }
 
   PhysicsId<Word> first{0};
-  SparseFieldId<Index> loads;
+  SparseFieldId<ToyItem> loads;
 
  private:
   FieldId field(FieldKind kind) { return problem.fields.add({"field", kind, 1, ValueType::u32}); }

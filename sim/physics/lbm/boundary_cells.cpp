@@ -1,6 +1,7 @@
 #include "sim/physics/lbm/boundary_cells.hpp"
 
 #include <map>
+#include <numeric>
 
 #include "kernels/lbm/boundary_cell.hpp"
 #include "sim/physics/lbm/wall_patches.hpp"
@@ -158,7 +159,7 @@ class PlaneLister {
 };
 
 template <class Entry>
-FieldId add_list(const Boundaries& boundaries, Field::Limit most, FieldSet& fields) {
+FieldId add_list(const Boundaries& boundaries, const SparseLimit& most, FieldSet& fields) {
   return fields.add_sparse<Entry>("boundary cells", most, [boundaries](PlaneRange stored) {
     const WallPatches patches(boundaries.grid, boundaries.lattice, boundaries.obstacles.bodies(),
                               boundaries.modelled);
@@ -179,9 +180,13 @@ FieldId add_boundary_cells(const Boundaries& boundaries, FieldSet& fields) {
   const auto faces = [&](int axis) {
     return Index{boundaries.lists_face(axis, 0)} + Index{boundaries.lists_face(axis, 1)};
   };
-  const Index near_bodies = boundaries.obstacles.likely_boundary_cells();
-  Field::Limit most{.per_plane = faces(0) * n.y + faces(1) * n.x,
-                    .besides = faces(2) * n.area() + near_bodies};
+  std::vector<Index> by_plane = boundaries.obstacles.likely_boundary_cells();
+  const Index near_bodies = std::reduce(by_plane.begin(), by_plane.end());
+  if (boundaries.lists_face(2, 0)) by_plane.front() += n.area();
+  if (boundaries.lists_face(2, 1)) by_plane.back() += n.area();
+  SparseLimit most{.per_plane = faces(0) * n.y + faces(1) * n.x,
+                   .besides = faces(2) * n.area() + near_bodies,
+                   .by_plane = by_plane};
   // Ghost planes of a periodic grid may repeat a body many times.
   if (boundaries.lattice.faces[2][0] == Face::periodic)
     most.per_plane += divide_up<Index>(near_bodies, n.z);

@@ -1,5 +1,7 @@
 #include "sim/physics/lbm/box_geometry.hpp"
 
+#include <numeric>
+
 #include "io/base/quantities.hpp"
 #include "io/base/stopwatch.hpp"
 #include "sim/geometry/preview.hpp"
@@ -25,8 +27,9 @@ void BoxGeometry::add_overhead(Overhead& overhead) const {
     overhead.host_bytes += std::ssize(body.mesh.facets) * held_per_triangle;
     overhead.file_bytes += std::ssize(body.mesh.facets) * written_per_triangle;
   }
+  const std::vector<Index> cells = box_.obstacles.likely_boundary_cells();
   overhead.host_bytes +=
-      box_.obstacles.likely_boundary_cells() * cuts_per_cell * Index{sizeof(Cut)};
+      std::reduce(cells.begin(), cells.end()) * cuts_per_cell * Index{sizeof(Cut)};
   overhead.host_bytes_per_plane += lattice.cells.area() / 8;
 }
 

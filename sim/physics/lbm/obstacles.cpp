@@ -20,6 +20,24 @@ void for_each_plane(PlaneRange planes, const std::function<void(int z)>& work) {
   }
 }
 
+// The sum of a triangle's shadows along the three axes.
+double shadow_cells(const Facet& facet, const Grid& grid) {
+  const auto edge = [&](int corner, int a) {
+    return (facet.corners[corner][a] - facet.corners[0][a]) / grid.spacing[a];
+  };
+  const auto span = [&](int a) {
+    const auto [low, high] = std::minmax({0.0, edge(1, a), edge(2, a)});
+    return std::min<double>(high - low, grid.cells[a]);
+  };
+  double cells = 0;
+  for (int a = 0; a < 3; ++a) {
+    const int b = (a + 1) % 3;
+    cells += std::min(std::abs(edge(1, a) * edge(2, b) - edge(1, b) * edge(2, a)) / 2,
+                      span(a) * span(b));
+  }
+  return cells;
+}
+
 }  // namespace
 
 double Obstacles::peak_speed() const {
@@ -67,26 +85,26 @@ Box Obstacles::cells_near(const std::array<bool, 3>& periodic) const {
   return box;
 }
 
-// The triangles' shadows along the three axes, on both sides if the mesh may be a sheet.
-Index Obstacles::likely_boundary_cells() const {
-  double cells = 0;
+std::vector<Index> Obstacles::likely_boundary_cells() const {
+  const int n = grid_.cells.z;
+  std::vector<double> change(n + 1);  // From each plane to the next.
   for (const Body& body : bodies_) {
     for (const Facet& facet : body.mesh.facets) {
-      const auto edge = [&](int corner, int a) {
-        return (facet.corners[corner][a] - facet.corners[0][a]) / grid_.spacing[a];
-      };
-      for (int a = 0; a < 3; ++a) {
-        const int b = (a + 1) % 3;
-        const auto span = [&](int axis) {
-          const auto [low, high] = std::minmax({0.0, edge(1, axis), edge(2, axis)});
-          return std::min<double>(high - low, grid_.cells[axis]);
-        };
-        cells += 2 * std::min(std::abs(edge(1, a) * edge(2, b) - edge(1, b) * edge(2, a)) / 2,
-                              span(a) * span(b));
-      }
+      Bounds bounds;
+      for (const Point& corner : facet.corners) bounds.add(corner);
+      const Box box = cells_around(bounds);
+      const int begin = std::clamp(box.low[2], 0, n - 1),
+                end = std::clamp(box.high[2], begin + 1, n);
+      // A mesh may be a sheet, with fluid on both sides.
+      const double share = 2 * shadow_cells(facet, grid_) / (end - begin);
+      change[begin] += share, change[end] -= share;
     }
   }
-  return static_cast<Index>(std::min(cells, 1.0 * grid_.cells.volume()));
+  std::vector<Index> cells(n);
+  double in_plane = 0;
+  for (int z = 0; z < n; ++z)
+    cells[z] = std::llround(std::clamp(in_plane += change[z], 0.0, 1.0 * grid_.cells.area()));
+  return cells;
 }
 
 void Obstacles::voxelise(const Domain& domain) {

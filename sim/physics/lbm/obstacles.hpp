@@ -33,8 +33,8 @@ class Obstacles {
   // The cells of the bounds, and one more on each side. They may lie outside the grid.
   [[nodiscard]] Box cells_around(const Bounds& bounds) const;
   [[nodiscard]] Box cells_near(const std::array<bool, 3>& periodic) const;
-  // Rather more than there will be.
-  [[nodiscard]] Index likely_boundary_cells() const;
+  // In each plane, rather more than there will be.
+  [[nodiscard]] std::vector<Index> likely_boundary_cells() const;
 
   // Collective. The rest needs it done.
   void voxelise(const Domain& domain);

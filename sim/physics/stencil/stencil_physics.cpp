@@ -24,7 +24,7 @@ FieldId StencilPhysics::add_field(const std::string& name, FieldKind kind) {
 }
 
 FieldId StencilPhysics::add_injections(
-    Field::Limit most, const std::function<void(int, std::vector<Injection>&)>& append) {
+    const SparseLimit& most, const std::function<void(int, std::vector<Injection>&)>& append) {
   return problem_.fields.add_sparse<Injection>(
       "injections", most, [append, n = problem_.grid.cells](PlaneRange stored) {
         std::vector<std::vector<Injection>> planes(stored.size());

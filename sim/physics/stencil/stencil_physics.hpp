@@ -31,7 +31,7 @@ class StencilPhysics : public Physics {
   FieldId add_field(const std::string& name, FieldKind kind);
 
   // `append(z, list)` adds those of a plane inside the grid, in order of cell and then signal.
-  FieldId add_injections(Field::Limit most,
+  FieldId add_injections(const SparseLimit& most,
                          const std::function<void(int z, std::vector<Injection>&)>& append);
 
   // Sets the problem's cost, from the dense fields that a step reads and writes.
