@@ -42,7 +42,10 @@ void SurfaceFile::write(const std::filesystem::path& file) const {
   add_array(polygons, "Int32", "connectivity", points);
   add_array(polygons, "Int32", "offsets", ends);
   const pugi::xml_node cell_data = piece.append_child("CellData");
-  for (const auto& [name, items] : values) add_array(cell_data, "Float32", name.c_str(), items);
+  for (const auto& [name, components, values] : arrays) {
+    add_array(cell_data, "Float32", name.c_str(), values).append_attribute("NumberOfComponents") =
+        components;
+  }
   pugi::xml_node appended = root.append_child("AppendedData");
   appended.append_attribute("encoding") = "raw";
   appended.text() = "_";

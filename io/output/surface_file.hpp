@@ -8,9 +8,14 @@
 namespace spillway {
 
 struct SurfaceFile {
+  struct Array {
+    std::string name;
+    int components = 1;
+    std::vector<float> values;  // [triangle][component]
+  };
+
   std::vector<float> corners;  // Nine for each triangle.
-  // One for each triangle.
-  std::vector<std::pair<std::string, std::vector<float>>> values;
+  std::vector<Array> arrays;
 
   void write(const std::filesystem::path& file) const;
 };

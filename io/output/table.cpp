@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <cstring>
 #include <fstream>
 
@@ -135,7 +136,7 @@ void Table::add_row(Index step, double time, std::span<const double> values) {
   auto out = fmt::format_to(std::back_inserter(text), "{},{}", step, time);
   for (const auto& value : value_in_column_) {
     *out++ = ',';
-    if (value) fmt::format_to(out, "{}", values[*value]);
+    if (value && !std::isnan(values[*value])) fmt::format_to(out, "{}", values[*value]);
   }
   if (step > last_step_) text += '\n';
   last_added_ = step;

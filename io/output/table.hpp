@@ -24,7 +24,7 @@ class Table {
   // Of the last row in the file; -1 if there is none.
   [[nodiscard]] Index last_step() const { return last_step_; }
 
-  // Steps must rise. This touches no file.
+  // Steps must rise. A NaN leaves its field empty. This touches no file.
   void add_row(Index step, double time, std::span<const double> values);
   // Appends the new rows. Those that go among old ones may wait for `sync`.
   void flush();

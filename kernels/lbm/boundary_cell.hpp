@@ -8,18 +8,6 @@
 
 namespace spillway::lbm {
 
-// A force and then a moment, in whole quanta, so that sums do not depend on their order.
-struct Load {
-  static constexpr double per_unit = 0x1p34;
-  static constexpr int size = 6;
-  Index values[size] = {};
-
-  SPILLWAY_HD void merge(const Load& other) {
-    SPILLWAY_UNROLL
-    for (int k = 0; k < size; ++k) values[k] += other.values[k];
-  }
-};
-
 SPILLWAY_HD constexpr std::uint64_t counted_bit(int link, int axis) {
   return std::uint64_t{1} << (axis * links + link);
 }
@@ -33,7 +21,9 @@ struct BoundaryCell {
   unsigned walls : links = 0;  // Bit i: link i ends in a wall.
   unsigned writes : 1 = 1;     // Only a cell's first entry does.
   float arm[3] = {};           // From the point that moments are taken about.
-  Load load;                   // Of the latest step.
+  float normal[3] = {};        // Of the part, either way round. It is zero if no facet is cut.
+  // Of the latest step: the momentum that went to the part, and the cell's departure in density.
+  double force[3] = {}, density = 0;
   float distance[links] = {};  // To the wall, in link lengths.
   float push[links] = {};      // What a moving wall adds to the population that returns.
 };
@@ -124,13 +114,9 @@ SPILLWAY_HD void update_boundary_cell(const Step& step, Entry& cell) {
     force[2] = add_signed(force[2], c.z, (counted & counted_bit(i, 2)) != 0 ? exchanged : 0);
   }
   if (counted != 0) {
-    const auto quanta = [](Real value) { return ::llrint(value * Load::per_unit); };
     SPILLWAY_UNROLL
-    for (int a = 0; a < 3; ++a) {
-      const int b = (a + 1) % 3, c = (a + 2) % 3;
-      cell.load.values[a] = quanta(force[a]);
-      cell.load.values[3 + a] = quanta(cell.arm[b] * force[c] - cell.arm[c] * force[b]);
-    }
+    for (int a = 0; a < 3; ++a) cell.force[a] = force[a];
+    cell.density = before.rho;
   }
   if (cell.writes == 0) return;
 

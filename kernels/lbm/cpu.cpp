@@ -64,7 +64,7 @@ class CpuKernels final : public FlowKernels {
     for (Index i = 0; i < task.cells.size(); ++i) {
       const BoundaryCell& cell = task.cells[i];
       if (cell.part >= 0)
-        task.loads[Index{cell.z - task.planes.begin} * task.parts + cell.part].merge(cell.load);
+        task.loads[Index{cell.z - task.planes.begin} * task.parts + cell.part].merge(load_of(cell));
     }
   }
 

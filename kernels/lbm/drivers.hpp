@@ -5,8 +5,8 @@
 #include <memory>
 
 #include "kernels/common/launcher.hpp"
-#include "kernels/lbm/boundary_cell.hpp"
 #include "kernels/lbm/extrapolation.hpp"
+#include "kernels/lbm/load.hpp"
 
 namespace spillway::lbm {
 

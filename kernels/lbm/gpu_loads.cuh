@@ -15,7 +15,7 @@ static __global__ void add_loads(const __grid_constant__ LoadTask task) {
   const BoundaryCell& cell = task.cells[min(i, task.cells.size() - 1)];
   const bool counts = i < task.cells.size() && cell.part >= 0;
   const Index place = Index{cell.z - task.planes.begin} * task.parts + cell.part;
-  const Load load = counts ? cell.load : Load{};
+  const Load load = counts ? load_of(cell) : Load{};
   for (unsigned left = __ballot_sync(~0U, counts); left != 0;) {
     const Index next = __shfl_sync(~0U, place, __ffs(static_cast<int>(left)) - 1);
     const bool included = counts && place == next;

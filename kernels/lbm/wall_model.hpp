@@ -14,6 +14,12 @@ namespace spillway::lbm {
 // cells to the half height, and holds for Smagorinsky's constant of 0.17.
 constexpr float friction_gain = 1.27F;
 
+// The rate of shear that the model keeps at the wall, over the outer speed divided by its height.
+template <class Real>
+SPILLWAY_HD Real wall_shear_rate(const WallUnits<Real>& outer) {
+  return outer.height / (outer.velocity * (1 + outer.eddy_viscosity / friction_gain));
+}
+
 // The piece of wall beside a cell, in lattice units.
 struct WallPatch {
   float height = 0;        // Of the cell's centre; 0 if the wall is not modelled.
@@ -79,8 +85,7 @@ class OuterFlow {
     const WallUnits<Real> law = solve_wall_law(reynolds);
     // The slip must follow the cell's own velocity. If it follows the outer flow, the wall stirs
     // the fluid, and a channel has four times its friction.
-    const Real lag = patch_.height / height * law.height /
-                     (law.velocity * (1 + law.eddy_viscosity / friction_gain));
+    const Real lag = patch_.height / height * wall_shear_rate(law);
     const Real share = law.eddy_viscosity < 1 ? law.eddy_viscosity : 1;
     for (int a = 0; a < 3; ++a) wall.slip[a] = share * fused(-lag, outer[a], inner[a]);
     if (patch_.is_near_edge) {

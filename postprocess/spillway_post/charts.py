@@ -39,7 +39,9 @@ class Chart:
     @property
     def skips_start(self) -> bool:
         """A body that starts at once in a moving stream feels a jolt that dwarfs later forces."""
-        return bool(re.search(r"\.(force|moment|coefficient)(_[xyz])?$", self.title))
+        return bool(
+            re.search(r"\.(force|friction|moment|(moment_)?coefficient)(_[xyz])?$", self.title)
+        )
 
 
 def histories(table: Table) -> list[Chart]:

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <numbers>
+#include "sim/geometry/vectors.hpp"
 
 namespace spillway {
 namespace {
@@ -98,6 +99,29 @@ void Bounds::add(const Point& point) {
 
 std::string Bounds::text() const {
   return fmt::format("({:.6g}) to ({:.6g})", fmt::join(low, ", "), fmt::join(high, ", "));
+}
+
+Point Body::normal(int facet) const {
+  using namespace vectors;
+  const auto& [a, b, c] = mesh.facets[facet].corners;
+  return unit(cross(minus(b, a), minus(c, a)));
+}
+
+double shadow_cells(const Facet& facet, const Grid& grid) {
+  const auto edge = [&](int corner, int a) {
+    return (facet.corners[corner][a] - facet.corners[0][a]) / grid.spacing[a];
+  };
+  const auto span = [&](int a) {
+    const auto [low, high] = std::minmax({0.0, edge(1, a), edge(2, a)});
+    return std::min<double>(high - low, grid.cells[a]);
+  };
+  double cells = 0;
+  for (int a = 0; a < 3; ++a) {
+    const int b = (a + 1) % 3;
+    cells += std::min(std::abs(edge(1, a) * edge(2, b) - edge(1, b) * edge(2, a)) / 2,
+                      span(a) * span(b));
+  }
+  return cells;
 }
 
 Point Body::surface_velocity(const Point& at) const {

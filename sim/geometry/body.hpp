@@ -30,7 +30,12 @@ struct Body {
 
   [[nodiscard]] int parts() const { return static_cast<int>(mesh.solids.size()); }
   [[nodiscard]] Point surface_velocity(const Point& at) const;
+  // It may point either way, and is zero for a facet with no area.
+  [[nodiscard]] Point normal(int facet) const;
 };
+
+// The sum of a facet's shadows along the three axes, as far as the grid could hold them.
+double shadow_cells(const Facet& facet, const Grid& grid);
 
 // Refuses a body that lies outside the grid or is smaller than a cell.
 std::vector<Body> read_bodies(const Setting& list, const Grid& grid);

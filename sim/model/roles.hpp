@@ -86,8 +86,7 @@ class Diagnostic {
 
   // Writes what it makes of the last state of a run. Collective.
   virtual void write_last_state(const std::filesystem::path& /*folder*/,
-                                const MpiCommunicator& /*comm*/,
-                                const StateReader& /*read*/) const {}
+                                const MpiCommunicator& /*comm*/, const StateReader& /*read*/) {}
 };
 
 // Hands out the numbers of a checkpoint in the order in which they were saved.

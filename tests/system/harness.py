@@ -8,13 +8,16 @@ import json
 import os
 import signal
 import subprocess
+import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from xml.etree import ElementTree
 
 import h5py
 import numpy as np
 import pytest
+from meshes import areas
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("SPILLWAY", ROOT / "build" / "spillway"))
@@ -102,6 +105,18 @@ def children(process):
     return found
 
 
+def peak_memory(command, env=None):
+    """The most that a command held. A child starts with its parent's count, so a small process
+    stands between the two."""
+    launcher = (
+        "import resource, subprocess, sys\n"
+        "subprocess.run(sys.argv[1:], check=True, stdout=sys.stderr)\n"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    words = [sys.executable, "-c", launcher, *map(str, command)]
+    return 1024 * int(subprocess.check_output(words, env=env or environment()))
+
+
 def wait_for(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not condition():
@@ -131,6 +146,19 @@ class Result:
         with h5py.File(sorted((self.folder / series).glob("*.hdf"))[index]) as file:
             nx, ny, nz = file["spillway"].attrs["cells"]
             return {k: v[:nz, :ny, :nx] for k, v in file["VTKHDF/PointData"].items()}
+
+    def surface(self):
+        """The arrays of surface.vtp, with each triangle's `corners`, `centre` and `area`."""
+        head, data = (self.folder / "surface.vtp").read_bytes().split(b'"raw">_', 1)
+        tree = ElementTree.fromstring(head + b'"raw"/></VTKFile>')
+        arrays = {}
+        for array in tree.iterfind(".//DataArray[@type='Float32']"):
+            start, width = int(array.get("offset")), int(array.get("NumberOfComponents"))
+            size = int.from_bytes(data[start : start + 8], "little")
+            values = np.frombuffer(data, "<f4", size // 4, start + 8).astype(float)
+            arrays[array.get("Name")] = values.reshape(-1, width) if width > 1 else values
+        corners = arrays.pop("points").reshape(-1, 3, 3)
+        return arrays | {"corners": corners, "centre": corners.mean(1), "area": areas(corners)}
 
     @property
     def bits(self):

@@ -51,6 +51,11 @@ def sheet(a, b, c, d):
     return np.array([[a, b, c], [a, c, d]], float)
 
 
+def areas(triangles):
+    edges = triangles[:, 1:] - triangles[:, :1]
+    return np.linalg.norm(np.cross(edges[:, 0], edges[:, 1]), axis=1) / 2
+
+
 def binary_stl(triangles, header=b"solid, says this binary file"):
     records = np.zeros(
         len(triangles), [("normal", "<3f4"), ("corners", "<f4", (3, 3)), ("_", "<u2")]

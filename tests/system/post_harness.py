@@ -3,13 +3,12 @@
 import base64
 import io
 import os
-import subprocess
 import sys
 from html.parser import HTMLParser
 
 import h5py
 import numpy as np
-from harness import ROOT
+from harness import ROOT, peak_memory
 from PIL import Image
 
 from spillway_post.cli import main
@@ -29,11 +28,7 @@ def refusal(capsys, *words):
 
 def peak_bytes(*words):
     """The most memory that the command, or any one program that it started, held."""
-    process = subprocess.Popen([*MODULE, *map(str, words)], env=ENVIRONMENT)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    assert process.returncode == 0
-    return usage.ru_maxrss * 1024
+    return peak_memory([*MODULE, *words], ENVIRONMENT)
 
 
 def ramp(cells=(6, 5, 4), **tables):

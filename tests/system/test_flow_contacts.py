@@ -54,7 +54,11 @@ def test_a_body_on_a_periodic_face_has_the_loads_of_one_within(cpu):
 
     within = loads(2)
     for z in (0, 5):
-        assert loads(z) == pytest.approx(within, abs=5e-4 * within["a.force_x"])
+        for name, load in loads(z).items():
+            # A link that ends on an edge may take the normal of either side, which moves its part
+            # of the force between friction and pressure.
+            error = 0.02 if "friction" in name else 5e-4
+            assert load == pytest.approx(within[name], abs=error * within["a.force_x"])
 
 
 @pytest.mark.parametrize("floor", ["wall", "slip"])

@@ -1,12 +1,9 @@
 """The disk and memory that `plan` asks for, against what runs use."""
 
-import os
-import subprocess
-
 import numpy as np
 import pytest
 from cases import porous, rock, tunnel
-from harness import environment
+from harness import peak_memory
 from post_harness import cooling
 from stencil_cases import receiver_table
 
@@ -53,11 +50,8 @@ def test_the_memory_of_traces(cpu):
     def planned_and_used(count):
         deck = cpu.deck(survey(cpu.folder, count))
         command = cpu.command("run", deck, "--output", cpu.folder / f"out{count}")
-        process = subprocess.Popen(command, env=environment(), stdout=subprocess.DEVNULL)
-        _, process.returncode, usage = os.wait4(process.pid, 0)
-        assert process.returncode == 0
         return np.array(
-            [cpu.plan(deck, run__backend="cpu")["slurm_mem_bytes"], usage.ru_maxrss * 1024]
+            [cpu.plan(deck, run__backend="cpu")["slurm_mem_bytes"], peak_memory(command)]
         )
 
     planned, used = planned_and_used(8000) - planned_and_used(3000)

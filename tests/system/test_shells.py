@@ -2,13 +2,11 @@
 
 import gzip
 import itertools
-import os
-import re
 
 import meshes
 import numpy as np
 import pytest
-from harness import Result
+from harness import Result, peak_memory
 from test_geometry import centres, still, voxels
 
 BOXES = {
@@ -95,10 +93,9 @@ def test_buried_facets_carry_no_force_and_no_pressure(cpu):
     outer = meshes.box([-3.2] * 3, [3.2] * 3)
     found = blown(cpu, np.vstack([outer, meshes.box([-3.1] * 3, [3.1] * 3)]))
     assert found.bits[3] == blown(cpu, outer).bits[3]
-    head, data = (found.folder / "surface.vtp").read_bytes().split(b'"raw">_')
-    offset = int(re.search(rb'"pressure_coefficient"[^>]*offset="(\d+)"', head)[1])
-    pressure = np.frombuffer(data, "<f4", 24, offset + 8)
-    assert np.isnan(pressure).tolist() == [False] * 12 + [True] * 12
+    surface = found.surface()
+    is_inner = np.abs(surface["corners"]).max(axis=(1, 2)) < 3.15
+    assert np.array_equal(np.isnan(surface["pressure_coefficient"]), is_inner)
 
 
 @pytest.mark.parametrize(("encoding", "filler"), [("utf-8", "x"), ("utf-16", " ")])
@@ -109,11 +106,10 @@ def test_an_endless_line_is_not_held(cpu, encoding, filler):
     small = meshes.body(cpu.folder, meshes.octahedron(4.5))
 
     def peak(body):
-        process = cpu.start(still([body]), output=body["name"])
-        usage = os.wait4(process.pid, 0)[2]
-        process.communicate()
-        assert Result(cpu.folder / body["name"]).snapshot()["solid"].sum() == 129
-        return usage.ru_maxrss * 1024
+        folder = cpu.folder / body["name"]
+        used = peak_memory(cpu.command("run", cpu.deck(still([body])), "--output", folder))
+        assert Result(folder).snapshot()["solid"].sum() == 129
+        return used
 
     assert peak({"name": "long", "file": cpu.folder / "a.gz"}) < peak(small) + 20e6
 

@@ -144,3 +144,14 @@ def test_an_unresolved_wall_without_the_model_draws_a_warning(cpu):
     assert "not resolved on z_min, body 'body'" in warnings(fluid__viscosity=1e-5)
     assert "not resolved" not in warnings(fluid__viscosity=1e-5, fluid__wall_model="log")
     assert "not resolved" not in warnings(fluid__viscosity=1e-2)
+
+
+def test_the_surface_shows_the_friction_that_the_model_applies(cpu):
+    """The surface works it out from the velocities, and the manual promises 15 %."""
+    deck = layer()
+    deck["grid"] |= {"cells": [1, 5, 1], "origin": [0, -1, 0]}
+    deck["body"] = [meshes.body(cpu.folder, meshes.box([-9, -5, -9], [9, 0, 9]))]
+    result = cpu.run(deck)
+    stress = np.nanmax(result.surface()["wall_shear_stress"][:, 2])
+    assert stress == pytest.approx(0.05**2, rel=0.15)
+    assert result.results["bodies"]["body"]["y_plus"] == pytest.approx(0.5 * 0.05 / 1e-4, rel=0.075)

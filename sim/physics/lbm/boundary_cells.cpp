@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "kernels/lbm/boundary_cell.hpp"
+#include "sim/geometry/vectors.hpp"
 #include "sim/physics/lbm/wall_patches.hpp"
 
 namespace spillway::lbm {
@@ -111,6 +112,19 @@ class PlaneLister {
                                3 * std::abs(1 - 2 * q) * along(of_.lattice.fluid64.force)));
   }
 
+  // The mean normal of a part's facets that a cell's links cut. Facets may face either way.
+  [[nodiscard]] Point normal_of(const CellWalls& walls, int part) const {
+    using namespace vectors;
+    Point sum{};
+    for (int link = 0; link < links; ++link) {
+      const std::optional<Wall>& wall = walls.at(link);
+      if (!wall || wall->part != part || wall->facet < 0) continue;
+      const Point normal = of_.obstacles.bodies()[wall->body].normal(wall->facet);
+      sum = plus(sum, dot(sum, normal) < 0 ? -link_weight(link) : link_weight(link), normal);
+    }
+    return unit(sum);
+  }
+
   void add(const Cell& at, bool is_needed, std::vector<Entry>& listed) {
     const Cell home{at[0], at[1], wrap(at[2], of_.grid.cells.z)};
     CellWalls walls;
@@ -143,7 +157,9 @@ class PlaneLister {
       const Point pivot = of_.obstacles.pivot(of_.obstacles.bodies()[body]);
       cell.part = part;
       cell.counted = bits;
+      const Point normal = normal_of(walls, part);
       for (int a = 0; a < 3; ++a) {
+        cell.normal[a] = static_cast<float>(normal[a]);
         cell.arm[a] = static_cast<float>((of_.grid.centre(a, home[a] + shift[a]) - pivot[a]) /
                                          of_.units.spacing);
       }

@@ -7,7 +7,7 @@
 #include "sim/physics/lbm/flow_outputs.hpp"
 #include "sim/physics/lbm/forces.hpp"
 #include "sim/physics/lbm/model.hpp"
-#include "sim/physics/lbm/surface_pressure.hpp"
+#include "sim/physics/lbm/surface_values.hpp"
 
 namespace spillway::lbm {
 namespace {
@@ -129,7 +129,8 @@ void build_box_flow(const Deck& deck, Model& model) {
     forces->add_overhead(model.overhead);
     model.monitors.push_back(forces->monitor());
     add_blockage(box, model);
-    model.add<SurfacePressure>(flow, box, period->first_mean_step() != never);
+    model.add<SurfaceValues>(flow, *geometry, period->first_mean_step() != never)
+        ->add_to_plan(model);
   }
 
   model.add_facts(box_facts(box, lattice, geometry->units));

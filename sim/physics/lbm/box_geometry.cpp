@@ -18,15 +18,13 @@ BoxGeometry::BoxGeometry(const Deck& deck)
   last_step_ = last_step_of(deck["run"], units.time_step);
 }
 
-// A triangle is held twice, and several times more while the mesh is joined up or written. A
+// A triangle is held twice, and several times more while the mesh is joined up. A
 // boundary cell has a few cut links.
 void BoxGeometry::add_overhead(Overhead& overhead) const {
   if (!has_bodies()) return;
-  constexpr Index held_per_triangle = 600, written_per_triangle = 68, cuts_per_cell = 6;
-  for (const Body& body : box_.obstacles.bodies()) {
+  constexpr Index held_per_triangle = 600, cuts_per_cell = 6;
+  for (const Body& body : box_.obstacles.bodies())
     overhead.host_bytes += std::ssize(body.mesh.facets) * held_per_triangle;
-    overhead.file_bytes += std::ssize(body.mesh.facets) * written_per_triangle;
-  }
   const std::vector<Index> cells = box_.obstacles.likely_boundary_cells();
   overhead.host_bytes +=
       std::reduce(cells.begin(), cells.end()) * cuts_per_cell * Index{sizeof(Cut)};

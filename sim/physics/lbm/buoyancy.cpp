@@ -1,19 +1,19 @@
 #include "sim/physics/lbm/buoyancy.hpp"
 
-#include "kernels/lbm/boundary_cell.hpp"
+#include "kernels/lbm/load.hpp"
 #include "sim/physics/lbm/link_walls.hpp"
 
 namespace spillway::lbm {
 namespace {
 
-using ForceAndMoment = std::array<double, Load::size>;
+using LoadValues = std::array<double, Load::size>;
 
 struct PartSums {
-  ForceAndMoment displaced{}, wet{};
+  LoadValues displaced{}, wet{};
   double wet_links = 0;
 };
 
-void add_force(ForceAndMoment& to, const Point& direction, double size, const Point& at,
+void add_force(LoadValues& to, const Point& direction, double size, const Point& at,
                const Body& body) {
   for (int a = 0; a < 3; ++a) {
     const int b = (a + 1) % 3, c = (a + 2) % 3;
@@ -80,7 +80,7 @@ std::vector<double> buoyancy(const Obstacles& obstacles, const Grid& grid, const
   std::vector<double> loads(parts * Load::size);
   for (const Body& body : obstacles.bodies()) {
     const auto own_loads = std::span(loads).subspan(Index{body.first_part} * Load::size);
-    ForceAndMoment left{};
+    LoadValues left{};
     std::vector<double> shares(body.parts());
     double all_shares = 0;
     for (int z = 0; z < grid.cells.z; ++z) {

@@ -5,6 +5,13 @@
 #include "kernels/lbm/drivers.hpp"
 
 namespace spillway::lbm {
+namespace {
+
+// Starts the history in a checkpoint. That of the first release starts with a step, and has no
+// friction.
+constexpr double has_friction = -1;
+
+}  // namespace
 
 double Forces::Column::of(const LoadHistory::Values& loads) const {
   double sum = steady;
@@ -30,21 +37,23 @@ Forces::Forces(const Flow& flow, const BoxGeometry& geometry)
         if (!is_in_range) {
           throw bad_input(
               "body '{}': its {}x is beyond the range of numbers; check reference_area, "
-              "reference_length, "
-              "fluid.reference_velocity and the units",
+              "reference_length, fluid.reference_velocity and the units",
               body.name, quantity);
         }
         for (int a = 0; a < 3; ++a)
           columns_.push_back(
               {&body, part, quantity + "xyz"[a], first, parts, component + a, scale});
       };
-      add("force_", 0, force);
-      add("moment_", 3, force * units_.spacing);
-      if (!body.reference_area) return;
-      const double coefficient = force / (dynamic_pressure * *body.reference_area);
-      add("coefficient_", 0, coefficient);
-      if (body.reference_length)
-        add("moment_coefficient_", 3, coefficient * units_.spacing / *body.reference_length);
+      add("force_", Load::force, force);
+      add("moment_", Load::moment, force * units_.spacing);
+      if (body.reference_area) {
+        const double coefficient = force / (dynamic_pressure * *body.reference_area);
+        add("coefficient_", Load::force, coefficient);
+        if (body.reference_length)
+          add("moment_coefficient_", Load::moment,
+              coefficient * units_.spacing / *body.reference_length);
+      }
+      add("friction_", Load::friction, force);
     };
     add_columns("", body.first_part, body.parts());
     for (int i = 0; i < body.parts() && body.parts() > 1; ++i)
@@ -96,7 +105,7 @@ void Forces::add_step(Index step, std::span<const Load> loads) {
     double* load = &totals[part * Load::size];
     for (int a = 0; a < 3; ++a) {
       const int b = (a + 1) % 3, c = (a + 2) % 3;
-      load[3 + a] += arm[b] * load[c] - arm[c] * load[b];
+      load[Load::moment + a] += arm[b] * load[c] - arm[c] * load[b];
     }
   }
   history_.add(step, totals);
@@ -104,10 +113,22 @@ void Forces::add_step(Index step, std::span<const Load> loads) {
 
 void Forces::add_steady(std::span<const double> loads) {
   for (Column& column : columns_) {
-    const double unit = units_.force() * (column.component < 3 ? 1 : units_.spacing);
+    const double unit = units_.force() * (column.component < Load::moment ? 1 : units_.spacing);
     for (int i = column.first_part; i < column.first_part + column.parts; ++i)
       column.steady += loads[Index{i} * Load::size + column.component] / unit;
   }
+}
+
+void Forces::save(std::vector<double>& values) const {
+  values.push_back(has_friction);
+  history_.save(values);
+}
+
+void Forces::restore(Index /*step*/, HistoryReader& values) {
+  if (values.peek(0) != has_friction)
+    return history_.restore(values.rest(), Load::size, Load::friction);
+  values.take(1);
+  history_.restore(values.rest(), Load::size, Load::size);
 }
 
 Monitor Forces::monitor() {
@@ -142,6 +163,7 @@ Facts Forces::report(Index /*step*/, Json& results) const {
   if (batches.size() < 2) return lines;
   const auto count = static_cast<double>(batches.size());
   for (const Column& column : columns_) {
+    if (std::isnan(column.of(mean))) continue;
     double centre = 0, squares = 0;
     for (const auto& batch : batches) centre += column.of(batch) / count;
     for (const auto& batch : batches) squares += std::pow(column.of(batch) - centre, 2);

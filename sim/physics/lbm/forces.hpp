@@ -1,6 +1,7 @@
 // The loads on bodies: measured at every step, and reported in forces.csv and the summary.
 #pragma once
 
+#include "kernels/lbm/load.hpp"
 #include "sim/physics/lbm/box_geometry.hpp"
 #include "sim/physics/lbm/load_history.hpp"
 
@@ -16,8 +17,8 @@ class Forces final : public Diagnostic, public History {
   std::unique_ptr<Observer> observer(const ObserverContext& context) override;
   Facts report(Index step, Json& results) const override;
 
-  void save(std::vector<double>& values) const override { history_.save(values); }
-  void restore(Index /*step*/, HistoryReader& values) override { history_.restore(values.rest()); }
+  void save(std::vector<double>& values) const override;
+  void restore(Index step, HistoryReader& values) override;
 
  private:
   // One component of the load on a body or on one of its parts.

@@ -1,5 +1,7 @@
 #include "sim/physics/lbm/load_history.hpp"
 
+#include <cmath>
+
 namespace spillway::lbm {
 
 LoadHistory::LoadHistory(std::size_t values, Index first_averaged)
@@ -59,12 +61,15 @@ void LoadHistory::save(Values& to) const {
   }
 }
 
-void LoadHistory::restore(std::span<const double> from) {
-  const std::size_t length = now_.sums.size() + 1;
+void LoadHistory::restore(std::span<const double> from, std::size_t group, std::size_t saved) {
+  const std::size_t count = now_.sums.size(), length = count / group * saved + 1;
   std::vector<Mark> marks;
   for (; from.size() >= length; from = from.subspan(length)) {
-    marks.push_back({static_cast<Index>(from[0]),
-                     {from.begin() + 1, from.begin() + static_cast<Index>(length)}});
+    const auto step = static_cast<Index>(from[0]);
+    const double unknown = marks.empty() || step == marks[0].step ? 0 : NAN;
+    Mark& mark = marks.emplace_back(Mark{step, Values(count, unknown)});
+    for (std::size_t i = 0; i + 1 < length; ++i)
+      mark.sums[i / saved * group + i % saved] = from[i + 1];
   }
   now_ = marks.at(0), last_row_ = marks.at(1), row_before_ = marks.at(2);
   if (now_.step >= first_averaged_) batch_ends_.assign(marks.begin() + 3, marks.end());

@@ -28,7 +28,9 @@ class LoadHistory {
   [[nodiscard]] Values mean() const;  // Empty if no step has been averaged.
 
   void save(Values& to) const;
-  void restore(std::span<const double> from);
+  // `from` has only the first `saved` of every `group` values. The others count from now on, and
+  // their means over any earlier step are NaN.
+  void restore(std::span<const double> from, std::size_t group, std::size_t saved);
 
  private:
   // The sums over all steps up to one.

@@ -20,24 +20,6 @@ void for_each_plane(PlaneRange planes, const std::function<void(int z)>& work) {
   }
 }
 
-// The sum of a triangle's shadows along the three axes.
-double shadow_cells(const Facet& facet, const Grid& grid) {
-  const auto edge = [&](int corner, int a) {
-    return (facet.corners[corner][a] - facet.corners[0][a]) / grid.spacing[a];
-  };
-  const auto span = [&](int a) {
-    const auto [low, high] = std::minmax({0.0, edge(1, a), edge(2, a)});
-    return std::min<double>(high - low, grid.cells[a]);
-  };
-  double cells = 0;
-  for (int a = 0; a < 3; ++a) {
-    const int b = (a + 1) % 3;
-    cells += std::min(std::abs(edge(1, a) * edge(2, b) - edge(1, b) * edge(2, a)) / 2,
-                      span(a) * span(b));
-  }
-  return cells;
-}
-
 }  // namespace
 
 double Obstacles::peak_speed() const {

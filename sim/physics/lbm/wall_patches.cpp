@@ -46,8 +46,7 @@ std::optional<std::vector<Point>> WallPatches::normals_met(const Cell& home, int
   if (wall.is_body()) {
     if (!modelled_->has_body(wall.body)) return {};
     if (wall.facet < 0) return normals;
-    const auto& [a, b, c] = (*bodies_)[wall.body].mesh.facets[wall.facet].corners;
-    const Point normal = unit(cross(minus(b, a), minus(c, a)));
+    const Point normal = (*bodies_)[wall.body].normal(wall.facet);
     normals.push_back(dot(normal, link_vector(link)) > 0 ? minus({}, normal) : normal);
     return normals;
   }
