@@ -18,14 +18,18 @@ struct BoundaryCell {
   int part = -1;  // The part whose load this entry measures, if any.
   // The components of each link's momentum that go to `part`; see `counted_bit`.
   std::uint64_t counted = 0;
-  unsigned walls : links = 0;  // Bit i: link i ends in a wall.
-  unsigned writes : 1 = 1;     // Only a cell's first entry does.
-  float arm[3] = {};           // From the point that moments are taken about.
-  float normal[3] = {};        // Of the part, either way round. It is zero if no facet is cut.
+  unsigned walls : links = 0;   // Bit i: link i ends in a wall.
+  unsigned writes : 1 = 1;      // Only a cell's first entry does.
+  unsigned inlet_face : 3 = 0;  // Twice the axis, plus the side.
+  float arm[3] = {};            // From the point that moments are taken about.
+  float normal[3] = {};         // Of the part, either way round. It is zero if no facet is cut.
   // Of the latest step: the momentum that went to the part, and the cell's departure in density.
   double force[3] = {}, density = 0;
   float distance[links] = {};  // To the wall, in link lengths.
   float push[links] = {};      // What a moving wall adds to the population that returns.
+  // For a quiet tunnel: the cell's velocity at the start, and any place among the inlets' cells.
+  float start[3] = {};
+  int inlet = -1;
 };
 
 // The boundary cell of a lattice that has the wall model.
@@ -59,8 +63,8 @@ SPILLWAY_HD Real bounce(Real out, Real behind, Real back, Real q, Real push) {
   return fused(out + push - back, 1 / (2 * q), back);
 }
 
-template <class Storage, class Entry>
-SPILLWAY_HD void update_boundary_cell(const Step& step, Entry& cell) {
+template <class Storage, bool IsQuiet, class Entry>
+SPILLWAY_HD void update_boundary_cell(const Step& step, const QuietStep& quiet, Entry& cell) {
   constexpr bool is_modelled = std::is_same_v<Entry, ModelledCell>;
   using Real = typename Storage::Real;
   using Word = typename Storage::Word;
@@ -97,12 +101,19 @@ SPILLWAY_HD void update_boundary_cell(const Step& step, Entry& cell) {
 
   WallResponse<Real> wall;
   if constexpr (is_modelled) wall = outer.response(lattice, before);
+  if constexpr (IsQuiet) {
+    SPILLWAY_UNROLL
+    for (int a = 0; a < 3; ++a)
+      wall.slip[a] =
+          fused(Real(quiet.started), wall.slip[a], Real((1 - quiet.started) * cell.start[a]));
+  }
   const Populations<Real> streamed = incoming;
   Real force[3] = {};
   SPILLWAY_UNROLL
   for (int i = 0; i < links; ++i) {
     if ((walls >> i & 1) == 0) continue;
-    const Real push = is_modelled ? cell.push[i] + wall.push(i) : cell.push[i];
+    Real push = IsQuiet ? quiet.started * cell.push[i] : cell.push[i];
+    if constexpr (is_modelled || IsQuiet) push += wall.push(i);
     const Real returned =
         bounce<Real>(own.f[i], streamed.f[i], own.f[opposite(i)], cell.distance[i], push);
     incoming.f[opposite(i)] = returned;
@@ -119,6 +130,9 @@ SPILLWAY_HD void update_boundary_cell(const Step& step, Entry& cell) {
     cell.density = before.rho;
   }
   if (cell.writes == 0) return;
+  if constexpr (IsQuiet) {
+    if (cell.inlet >= 0) quiet.absorb(cell.inlet, cell.inlet_face, before.rho, incoming);
+  }
 
   const auto arriving = [&](int i) { return incoming.f[i]; };
   const Fluid<Real>& fluid = lattice.fluid<Real>();

@@ -34,9 +34,9 @@ class CpuKernels final : public FlowKernels {
                  m.planes);
     });
     if (lattice_.has_wall_model) {
-      update_boundary(step, task.items.as<ModelledCell>(), threads);
+      update_boundary(step, task.step, task.items.as<ModelledCell>(), threads);
     } else {
-      update_boundary(step, task.items.as<BoundaryCell>(), threads);
+      update_boundary(step, task.step, task.items.as<BoundaryCell>(), threads);
     }
 
     const Averaging& averaging = lattice_.averaging;
@@ -78,9 +78,12 @@ class CpuKernels final : public FlowKernels {
 
  private:
   template <class Entry>
-  static void update_boundary(const Step& step, std::span<Entry> cells, int threads) {
+  void update_boundary(const Step& step, Index number, std::span<Entry> cells, int threads) const {
+    const QuietStep quiet = lattice_.quiet.at(number, inlets());
+    const auto update = lattice_.quiet.is_on() ? update_boundary_cell<Storage, true, Entry>
+                                               : update_boundary_cell<Storage, false, Entry>;
 #pragma omp parallel for num_threads(threads) if (!cells.empty())
-    for (Index i = 0; i < std::ssize(cells); ++i) update_boundary_cell<Storage>(step, cells[i]);
+    for (Index i = 0; i < std::ssize(cells); ++i) update(step, quiet, cells[i]);
   }
 
   static bool offers_wide() {

@@ -26,11 +26,16 @@ class FlowKernels : public Kernels {
   // For the steps from now on. The lattice must be one that `is_extrapolated`.
   void set_extrapolation(Extrapolation extrapolation) { extrapolation_ = extrapolation; }
 
+  // The lattice must be `quiet`. The densities are on the device, and may change between passes.
+  void set_inlets(const SteadyDensity* inlets) { inlets_ = inlets; }
+
  protected:
+  [[nodiscard]] const SteadyDensity* inlets() const { return inlets_; }
   [[nodiscard]] Extrapolation extrapolation() const { return extrapolation_; }
 
  private:
   Extrapolation extrapolation_;
+  const SteadyDensity* inlets_ = nullptr;
 };
 
 std::unique_ptr<Kernels> cpu_kernels(const Lattice& lattice);

@@ -16,15 +16,23 @@ constexpr int widest_in_step = 768;  // Cells along x; see `Tile`.
 template <class Entry>
 struct BoundaryLaunch {
   Step step;
+  QuietStep quiet;
   Entry* cells;
   Index count;
 };
 
-template <class Storage, class Entry>
+template <class Storage, bool IsQuiet, class Entry>
 __global__ void update_boundary(const __grid_constant__ BoundaryLaunch<Entry> launch) {
   await_previous_kernel();
   const Index i = thread_index();
-  if (i < launch.count) update_boundary_cell<Storage>(launch.step, launch.cells[i]);
+  if (i < launch.count)
+    update_boundary_cell<Storage, IsQuiet>(launch.step, launch.quiet, launch.cells[i]);
+}
+
+template <class Storage, class Entry>
+auto boundary_kernel(const Lattice& lattice) {
+  return lattice.quiet.is_on() ? update_boundary<Storage, true, Entry>
+                               : update_boundary<Storage, false, Entry>;
 }
 
 // Work on each cell of a step's result.
@@ -58,8 +66,8 @@ class GpuKernels final : public FlowKernels {
  public:
   GpuKernels(const Lattice& lattice, Launcher& launcher)
       : lattice_(lattice),
-        boundary_(launcher, update_boundary<Storage, BoundaryCell>, 64),
-        modelled_(launcher, update_boundary<Storage, ModelledCell>, 64),
+        boundary_(launcher, boundary_kernel<Storage, BoundaryCell>(lattice), 64),
+        modelled_(launcher, boundary_kernel<Storage, ModelledCell>(lattice), 64),
         samples_(launcher, add_samples<Storage>, sample_threads),
         extrapolations_(launcher, extrapolate_cells<typename Storage::Real>, sample_threads),
         loads_(launcher),
@@ -88,7 +96,8 @@ class GpuKernels final : public FlowKernels {
       return ColumnLaunch{step, columns, static_cast<int>(lattice_.cells.area() / lanes)};
     });
     const auto update = [&](const auto& kernel, auto cells) {
-      kernel.launch_threads(std::ssize(cells), {step, cells.data(), std::ssize(cells)});
+      kernel.launch_threads(std::ssize(cells), {step, lattice_.quiet.at(task.step, inlets()),
+                                                cells.data(), std::ssize(cells)});
     };
     if (lattice_.has_wall_model) {
       update(modelled_, task.items.as<ModelledCell>());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/common/kernels.hpp"
+#include "kernels/lbm/quiet.hpp"
 #include "kernels/lbm/storage.hpp"
 
 namespace spillway::lbm {
@@ -52,6 +53,7 @@ struct Lattice {
   Fluid<float> fluid32;
   Fluid<double> fluid64;
   Sponge sponge;
+  Quiet quiet;
   bool has_wall_model = false;  // Its boundary cells are then of the kind `ModelledCell`.
   float wall_viscosity = 0;     // The fluid's own, of which FP32 `tau` keeps too few digits.
   Precision precision = Precision::fp32;

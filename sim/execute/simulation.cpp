@@ -112,6 +112,7 @@ void Simulation::queue_pass(int steps, const Order& order) {
 
 std::vector<int> Simulation::passes_towards(Index last, Index steps) const {
   if (clock_.is_adaptive()) return {next_pass(std::min(last, clock_.horizon(step_)) - step_)};
+  last = step_ + std::min(last - step_, problem_.feedback_every - step_ % problem_.feedback_every);
   const Index soft_end = recorder_.reach(step_, step_ + std::min(steps, max_fault_steps / 2));
   std::vector<int> passes;
   Index end = step_;

@@ -48,6 +48,9 @@ struct Problem {
   double time_step = 1;  // With `cfl`, only an estimate unless that is fixed.
   std::optional<CflRule> cfl;
   Index longest_pass = never;  // In steps.
+  // Records are delivered at each multiple of this step before the next is taken, so an observer
+  // may then change what kernels read.
+  Index feedback_every = never;
 
   UpdateCost cost;
   Index observer_device_bytes = 0;  // What the model's own observers keep on the device.

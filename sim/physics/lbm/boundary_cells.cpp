@@ -13,10 +13,13 @@ namespace {
 template <class Entry>
 class PlaneLister {
  public:
-  PlaneLister(const Boundaries& boundaries, const WallPatches& patches)
+  PlaneLister(const Boundaries& boundaries, const WallPatches& patches,
+              std::span<const CellAddress> inlet_cells)
       : of_(boundaries),
         patches_(&patches),
+        inlet_cells_(inlet_cells),
         faces_(boundaries.faces),
+        initial_velocity_(boundaries.initial_velocity),
         walls_(boundaries.lattice, boundaries.obstacles) {}
 
   std::vector<Entry> list(int z) {
@@ -125,6 +128,20 @@ class PlaneLister {
     return unit(sum);
   }
 
+  void make_quiet(const Cell& home, const CellWalls& walls, BoundaryCell& cell) {
+    const Point centre = of_.grid.centre(home[0], home[1], home[2]);
+    for (int a = 0; a < 3; ++a)
+      cell.start[a] = static_cast<float>(initial_velocity_.at(a)(centre) / of_.units.velocity());
+    const std::optional<int> face = of_.quiet.inlet_beside(home);
+    if (!face) return;
+    const std::optional<Wall>& ahead = walls.at(axial_link(*face / 2, *face % 2 == 0 ? -1 : 1));
+    if (ahead && ahead->is_body()) return;
+    const CellAddress address{home[2], home[1] * of_.grid.cells.x + home[0]};
+    cell.inlet_face = *face;
+    cell.inlet =
+        static_cast<int>(std::ranges::lower_bound(inlet_cells_, address) - inlet_cells_.begin());
+  }
+
   void add(const Cell& at, bool is_needed, std::vector<Entry>& listed) {
     const Cell home{at[0], at[1], wrap(at[2], of_.grid.cells.z)};
     CellWalls walls;
@@ -151,6 +168,7 @@ class PlaneLister {
 
     if constexpr (std::is_same_v<Entry, ModelledCell>)
       cell.patch = patches_->at(home, walls, velocities);
+    if (of_.lattice.quiet.is_on()) make_quiet(home, walls, cell);
     if (counted.empty() && is_needed) listed.push_back(cell);
     for (const auto& [key, bits] : counted) {
       const auto& [part, body, shift] = key;
@@ -170,7 +188,9 @@ class PlaneLister {
 
   Boundaries of_;
   const WallPatches* patches_;
+  std::span<const CellAddress> inlet_cells_;
   MovingFaces faces_;
+  std::array<FieldFormula, 3> initial_velocity_;
   LinkWalls walls_;
 };
 
@@ -179,11 +199,11 @@ FieldId add_list(const Boundaries& boundaries, const SparseLimit& most, FieldSet
   return fields.add_sparse<Entry>("boundary cells", most, [boundaries](PlaneRange stored) {
     const WallPatches patches(boundaries.grid, boundaries.lattice, boundaries.obstacles.bodies(),
                               boundaries.modelled);
+    const std::vector<CellAddress> inlet_cells = boundaries.quiet.inlet_cells();
     std::vector<std::vector<Entry>> planes(stored.size());
     for_rows(1, stored, [&]() -> RowWorker {
-      return [&, lister = PlaneLister<Entry>(boundaries, patches)](int, int z) mutable {
-        planes[z - stored.begin] = lister.list(z);
-      };
+      return [&, lister = PlaneLister<Entry>(boundaries, patches, inlet_cells)](
+                 int, int z) mutable { planes[z - stored.begin] = lister.list(z); };
     });
     return planes;
   });

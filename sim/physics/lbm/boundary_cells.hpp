@@ -6,6 +6,7 @@
 #include "sim/physics/lbm/modelled_walls.hpp"
 #include "sim/physics/lbm/moving_faces.hpp"
 #include "sim/physics/lbm/obstacles.hpp"
+#include "sim/physics/lbm/quiet_tunnel.hpp"
 #include "sim/physics/lbm/units.hpp"
 
 namespace spillway::lbm {
@@ -17,6 +18,8 @@ struct Boundaries {
   const MovingFaces& faces;
   const Obstacles& obstacles;
   const ModelledWalls& modelled;
+  const QuietTunnel& quiet;
+  const std::array<FieldFormula, 3>& initial_velocity;
 
   // Whether all cells beside a face are boundary cells.
   [[nodiscard]] bool lists_face(int axis, int side) const {

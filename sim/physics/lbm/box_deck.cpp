@@ -100,11 +100,12 @@ BoxDeck::BoxDeck(const Deck& deck, Edition rules)
       moving(faces, grid),
       obstacles(deck["body"], grid),
       modelled(deck, faces),
+      quiet(deck["fluid"]["quiet"], grid, faces, moving),
       velocity(read_vector_field(deck["initial"].allow({"velocity", "pressure"})["velocity"])),
       pressure(deck["initial"]["pressure"]) {
   const Setting fluid = deck["fluid"];
-  fluid.allow(
-      {"viscosity", "density", "reference_velocity", "acceleration", "turbulence", "wall_model"});
+  fluid.allow({"viscosity", "density", "reference_velocity", "acceleration", "turbulence",
+               "wall_model", "quiet"});
   // No deck can give this key. Reading its default records it with the run's physics.
   static_cast<void>(fluid["edition"].integer(1, 2, static_cast<Index>(edition)));
   density = fluid["density"].positive(1);

@@ -5,6 +5,7 @@
 #include "sim/physics/lbm/modelled_walls.hpp"
 #include "sim/physics/lbm/moving_faces.hpp"
 #include "sim/physics/lbm/obstacles.hpp"
+#include "sim/physics/lbm/quiet_tunnel.hpp"
 #include "sim/physics/lbm/units.hpp"
 
 namespace spillway::lbm {
@@ -25,6 +26,7 @@ struct BoxDeck {
   MovingFaces moving;
   Obstacles obstacles;
   ModelledWalls modelled;
+  QuietTunnel quiet;
   std::array<FieldFormula, 3> velocity;
   FieldFormula pressure;
   double density = 1;

@@ -1,5 +1,6 @@
 // Puts together the model of flow in a box.
 #include "io/base/quantities.hpp"
+#include "sim/physics/lbm/absorbing_inlets.hpp"
 #include "sim/physics/lbm/blockage.hpp"
 #include "sim/physics/lbm/box_geometry.hpp"
 #include "sim/physics/lbm/box_lattice.hpp"
@@ -124,6 +125,7 @@ void build_box_flow(const Deck& deck, Model& model) {
   }));
   // An empty periodic box has no pressure drop but the initial one, which the deck shows.
   if (lattice.has_mask) model.add<DensityWatch>(flow, box.scales)->add_overhead(model);
+  if (lattice.quiet.is_on()) model.add<AbsorbingInlets>(flow, *geometry)->add_to_plan(model);
   if (geometry->has_bodies()) {
     const auto forces = model.add<Forces>(flow, *geometry);
     forces->add_overhead(model.overhead);

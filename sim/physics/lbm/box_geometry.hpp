@@ -15,7 +15,8 @@ class BoxGeometry final : public FlowGeometry {
   [[nodiscard]] Index last_step() const { return last_step_; }
   [[nodiscard]] bool has_bodies() const { return !box_.obstacles.bodies().empty(); }
   [[nodiscard]] Boundaries boundaries() const {
-    return {box_.grid, lattice, units, box_.moving, box_.obstacles, box_.modelled};
+    return {box_.grid,      lattice,       units,      box_.moving,
+            box_.obstacles, box_.modelled, box_.quiet, box_.velocity};
   }
   void add_overhead(Overhead& overhead) const;
 

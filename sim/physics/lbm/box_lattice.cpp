@@ -64,6 +64,7 @@ Lattice box_lattice(const Deck& deck, const BoxDeck& box, const Units& units) {
   lattice.near_solids = box.obstacles.cells_near(box.faces.periodic());
   for (double& component : force) component /= units.acceleration();
   set_fluid(lattice, units.tau(scales.viscosity), force, scales.smagorinsky);
+  lattice.quiet = box.quiet.timing();
   lattice.has_wall_model = box.modelled.any();
   lattice.wall_viscosity = static_cast<float>(lattice_viscosity(units.tau(scales.viscosity)));
   const double speed = scales.peak_speed / units.velocity();
