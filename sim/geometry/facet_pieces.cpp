@@ -73,7 +73,8 @@ void FacetCutter::cut(const std::vector<Point>& polygon, const Take& take) const
         std::ranges::minmax(polygon, {}, [&](const Point& corner) { return corner[a]; });
     const double low = (least[a] - grid_.origin[a]) / step;
     const double high = (greatest[a] - grid_.origin[a]) / step;
-    if (high <= slack || low >= planes - slack) return take(polygon);
+    const bool is_below = low < -slack && high <= slack;
+    if (is_below || (low >= planes - slack && high > planes + slack)) return take(polygon);
     const double first = std::max(std::floor(low + slack) + 1, 0.0);
     const double last = std::min(std::ceil(high - slack) - 1, planes);
     if (last - first + 1 <= most) continue;
