@@ -23,7 +23,7 @@ from .movie import MOVIES, write_movie
 from .page import is_page
 from .plane import Cut
 from .reference import read_reference
-from .render import render
+from .render import render, run_paraview
 from .report import report
 from .run import Run
 from .snapshot import Snapshot
@@ -109,18 +109,35 @@ def compare_command(run: Run, options: Namespace) -> int:
 
 
 def render_command(run: Run, options: Namespace) -> int:
-    snapshot = _snapshot(run, options)
-    given = (
-        (key, vars(options)[key]) for key in ("level", "lines", "azimuth", "elevation", "zoom")
-    )
+    keys = ("field", "level", "lines", "azimuth", "elevation", "zoom")
+    given = ((key, vars(options)[key]) for key in keys)
     words = [f"--show={options.show}", *(f"--{key}={v}" for key, v in given if v is not None)]
     if options.size:
         words += ["--size", *map(str, options.size)]
-    if (surface := run.path / "surface.vtp").exists():
-        words += ["--surface", str(surface.absolute())]
+    surface = (run.path / "surface.vtp").absolute()
+    if options.show == "surface":
+        return _render_surface(surface, words, run, options)
+    if options.field:
+        raise InputError("--field colours only the surface; add --show surface, or leave it out")
+    snapshot = _snapshot(run, options)
+    if surface.exists():
+        words += ["--surface", str(surface)]
     path = _output(run, options, options.show, ".png")
     with new_file(path, (".png",), options.overwrite) as draft:
         render(snapshot, options.region, options.stride, words, draft)
+    return 0
+
+
+def _render_surface(surface: Path, words: list[str], run: Run, options: Namespace) -> int:
+    if not surface.exists():
+        raise InputError(
+            f"{run.path}: has no surface.vtp, which a run with a body writes at its end"
+        )
+    if options.step is not None or options.time is not None:
+        raise InputError("the surface is that of the last step; leave out --step and --time")
+    path = _output(run, options, options.field or "surface", ".png")
+    with new_file(path, (".png",), options.overwrite) as draft:
+        run_paraview(surface, words, draft)
     return 0
 
 

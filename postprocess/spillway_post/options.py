@@ -130,8 +130,9 @@ def make_parser() -> argparse.ArgumentParser:
     _add_region(sub)
     _add_stride(sub)
 
-    sub = command("render", "vortices or streamlines, through ParaView", ".png")
-    sub.add_argument("--show", choices=["vortices", "streamlines"], default="vortices")
+    sub = command("render", "vortices, streamlines or the bodies, through ParaView", ".png")
+    sub.add_argument("--show", choices=["vortices", "streamlines", "surface"], default="vortices")
+    sub.add_argument("--field", help="what colours the surface (its pressure coefficient)")
     _add_moment(sub)
     _add_region(sub)
     _add_stride(sub)

@@ -1,6 +1,7 @@
-"""Renders the vortices or streamlines of a snapshot with ParaView. It needs no other file:
+"""Renders vortices, streamlines or the bodies' surface with ParaView. It needs no other file:
 
 pvbatch pvbatch_render.py SNAPSHOT.hdf OUT.png --show vortices --surface surface.vtp
+pvbatch pvbatch_render.py surface.vtp OUT.png --show surface --field y_plus
 """
 
 import argparse
@@ -12,6 +13,7 @@ from paraview import servermanager, simple
 from vtkmodules.util.numpy_support import vtk_to_numpy
 
 INK = [0.15, 0.15, 0.15]
+GREY = [0.75, 0.75, 0.75]
 
 
 def values_of(source: Any, name: str) -> Any:
@@ -50,16 +52,18 @@ def streamlines(image: Any, count: int, diagonal: float) -> Any:
     return simple.Tube(Input=lines, Radius=diagonal / 700, NumberofSides=6)
 
 
-def colour_by_speed(source: Any, view: Any) -> None:
+def colour(source: Any, view: Any, array: tuple[str, str], values: Any, title: str) -> None:
+    """A vector shows its magnitude."""
     display = simple.Show(source, view)
-    simple.ColorBy(display, ("POINTS", "velocity", "Magnitude"))
+    simple.ColorBy(display, (*array, "Magnitude") if values.ndim > 1 else array)
     display.Ambient, display.Diffuse, display.Specular = 0.15, 0.9, 0.25
-    speeds = np.linalg.norm(values_of(source, "velocity"), axis=1)
-    colours = simple.GetColorTransferFunction("velocity")
+    sizes = np.linalg.norm(values, axis=1) if values.ndim > 1 else values
+    colours = simple.GetColorTransferFunction(array[1])
     colours.ApplyPreset("Viridis (matplotlib)", True)
-    colours.RescaleTransferFunction(*map(float, np.percentile(speeds, [1, 99])))
+    colours.NanColor = GREY
+    colours.RescaleTransferFunction(*map(float, np.nanpercentile(sizes, [1, 99])))
     bar = simple.GetScalarBar(colours, view)
-    bar.Title, bar.ComponentTitle = "speed", ""
+    bar.Title, bar.ComponentTitle = title, ""
     bar.TitleColor = bar.LabelColor = INK
     bar.AddRangeLabels = 0
     bar.WindowLocation, bar.Position = "Any Location", [1 - 120 / view.ViewSize[0], 0.06]
@@ -78,9 +82,12 @@ def aim(view: Any, azimuth: float, elevation: float, zoom: float) -> None:
 
 def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("snapshot")
+    parser.add_argument("source", help="a snapshot, or surface.vtp to show the surface")
     parser.add_argument("output")
-    parser.add_argument("--show", choices=["vortices", "streamlines"], default="vortices")
+    parser.add_argument(
+        "--show", choices=["vortices", "streamlines", "surface"], default="vortices"
+    )
+    parser.add_argument("--field", help="the array that colours the surface")
     parser.add_argument("--surface", help="a run's surface.vtp, to draw its bodies")
     parser.add_argument("--level", type=float, help="the Q of the vortices' surface")
     parser.add_argument("--lines", type=int, default=300)
@@ -91,9 +98,20 @@ def parse() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def main() -> None:
-    options = parse()
-    image = simple.VTKHDFReader(FileName=[options.snapshot])
+def show_surface(options: argparse.Namespace, view: Any) -> None:
+    bodies = simple.XMLPolyDataReader(FileName=[options.source])
+    bodies.UpdatePipeline()
+    names = bodies.CellData.keys()
+    mean = "mean_pressure_coefficient"
+    name = options.field or (mean if mean in names else "pressure_coefficient")
+    if name not in names:
+        raise SystemExit(f"The surface has no '{name}'; it has {', '.join(names)}.")
+    values = vtk_to_numpy(servermanager.Fetch(bodies).GetCellData().GetArray(name))
+    colour(bodies, view, ("CELLS", name), values, name)
+
+
+def show_flow(options: argparse.Namespace, view: Any) -> None:
+    image = simple.VTKHDFReader(FileName=[options.source])
     image.UpdatePipeline()
     bounds = image.GetDataInformation().GetBounds()
     if options.show == "vortices":
@@ -104,17 +122,22 @@ def main() -> None:
     if shape.GetDataInformation().GetNumberOfPoints() == 0:
         raise SystemExit(f"There are no {options.show} to show; try another time or --level.")
 
-    view = simple.CreateRenderView(ViewSize=options.size, Background=[1, 1, 1])
-    view.UseColorPaletteForBackground = 0
-    view.OrientationAxesLabelColor = INK
-    colour_by_speed(shape, view)
+    colour(shape, view, ("POINTS", "velocity"), values_of(shape, "velocity"), "speed")
     if options.surface:
         bodies = simple.Show(simple.XMLPolyDataReader(FileName=[options.surface]), view)
         bodies.ColorArrayName = ["POINTS", ""]
-        bodies.DiffuseColor = [0.75, 0.75, 0.75]
+        bodies.DiffuseColor = GREY
     else:
         box = simple.Show(simple.Outline(Input=image), view)
         box.AmbientColor = box.DiffuseColor = [0.6, 0.6, 0.6]
+
+
+def main() -> None:
+    options = parse()
+    view = simple.CreateRenderView(ViewSize=options.size, Background=[1, 1, 1])
+    view.UseColorPaletteForBackground = 0
+    view.OrientationAxesLabelColor = INK
+    (show_surface if options.show == "surface" else show_flow)(options, view)
     simple.Render(view)
     aim(view, options.azimuth, options.elevation, options.zoom)
     simple.SaveScreenshot(options.output, view, ImageResolution=options.size)

@@ -28,22 +28,24 @@ def render(
     path: Path,
 ) -> None:
     """`path` is a draft in a folder of its own, where the cells for ParaView go too."""
-    pvbatch = _program("pvbatch", "paraview and python3-paraview")
-    headless = sys.platform == "linux" and not os.environ.get("DISPLAY")
-    display = [_program("xvfb-run", "xvfb and xauth"), *XVFB_OPTIONS] if headless else []
-
     box = snapshot.grid.box(region, stride) if stride else _affordable(snapshot.grid.box(region))
     if min(map(len, box)) < 2:
         raise InputError(f"{snapshot.path}: this is flat, and render needs a volume; use slice")
     cells = path.with_name("cells.hdf")
     write_extract(snapshot, box, chosen_fields([snapshot], ["velocity"]), cells)
+    run_paraview(cells, script_options, path)
 
+
+def run_paraview(source: Path, script_options: Sequence[str], path: Path) -> None:
+    pvbatch = _program("pvbatch", "paraview and python3-paraview")
+    headless = sys.platform == "linux" and not os.environ.get("DISPLAY")
+    display = [_program("xvfb-run", "xvfb and xauth"), *XVFB_OPTIONS] if headless else []
     # ParaView finds its own Python's library through PATH, where a virtual environment hides it.
     search = os.pathsep.join([str(Path(pvbatch).parent), os.environ.get("PATH", "")])
-    command = [*display, pvbatch, str(SCRIPT), str(cells), str(path), *script_options]
+    command = [*display, pvbatch, str(SCRIPT), str(source), str(path), *script_options]
     done = subprocess.run(command, env=os.environ | {"PATH": search}, check=False)
     if done.returncode != 0 or not _is_whole_png(path):
-        raise OSError(f"{snapshot.path}: ParaView made no picture, for the reason above")
+        raise OSError("ParaView made no picture, for the reason above")
 
 
 def _is_whole_png(path: Path) -> bool:

@@ -9,6 +9,7 @@ import pytest
 from harness import ROOT
 
 SMALLER = {
+    "car": {"parameters__n": 6},
     "compressible_vortex": {"parameters__n": 32},
     "large": {"parameters__n": 32},
     "rayleigh_taylor": {"parameters__n": 16},
@@ -17,6 +18,7 @@ SMALLER = {
     "vortex": {"grid__cells": [32] * 3},
 }
 PINNED = {
+    "car": ("", ""),
     "cavity": ("1c65934499155d9b", "3d840be93d691e35"),
     "compressible_vortex": ("6f440567f4b2aa6e", "1362fe91921157f7"),
     "heat": ("83ff6910d9301a30", "3cd95ea297042253"),

@@ -64,6 +64,11 @@ def share_of_exact_trace(result):
     return probes["hydrophone.pressure"] @ (direct - ghost) / np.sum((direct - ghost) ** 2)
 
 
+def stagnation_pressure(result):
+    return np.nanmax(result.surface()["mean_pressure_coefficient"])
+
+
+BRIEF_DRIVE = {"run__end_time": 0.13, "output__average_from": 0.1}
 VISCOUS = {"fluid__viscosity": 0.05, "run__cfl": 0.025, "output__monitor_every": 2}
 OCTANT = {"grid__cells": [16] * 3, "grid__size": 1.2, "grid__origin": [0, 0, 0]} | {
     f"boundary__{axis}_min": "slip" for axis in "xyz"
@@ -71,6 +76,8 @@ OCTANT = {"grid__cells": [16] * 3, "grid__size": 1.2, "grid__origin": [0, 0, 0]}
 # For each deck: what makes it small, what is measured, the value that the deck's own comment or its
 # source gives, and the share by which so coarse a grid may miss it.
 CHECKS = {
+    # Bernoulli's theorem. No grid that a test can afford gives the drag.
+    "car": ({"parameters__n": 6} | BRIEF_DRIVE, stagnation_pressure, 1, 0.1),
     "cavity": ({"parameters__n": 24}, last("probes", "centre.velocity_x"), -0.2058, 0.03),
     "compressible_vortex": (
         {"parameters__n": 16, "parameters__reynolds": 20, "run__end_time": 0.2},

@@ -206,7 +206,7 @@ def test_mistakes_name_the_fix_and_touch_nothing(cpu, capsys, monkeypatch):
 
 
 @needs("pvbatch", "xvfb-run")
-@pytest.mark.parametrize("show", ["vortices", "streamlines"])
+@pytest.mark.parametrize("show", ["vortices", "streamlines", "surface"])
 def test_paraview_renders(cpu, monkeypatch, capfd, show):
     monkeypatch.delenv("DISPLAY", raising=False)
     if show == "vortices":

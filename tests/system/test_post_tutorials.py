@@ -13,12 +13,14 @@ from post_harness import post
 
 STEPS = 50
 UNCONVERGED = 5
+SMALL_CAR = {"parameters__n": 6, "output__average_from": 0}
 
 
-@pytest.mark.parametrize("name", ["rock", "body", "shot"])
+@pytest.mark.parametrize("name", ["rock", "body", "car", "shot"])
 def test_tutorial(cpu, monkeypatch, name):
     text = (ROOT / f"docs/tutorial-{name}.md").read_text()
     monkeypatch.chdir(cpu.folder)
+    (cpu.folder / "inputs").symlink_to(ROOT / "inputs")
     for file, content in re.findall(r"\sas\s`(\S+)`:\n\n```\w+\n(.*?)```", text, re.DOTALL):
         (cpu.folder / file).write_text(content)
 
@@ -28,7 +30,8 @@ def test_tutorial(cpu, monkeypatch, name):
             case ["python3", script]:
                 subprocess.run([sys.executable, script], check=True)
             case ["spillway", "run", *words]:
-                cpu.call("run", *words, run__steps=STEPS, code=UNCONVERGED * (name == "rock"))
+                brief = {"run__steps": STEPS} | (SMALL_CAR if name == "car" else {})
+                cpu.call("run", *words, **brief, code=UNCONVERGED * (name == "rock"))
             case ["spillway", *words]:
                 cpu.call(*words)
             case ["spillway-post", *words]:

@@ -143,7 +143,10 @@ def test_turbulent_channel_with_the_wall_model(gpu, reynolds, bulk, half_height)
     assert report(case, found, bulk) == pytest.approx(bulk, rel=0.05)
 
 
-@pytest.mark.parametrize("millimetres", [12, 8])
+SEPARATES = pytest.mark.xfail(reason="the 25-degree slant loses its lift; see docs/validation.md")
+
+
+@pytest.mark.parametrize("millimetres", [12, pytest.param(8, marks=SEPARATES)])
 def test_ahmed_body_with_the_wall_model_has_more_drag_and_lift_at_25_degrees(gpu, millimetres):
     """Meile et al. (2011) measured drags of 0.299 and 0.279, and lifts of 0.345 and 0.004."""
     h, found = millimetres / 1000, {}

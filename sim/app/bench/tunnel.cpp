@@ -76,13 +76,16 @@ void tunnel(Bench& bench) {
                                                   {"run.precision=fixed16"}))
                            .mlups(1);
   bench.add({"an empty box in fixed16", empty, "MLUPS"});
-  for (const bool averaging : {false, true}) {
-    Trial trial = bench.trial(
-        tunnel_case(bench, car, 1, averaging ? WordList{"output.average_from=0"} : WordList{}));
-    bench.add({name_of(trial.study().problem().grid.cells) +
-                   (averaging ? ", averaging" : ", with forces"),
-               trial.mlups(1), "MLUPS", "the empty box", empty, 0.8, trial.describe()});
-    if (!averaging) bench.add_tiles(trial, "the empty box", empty);
+  const std::vector<std::pair<std::string, WordList>> variants{
+      {"with forces", {}},
+      {"averaging", {"output.average_from=0"}},
+      {"wall model", {"fluid.wall_model=log"}},
+      {"wall model, quiet", {"fluid.wall_model=log", "fluid.quiet=true"}}};
+  for (const auto& [name, overrides] : variants) {
+    Trial trial = bench.trial(tunnel_case(bench, car, 1, overrides));
+    bench.add({name_of(trial.study().problem().grid.cells) + ", " + name, trial.mlups(1), "MLUPS",
+               "the empty box", empty, 0.8, trial.describe()});
+    if (overrides.empty()) bench.add_tiles(trial, "the empty box", empty);
   }
 }
 
