@@ -66,6 +66,7 @@ def colour(source: Any, view: Any, array: tuple[str, str], values: Any, title: s
     bar.Title, bar.ComponentTitle = title, ""
     bar.TitleColor = bar.LabelColor = INK
     bar.AddRangeLabels = 0
+    bar.ScalarBarLength = 0.6  # The title is centred on the bar, and may be long.
     bar.WindowLocation, bar.Position = "Any Location", [1 - 120 / view.ViewSize[0], 0.06]
     bar.Visibility = 1
 

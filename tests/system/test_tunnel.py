@@ -83,6 +83,21 @@ def test_cylinder_drag_on_a_coarse_grid(cpu, precision, tolerance):
     assert found["mean_coefficient_x"] == pytest.approx(late.mean(), rel=1e-3)
     assert result.snapshot()["mean_velocity"][..., 0].max() > 0.3
     assert 0 <= found["mean_coefficient_x_standard_error"] <= late.std()
+    assert not any("drifted" in warning for warning in result.summary["warnings"])
+
+
+def test_a_mean_force_that_drifts_draws_a_warning(cpu):
+    """A driven flow speeds up until the drag balances what drives it."""
+    deck = {
+        "run": {"solver": "lbm", "end_time": 4},
+        "grid": {"cells": [16, 16, 1], "spacing": 0.25, "origin": [-2, -2, -0.125]},
+        "fluid": {"viscosity": 0.1, "acceleration": [0.01, 0, 0], "reference_velocity": 1},
+        "body": [meshes.body(cpu.folder, meshes.cylinder(0.5))],
+        "output": {"average_from": 1},
+    }
+    (warning,) = cpu.run(deck).summary["warnings"]
+    assert "body 'body': force_x drifted by +" in warning
+    assert not cpu.run(deck, run__end_time=200, output__average_from=150).summary["warnings"]
 
 
 def test_a_spinning_cylinder_feels_the_couette_torque(either):

@@ -2,6 +2,7 @@
 
 #include "kernels/lbm/collision.hpp"
 #include "kernels/lbm/streaming.hpp"
+#include "sim/physics/lbm/batch_statistics.hpp"
 #include "sim/physics/lbm/extrapolation_control.hpp"
 #include "sim/physics/lbm/settling.hpp"
 #include "tests/catch.hpp"
@@ -38,6 +39,20 @@ TEST_CASE("An oscillation does not pass for rest") {
   for (int n = 0; n < 400; ++n) {
     samples.push_back(1 + 0.05 * std::cos(n * 0.7));
     REQUIRE(lbm::estimate_settling(samples, false).error > 1e-2);
+  }
+}
+
+TEST_CASE("A line through batch means is a drift, and two or more oscillations are not") {
+  for (const int count : {16, 31}) {
+    std::vector<double> means(count);
+    for (int i = 0; i < count; ++i) means[i] = 7 - 3.0 * i / count;
+    const auto [error, drift] = lbm::batch_statistics(means);
+    CHECK(std::abs(drift + 3) < 1e-12);
+    CHECK(std::abs(error - 3.0 / count * std::sqrt((count + 1) / 12.0)) < 1e-12);
+    for (int radians = 13; radians < 50; ++radians) {
+      for (int i = 0; i < count; ++i) means[i] = std::sin(radians * (i + 0.5) / count);
+      CHECK(lbm::batch_statistics(means).drift == 0);
+    }
   }
 }
 

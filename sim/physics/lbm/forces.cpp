@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "kernels/lbm/drivers.hpp"
+#include "sim/physics/lbm/batch_statistics.hpp"
 
 namespace spillway::lbm {
 namespace {
@@ -18,6 +19,12 @@ double Forces::Column::of(const LoadHistory::Values& loads) const {
   for (int i = first_part; i < first_part + parts; ++i)
     sum += loads[Index{i} * Load::size + component];
   return sum * scale;
+}
+
+std::vector<double> Forces::Column::of_each(std::span<const LoadHistory::Values> batches) const {
+  std::vector<double> means;
+  for (const auto& batch : batches) means.push_back(of(batch));
+  return means;
 }
 
 Forces::Forces(const Flow& flow, const BoxGeometry& geometry)
@@ -161,13 +168,9 @@ Facts Forces::report(Index /*step*/, Json& results) const {
   const std::vector<LoadHistory::Values> batches = history_.batch_means();
   Facts lines;
   if (batches.size() < 2) return lines;
-  const auto count = static_cast<double>(batches.size());
   for (const Column& column : columns_) {
     if (std::isnan(column.of(mean))) continue;
-    double centre = 0, squares = 0;
-    for (const auto& batch : batches) centre += column.of(batch) / count;
-    for (const auto& batch : batches) squares += std::pow(column.of(batch) - centre, 2);
-    const double error = std::sqrt(squares / (count - 1) / count);
+    const double error = batch_statistics(column.of_each(batches)).standard_error;
     Json& body = results["bodies"][column.body->name];
     Json& entry = column.part.empty() ? body : body["parts"][column.part];
     entry["mean_" + column.quantity] = column.of(mean);
@@ -178,7 +181,31 @@ Facts Forces::report(Index /*step*/, Json& results) const {
                                            column.quantity, column.of(mean), error)});
     }
   }
+  std::ranges::move(drift_warnings(batches), std::back_inserter(lines));
   return lines;
+}
+
+Facts Forces::drift_warnings(std::span<const LoadHistory::Values> batches) const {
+  constexpr double harmless = 0.02;
+  Facts warnings;
+  for (const Body& body : obstacles_->bodies()) {
+    double largest = 0, drift = 0;
+    std::string quantity;
+    for (const Column& column : columns_) {
+      if (column.body != &body || !column.part.empty() || !column.quantity.starts_with("force"))
+        continue;
+      const std::vector<double> means = column.of_each(batches);
+      for (const double mean : means) largest = std::max(largest, std::abs(mean));
+      const double change = batch_statistics(means).drift;
+      if (std::abs(change) > std::abs(drift)) drift = change, quantity = column.quantity;
+    }
+    if (std::abs(drift) <= harmless * largest) continue;
+    warnings.push_back(Fact::warning(fmt::format(
+        "body '{}': {} drifted by {:+.0f} % of the largest force while it was averaged, so its "
+        "standard error is too small. If the flow should settle, run for longer and average later",
+        body.name, quantity, 100 * drift / largest)));
+  }
+  return warnings;
 }
 
 }  // namespace spillway::lbm

@@ -31,12 +31,14 @@ class Forces final : public Diagnostic, public History {
     double steady = 0;  // In lattice units.
 
     [[nodiscard]] double of(const LoadHistory::Values& loads) const;
+    [[nodiscard]] std::vector<double> of_each(std::span<const LoadHistory::Values> batches) const;
   };
 
   // Adds the loads that the lattice does not feel.
   void add_steady(std::span<const double> loads);
   // Takes the load on each part in each plane.
   void add_step(Index step, std::span<const Load> loads);
+  [[nodiscard]] Facts drift_warnings(std::span<const LoadHistory::Values> batches) const;
 
   const Flow* flow_;
   const BoxGeometry* geometry_;
