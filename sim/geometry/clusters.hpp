@@ -1,6 +1,7 @@
 // Disjoint sets that also know whether they join both ends of a sample, or wind round it.
 #pragma once
 
+#include <unordered_map>
 #include <vector>
 
 #include "kernels/common/hd.hpp"
@@ -61,6 +62,20 @@ class Clusters {
   };
 
   std::vector<Node> nodes_;
+};
+
+// Clusters of nodes that have scattered names, as those gathered from all ranks do.
+class NamedClusters : public Clusters {
+ public:
+  // A name that is new gets a node of its own.
+  Index node(Index name) {
+    const Index found = numbers_.emplace(name, size()).first->second;
+    grow(found + 1);
+    return found;
+  }
+
+ private:
+  std::unordered_map<Index, Index> numbers_;
 };
 
 }  // namespace spillway

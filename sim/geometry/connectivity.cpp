@@ -3,7 +3,6 @@
 #include <omp.h>
 
 #include <optional>
-#include <unordered_map>
 
 #include "io/base/interruption.hpp"
 #include "sim/geometry/clusters.hpp"
@@ -49,22 +48,16 @@ class PoreGraph {
   // Clusters that share a patch are one. Every rank works that out for all of them.
   void join_ranks(const MpiCommunicator& comm) {
     const std::vector<Seam> mine = seams(comm.rank(), comm.size());
-    Clusters joined;
-    std::unordered_map<Index, Index> numbers;
-    const auto number = [&](Index name) {
-      const Index found = numbers.emplace(name, std::ssize(numbers)).first->second;
-      joined.grow(found + 1);
-      return found;
-    };
+    NamedClusters joined;
     for (const auto& seams : comm.gather<Seam>(mine)) {
       for (const Seam& seam : seams) {
-        const Index cluster = number(seam.cluster);
-        joined.join(cluster, number(seam.patch), seam.turns);
+        const Index cluster = joined.node(seam.cluster);
+        joined.join(cluster, joined.node(seam.patch), seam.turns);
         joined.mark(cluster, seam.marks);
       }
     }
     for (const Seam& seam : mine) {
-      clusters_.mark(~seam.cluster / comm.size(), joined.marks(number(seam.cluster)));
+      clusters_.mark(~seam.cluster / comm.size(), joined.marks(joined.node(seam.cluster)));
     }
   }
 

@@ -1,7 +1,6 @@
 #include "sim/physics/lbm/fluid_regions.hpp"
 
 #include <algorithm>
-#include <unordered_map>
 
 namespace spillway::lbm {
 namespace {
@@ -109,22 +108,16 @@ void FluidRegions::join_ranks(const Domain& domain) {
                       clusters_.marks(root)});
     }
   }
-  Clusters joined;
-  std::unordered_map<Index, Index> numbers;
-  const auto number = [&](Index name) {
-    const Index found = numbers.emplace(name, std::ssize(numbers)).first->second;
-    joined.grow(found + 1);
-    return found;
-  };
+  NamedClusters joined;
   for (const auto& of_rank : domain.comm().gather<SharedRun>(mine)) {
     for (const SharedRun& shared : of_rank) {
-      const Index cluster = number(shared.cluster);
-      joined.join(cluster, number(shared.run));
+      const Index cluster = joined.node(shared.cluster);
+      joined.join(cluster, joined.node(shared.run));
       joined.mark(cluster, static_cast<std::uint8_t>(shared.marks));
     }
   }
   for (const SharedRun& shared : mine) {
-    const Index root = joined.find(number(shared.cluster)).root;
+    const Index root = joined.find(joined.node(shared.cluster)).root;
     shared_[~shared.cluster / ranks_] = {root, joined.marks(root) != 0};
   }
 }
