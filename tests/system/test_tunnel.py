@@ -281,12 +281,14 @@ def test_moment_coefficients(cpu):
     assert "need reference_area" in cpu.refusal(deck)
 
 
-@pytest.mark.parametrize(("radius", "warns"), [(4, False), (12, True)])
-def test_blockage_is_the_share_of_the_section_that_a_body_hides(cpu, radius, warns):
+@pytest.mark.parametrize(
+    ("radius", "area", "warns"), [(4, 1, False), (12, 1, True), (12, 3000, False)]
+)
+def test_blockage_is_the_share_of_the_section_that_a_body_hides(cpu, radius, area, warns):
     deck = tunnel(cpu.folder, steps=0)
     deck["grid"]["cells"] = [36, 50, 60]
     ball = meshes.sphere(radius)
-    deck["body"] = [meshes.body(cpu.folder, ball, translate=[16, 25.2, 0], reference_area=1)]
+    deck["body"] = [meshes.body(cpu.folder, ball, translate=[16, 25.2, 0], reference_area=area)]
     result = cpu.run(deck)
     half_disc = np.pi * radius**2 / 2
     assert result.results["bodies"]["body"]["blockage"] == pytest.approx(half_disc / 3000, rel=0.05)

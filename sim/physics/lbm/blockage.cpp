@@ -1,5 +1,6 @@
 #include "sim/physics/lbm/blockage.hpp"
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "sim/geometry/frontal_area.hpp"
@@ -31,15 +32,22 @@ void add_blockage(const BoxDeck& box, Model& model) {
     if (box.moving.is_crossed(axis, 0) || box.moving.is_crossed(axis, 1)) axes.push_back(axis);
   }
   if (axes.size() != 1) return;
+  double section = 1;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (axis != axes[0]) section *= box.grid.cells[axis] * box.grid.spacing.at(axis);
+  }
   Blockage::Shares shares;
   for (const Body& body : box.obstacles.bodies()) {
     const double share =
         shares.emplace_back(body.name, blocked_share(body, box.grid, axes[0])).second;
     if (share <= harmless || !body.reference_area) continue;
+    // A drag that refers to the whole section is the loss coefficient of a duct.
+    if (std::abs(*body.reference_area / section - 1) < 1e-3) continue;
     model.add_warnings({fmt::format(
         "body '{}' blocks {:.1f} % of the tunnel, so its coefficients are not those of open air; "
-        "widen the box until it blocks under {:.0f} %, unless the walls belong to your case",
-        body.name, 100 * share, 100 * harmless)});
+        "widen the box until the blockage is under {:.0f} %, or, for the loss coefficient of a "
+        "duct, set reference_area to the whole section, {:.5g}",
+        body.name, 100 * share, 100 * harmless, section)});
   }
   model.add<Blockage>(std::move(shares));
 }
