@@ -61,8 +61,11 @@ class Setting {
     return static_cast<Enum>(choice(words, static_cast<int>(fallback)));
   }
 
-  // A number or a formula of x, y and z.
-  [[nodiscard]] Expression expression(std::optional<double> fallback = {}) const;
+  // A number or a formula of x, y, z and, if it is allowed, t.
+  [[nodiscard]] Expression expression(std::optional<double> fallback = {},
+                                      Timing timing = Timing::fixed) const;
+  // A number or a formula of t alone.
+  [[nodiscard]] Expression signal(std::optional<double> fallback = {}) const;
 
   // Relative to the deck, or to the working directory if it came from --set.
   [[nodiscard]] std::filesystem::path input_path() const;

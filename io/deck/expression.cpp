@@ -9,6 +9,7 @@
 
 #include "io/base/error.hpp"
 #include "io/base/words.hpp"
+#include "io/deck/formula_compiler.hpp"
 
 namespace spillway {
 namespace {
@@ -72,18 +73,21 @@ void refuse_foreign_operators(const std::string& text) {
 struct Expression::Engine {
   mu::Parser parser;
   Point at{};
+  double time = 0;
 
   Engine(const std::string& text, const Parameters& parameters) {
     define_language(parser);
     for (const auto& [name, value] : parameters) parser.DefineConst(name, value);
     for (int axis = 0; axis < 3; ++axis) parser.DefineVar({"xyz"[axis]}, &at.at(axis));
+    parser.DefineVar("t", &time);
     parser.SetExpr(text);
   }
 };
 
 Expression::Expression(double constant) : constant_(constant) {}
 
-Expression::Expression(std::string text, const Parameters& parameters) : text_(std::move(text)) {
+Expression::Expression(std::string text, const Parameters& parameters, Timing timing)
+    : text_(std::move(text)) {
   if (text_.size() > max_length) {
     throw bad_input("it has {} characters; the limit is {}", text_.size(), max_length);
   }
@@ -95,7 +99,9 @@ Expression::Expression(std::string text, const Parameters& parameters) : text_(s
     } else if (const auto found = parameters.find(name); found != parameters.end()) {
       parameters_.insert(*found);
     } else if (name == "t") {
-      throw bad_input("'t' is reserved; an expression cannot depend on time");
+      if (timing == Timing::fixed)
+        throw bad_input("'t' is reserved for the time, on which only faces and sources may depend");
+      is_timed_ = true;
     } else {
       WordList known{"x", "y", "z", "pi"};
       for (const auto& parameter : parameters) known.push_back(parameter.first);
@@ -113,12 +119,18 @@ Expression::Expression(std::string text, const Parameters& parameters) : text_(s
     throw bad_input("a comma may only part a function's arguments; write decimals with a point");
   }
   if (is_constant()) engine_.reset();
+  if (is_timed_) static_cast<void>(compiled());
+}
+
+Formula Expression::compiled() const {
+  return is_constant() ? Formula(constant_) : compile_formula(text_, parameters_);
 }
 
 Expression::Expression(const Expression& other)
     : text_(other.text_),
       parameters_(other.parameters_),
       varies_(other.varies_),
+      is_timed_(other.is_timed_),
       constant_(other.constant_),
       engine_(other.engine_ ? std::make_unique<Engine>(text_, parameters_) : nullptr) {}
 
@@ -129,14 +141,16 @@ Expression& Expression::operator=(Expression other) noexcept {
   text_ = std::move(other.text_);
   parameters_ = std::move(other.parameters_);
   varies_ = other.varies_;
+  is_timed_ = other.is_timed_;
   constant_ = other.constant_;
   engine_ = std::move(other.engine_);
   return *this;
 }
 
-double Expression::operator()(const Point& at) {
+double Expression::operator()(const Point& at, double time) {
   if (!engine_) return constant_;
   engine_->at = at;
+  engine_->time = time;
   return engine_->parser.Eval();
 }
 

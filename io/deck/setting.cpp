@@ -77,7 +77,7 @@ std::vector<Setting> Setting::items(std::size_t count, std::string_view shape) c
   return items();
 }
 
-Expression Setting::expression(std::optional<double> fallback) const {
+Expression Setting::expression(std::optional<double> fallback, Timing timing) const {
   if (!fallback) require("a number");
   Expression result(fallback.value_or(0));
   std::string text;
@@ -90,7 +90,7 @@ Expression Setting::expression(std::optional<double> fallback) const {
     } else if (const auto* formula = node.as_string()) {
       text = formula->get();
       try {
-        result = Expression(text, deck_->parameters);
+        result = Expression(text, deck_->parameters, timing);
       } catch (const Error& problem) {
         throw error("bad expression \"{:.200}\": {}", text, problem.what());
       }
@@ -113,6 +113,13 @@ Expression Setting::expression(std::optional<double> fallback) const {
     record(text);
   }
   return result;
+}
+
+Expression Setting::signal(std::optional<double> fallback) const {
+  Expression formula = expression(fallback, Timing::timed);
+  if (!formula.is_uniform()) throw error("must be one number, so it cannot use x, y or z");
+  if (!std::isfinite(formula({}))) throw error("is {} at t = 0; it must be finite", formula({}));
+  return formula;
 }
 
 double Setting::number(std::optional<double> fallback) const {

@@ -30,8 +30,16 @@ struct OutputNames {
   [[nodiscard]] std::filesystem::path traces() const { return folder / "traces.sgy"; }
   // Every result that is a single file, whichever solver writes it.
   [[nodiscard]] std::vector<std::filesystem::path> files() const {
-    return {summary(), earlier_summary(),     monitor(), probes(), earlier_probes(),
-            surface(), folder / "forces.csv", traces()};
+    return {summary(),
+            earlier_summary(),
+            monitor(),
+            probes(),
+            earlier_probes(),
+            surface(),
+            folder / "forces.csv",
+            folder / "sections.csv",
+            folder / "heat_flows.csv",
+            traces()};
   }
   [[nodiscard]] StepFiles checkpoints() const { return {folder / "checkpoints", ".h5"}; }
   // The values that a resumed run must keep. A running process holds a lock on this file.

@@ -4,9 +4,12 @@
 #include <cmath>
 #include <cstdint>
 
+// The second is for functions that are too long to copy into each caller.
 #ifdef __CUDACC__
 #define SPILLWAY_HD __host__ __device__ __forceinline__
+#define SPILLWAY_CALLED __host__ __device__ __noinline__
 #else
+#define SPILLWAY_CALLED __attribute__((noinline))
 #define SPILLWAY_HD inline __attribute__((always_inline))
 #endif
 

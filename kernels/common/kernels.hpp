@@ -37,7 +37,7 @@ struct StageTask {
   Index step = 0;  // The step that this stage helps to reach.
   SparseItems items;
   FaultLog fault;
-  double time_step = 0;
+  double time = 0, time_step = 0;  // The first is that at the start of the step.
   ReductionLog reduction;
   int steps = 1;  // Or `Kernels::fused_steps()`. `step` and `fault` are then those of the last.
 };

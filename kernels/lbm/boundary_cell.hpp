@@ -12,6 +12,9 @@ SPILLWAY_HD constexpr std::uint64_t counted_bit(int link, int axis) {
   return std::uint64_t{1} << (axis * links + link);
 }
 
+constexpr int timed_face_bits = 4;
+constexpr unsigned most_timed_faces = (1U << timed_face_bits) - 1;
+
 // A cell that touches several parts is listed once for each.
 struct BoundaryCell {
   int x = 0, y = 0, z = 0;
@@ -21,12 +24,15 @@ struct BoundaryCell {
   unsigned walls : links = 0;   // Bit i: link i ends in a wall.
   unsigned writes : 1 = 1;      // Only a cell's first entry does.
   unsigned inlet_face : 3 = 0;  // Twice the axis, plus the side.
-  float arm[3] = {};            // From the point that moments are taken about.
-  float normal[3] = {};         // Of the part, either way round. It is zero if no facet is cut.
+  // The links whose push follows the time, and for each axis the number of the face that sets it.
+  unsigned timed_links : links = 0;
+  unsigned timed_faces : 3 * timed_face_bits = 0;
+  float arm[3] = {};     // From the point that moments are taken about.
+  float normal[3] = {};  // Of the part, either way round. It is zero if no facet is cut.
   // Of the latest step: the momentum that went to the part, and the cell's departure in density.
   double force[3] = {}, density = 0;
   float distance[links] = {};  // To the wall, in link lengths.
-  float push[links] = {};      // What a moving wall adds to the population that returns.
+  float push[links] = {};      // What a moving wall or an open face adds to what returns.
   // For a quiet tunnel: the cell's velocity at the start, and any place among the inlets' cells.
   float start[3] = {};
   int inlet = -1;
@@ -46,12 +52,12 @@ class BoundaryList {
         size_(std::ssize(items.as<std::byte>()) / stride_) {}
 
   [[nodiscard]] SPILLWAY_HD Index size() const { return size_; }
-  SPILLWAY_HD const BoundaryCell& operator[](Index i) const {
-    return *reinterpret_cast<const BoundaryCell*>(first_ + i * stride_);
+  SPILLWAY_HD BoundaryCell& operator[](Index i) const {
+    return *reinterpret_cast<BoundaryCell*>(first_ + i * stride_);
   }
 
  private:
-  const std::byte* first_;
+  std::byte* first_;
   Index stride_, size_;
 };
 
@@ -63,9 +69,21 @@ SPILLWAY_HD Real bounce(Real out, Real behind, Real back, Real q, Real push) {
   return fused(out + push - back, 1 / (2 * q), back);
 }
 
-template <class Storage, bool IsQuiet, class Entry>
+// What the faces need beyond still and moving walls. The kernel is compiled for each.
+enum class FaceWork : std::uint8_t { none, quiet, internal };
+
+// Returns `use.operator()<Work>()`.
+template <class Use>
+auto with_face_work(const Lattice& lattice, const Use& use) {
+  if (lattice.quiet.is_on()) return use.template operator()<FaceWork::quiet>();
+  if (lattice.is_internal) return use.template operator()<FaceWork::internal>();
+  return use.template operator()<FaceWork::none>();
+}
+
+template <class Storage, FaceWork Work, class Entry>
 SPILLWAY_HD void update_boundary_cell(const Step& step, const QuietStep& quiet, Entry& cell) {
   constexpr bool is_modelled = std::is_same_v<Entry, ModelledCell>;
+  constexpr bool is_quiet = Work == FaceWork::quiet;
   using Real = typename Storage::Real;
   using Word = typename Storage::Word;
   const Lattice& lattice = step.lattice;
@@ -93,7 +111,8 @@ SPILLWAY_HD void update_boundary_cell(const Step& step, const QuietStep& quiet, 
     const unsigned negated = x.negated ^ y.negated ^ planes[1 - c.z].negated;
     const Moments<Real> neighbour =
         negate(load_cell<Storage>(there, area, lattice.quanta), negated);
-    const Real sent = rebuild(neighbour).f[i];
+    Real sent = rebuild(neighbour).f[i];
+    if constexpr (Work == FaceWork::internal) sent += cell.push[opposite(i)];
     if constexpr (is_modelled) outer.add(i, neighbour, (walls >> opposite(i) & 1) == 0);
     // Between two walls there is no cell behind, and the cell stands in for it.
     incoming.f[i] = (walls >> opposite(i) & 1) != 0 ? own.f[i] : sent;
@@ -101,7 +120,7 @@ SPILLWAY_HD void update_boundary_cell(const Step& step, const QuietStep& quiet, 
 
   WallResponse<Real> wall;
   if constexpr (is_modelled) wall = outer.response(lattice, before);
-  if constexpr (IsQuiet) {
+  if constexpr (is_quiet) {
     SPILLWAY_UNROLL
     for (int a = 0; a < 3; ++a)
       wall.slip[a] =
@@ -112,11 +131,12 @@ SPILLWAY_HD void update_boundary_cell(const Step& step, const QuietStep& quiet, 
   SPILLWAY_UNROLL
   for (int i = 0; i < links; ++i) {
     if ((walls >> i & 1) == 0) continue;
-    Real push = IsQuiet ? quiet.started * cell.push[i] : cell.push[i];
-    if constexpr (is_modelled || IsQuiet) push += wall.push(i);
+    Real push = is_quiet ? quiet.started * cell.push[i] : cell.push[i];
+    if constexpr (is_modelled || is_quiet) push += wall.push(i);
     const Real returned =
         bounce<Real>(own.f[i], streamed.f[i], own.f[opposite(i)], cell.distance[i], push);
     incoming.f[opposite(i)] = returned;
+    if constexpr (Work == FaceWork::internal) incoming.f[rest] += own.f[i] + push - returned;
     // Populations are departures from rest, so the momentum exchanged is that of gauge pressure.
     const Real exchanged = own.f[i] + returned;
     const Direction c = direction(i);
@@ -130,7 +150,7 @@ SPILLWAY_HD void update_boundary_cell(const Step& step, const QuietStep& quiet, 
     cell.density = before.rho;
   }
   if (cell.writes == 0) return;
-  if constexpr (IsQuiet) {
+  if constexpr (is_quiet) {
     if (cell.inlet >= 0) quiet.absorb(cell.inlet, cell.inlet_face, before.rho, incoming);
   }
 

@@ -1,7 +1,6 @@
 #include <span>
 
-#include "kernels/common/cpu_columns.hpp"
-#include "kernels/common/plane_sums.hpp"
+#include "kernels/common/cpu_loops.hpp"
 #include "kernels/lbm/boundary_cell.hpp"
 #include "kernels/lbm/cpu_column.hpp"
 #include "kernels/lbm/drivers.hpp"
@@ -17,14 +16,19 @@ constexpr Index least_cells_per_thread = 2048;
 template <class Storage>
 class CpuKernels final : public FlowKernels {
  public:
-  explicit CpuKernels(const Lattice& lattice)
+  CpuKernels(const Lattice& lattice, const TimedValues* timed)
       : lattice_(lattice),
+        timed_(timed),
         tiling_{round_up(even_share(lattice.cells.x, CpuTile::max_width), CpuTile::width_unit),
                 even_share(lattice.cells.y, CpuTile::max_height), longest_column,
                 column_start_cost} {}
 
   void advance(const StageTask& task) override {
-    const Step step(lattice_, task);
+    Step step(lattice_, task);
+    if (timed_ != nullptr) {
+      timed_->set_force(task, step.lattice);
+      timed_->renew_pushes(task, lattice_, CpuLoops::Items<RenewPushes>(nullptr));
+    }
     const Extent cells = lattice_.cells;
     const int threads = threads_for(cells, task.planes, least_cells_per_thread);
     for_tile_columns(cells, tiling_, task.planes, threads, [&](const TileColumn& m) {
@@ -80,8 +84,8 @@ class CpuKernels final : public FlowKernels {
   template <class Entry>
   void update_boundary(const Step& step, Index number, std::span<Entry> cells, int threads) const {
     const QuietStep quiet = lattice_.quiet.at(number, inlets());
-    const auto update = lattice_.quiet.is_on() ? update_boundary_cell<Storage, true, Entry>
-                                               : update_boundary_cell<Storage, false, Entry>;
+    const auto update = with_face_work(
+        lattice_, []<FaceWork Work> { return &update_boundary_cell<Storage, Work, Entry>; });
 #pragma omp parallel for num_threads(threads) if (!cells.empty())
     for (Index i = 0; i < std::ssize(cells); ++i) update(step, quiet, cells[i]);
   }
@@ -103,16 +107,17 @@ class CpuKernels final : public FlowKernels {
   }
 
   Lattice lattice_;
+  const TimedValues* timed_;
   Tiling tiling_;
   bool is_wide_ = offers_wide();
 };
 
 }  // namespace
 
-std::unique_ptr<Kernels> cpu_kernels(const Lattice& lattice) {
+std::unique_ptr<Kernels> cpu_kernels(const Lattice& lattice, const TimedValues* timed) {
   if (lattice.pore_slots > 0) return cpu_pore_kernels(lattice);
   return with_storage(lattice.precision, [&]<class Storage>(Storage) -> std::unique_ptr<Kernels> {
-    return std::make_unique<CpuKernels<Storage>>(lattice);
+    return std::make_unique<CpuKernels<Storage>>(lattice, timed);
   });
 }
 

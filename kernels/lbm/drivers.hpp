@@ -7,6 +7,7 @@
 #include "kernels/common/launcher.hpp"
 #include "kernels/lbm/extrapolation.hpp"
 #include "kernels/lbm/load.hpp"
+#include "kernels/lbm/timed_faces.hpp"
 
 namespace spillway::lbm {
 
@@ -38,11 +39,13 @@ class FlowKernels : public Kernels {
   const SteadyDensity* inlets_ = nullptr;
 };
 
-std::unique_ptr<Kernels> cpu_kernels(const Lattice& lattice);
+// `timed` may be null, and is read at each step.
+std::unique_ptr<Kernels> cpu_kernels(const Lattice& lattice, const TimedValues* timed);
 std::unique_ptr<Kernels> cpu_pore_kernels(const Lattice& lattice);
 
 // Defined only in builds with CUDA.
-std::unique_ptr<Kernels> gpu_kernels(const Lattice& lattice, Launcher& launcher);
+std::unique_ptr<Kernels> gpu_kernels(const Lattice& lattice, const TimedValues* timed,
+                                     Launcher& launcher);
 std::unique_ptr<Kernels> gpu_pore_kernels(const Lattice& lattice, Launcher& launcher);
 
 }  // namespace spillway::lbm

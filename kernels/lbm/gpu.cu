@@ -1,5 +1,5 @@
 #include "kernels/common/column_kernels.hpp"
-#include "kernels/common/plane_sums.cuh"
+#include "kernels/common/gpu_loops.cuh"
 #include "kernels/lbm/drivers.hpp"
 #include "kernels/lbm/gpu_column.cuh"
 #include "kernels/lbm/gpu_loads.cuh"
@@ -21,18 +21,18 @@ struct BoundaryLaunch {
   Index count;
 };
 
-template <class Storage, bool IsQuiet, class Entry>
+template <class Storage, FaceWork Work, class Entry>
 __global__ void update_boundary(const __grid_constant__ BoundaryLaunch<Entry> launch) {
   await_previous_kernel();
   const Index i = thread_index();
   if (i < launch.count)
-    update_boundary_cell<Storage, IsQuiet>(launch.step, launch.quiet, launch.cells[i]);
+    update_boundary_cell<Storage, Work>(launch.step, launch.quiet, launch.cells[i]);
 }
 
 template <class Storage, class Entry>
 auto boundary_kernel(const Lattice& lattice) {
-  return lattice.quiet.is_on() ? update_boundary<Storage, true, Entry>
-                               : update_boundary<Storage, false, Entry>;
+  return with_face_work(lattice,
+                        []<FaceWork Work>() { return &update_boundary<Storage, Work, Entry>; });
 }
 
 // Work on each cell of a step's result.
@@ -64,8 +64,10 @@ __global__ void extrapolate_cells(const __grid_constant__ CellLaunch launch) {
 template <class Storage>
 class GpuKernels final : public FlowKernels {
  public:
-  GpuKernels(const Lattice& lattice, Launcher& launcher)
+  GpuKernels(const Lattice& lattice, const TimedValues* timed, Launcher& launcher)
       : lattice_(lattice),
+        timed_(timed),
+        renewals_(&launcher),
         boundary_(launcher, boundary_kernel<Storage, BoundaryCell>(lattice), 64),
         modelled_(launcher, boundary_kernel<Storage, ModelledCell>(lattice), 64),
         samples_(launcher, add_samples<Storage>, sample_threads),
@@ -91,7 +93,11 @@ class GpuKernels final : public FlowKernels {
   }
 
   void advance(const StageTask& task) override {
-    const Step step(lattice_, task);
+    Step step(lattice_, task);
+    if (timed_ != nullptr) {
+      timed_->set_force(task, step.lattice);
+      timed_->renew_pushes(task, lattice_, renewals_);
+    }
     bulk_.launch(chosen_, lattice_.cells, task.planes, [&](const TileColumns& columns, int lanes) {
       return ColumnLaunch{step, columns, static_cast<int>(lattice_.cells.area() / lanes)};
     });
@@ -137,6 +143,8 @@ class GpuKernels final : public FlowKernels {
   }
 
   Lattice lattice_;
+  const TimedValues* timed_;
+  GpuLoops::Items<RenewPushes> renewals_;
   ColumnKernels<ColumnLaunch> bulk_;
   int chosen_ = 0;
   GpuKernel<BoundaryLaunch<BoundaryCell>> boundary_;
@@ -148,10 +156,11 @@ class GpuKernels final : public FlowKernels {
 
 }  // namespace
 
-std::unique_ptr<Kernels> gpu_kernels(const Lattice& lattice, Launcher& launcher) {
+std::unique_ptr<Kernels> gpu_kernels(const Lattice& lattice, const TimedValues* timed,
+                                     Launcher& launcher) {
   if (lattice.pore_slots > 0) return gpu_pore_kernels(lattice, launcher);
   return with_storage(lattice.precision, [&]<class Storage>(Storage) -> std::unique_ptr<Kernels> {
-    return std::make_unique<GpuKernels<Storage>>(lattice, launcher);
+    return std::make_unique<GpuKernels<Storage>>(lattice, timed, launcher);
   });
 }
 

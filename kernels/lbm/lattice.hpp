@@ -54,6 +54,9 @@ struct Lattice {
   Fluid<double> fluid64;
   Sponge sponge;
   Quiet quiet;
+  // Open faces may then be at any pressure, and a boundary cell keeps the mass that interpolated
+  // bounce-back would gain or lose.
+  bool is_internal = false;
   bool has_wall_model = false;  // Its boundary cells are then of the kind `ModelledCell`.
   float wall_viscosity = 0;     // The fluid's own, of which FP32 `tau` keeps too few digits.
   Precision precision = Precision::fp32;

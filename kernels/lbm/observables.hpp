@@ -40,10 +40,14 @@ struct FlowPlane {
         mask(box.has_mask ? masks.plane<MaskByte>(z) : nullptr),
         area(cells) {}
 
+  [[nodiscard]] SPILLWAY_HD Moments<Real> moments(Index cell) const {
+    return load_cell<Storage>(words + cell, area, lattice->quanta);
+  }
+
   // Rings keep stale values in solid cells, so those read as zero.
   [[nodiscard]] SPILLWAY_HD CellFlow<Real> at(Index cell) const {
     if (mask != nullptr && (mask[cell] & own_bit) != 0) return {};
-    return flow_of(load_cell<Storage>(words + cell, area, lattice->quanta), *lattice);
+    return flow_of(moments(cell), *lattice);
   }
 };
 

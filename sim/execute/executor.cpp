@@ -150,20 +150,23 @@ void Executor::launch(const Pass& pass, const Operation& operation, FieldViews& 
 
 void Executor::advance(const Pass& pass, const Operation& operation, PlaneRange planes,
                        const FieldViews& views) const {
-  const Stage& stage = problem_.step.stages[operation.stage];
-  const Binding& binding = problem_.step.bindings[stage.physics];
   const Index step = pass.first_step + operation.steps_done;
-  kernels_[stage.physics]->advance(
-      {.rings = binding.bind(views),
-       .planes = planes,
-       .stage = stage.index,
-       .step = step + operation.steps,
-       .items = views.raw_items(binding.sparse, planes),
-       .fault = {pass.fault.first, pass.fault.step + operation.steps_done + operation.steps},
-       .time_step = pass.clock.length_of(step + 1),
-       .reduction = {pass.reductions == nullptr ? nullptr : pass.reductions + operation.steps_done,
-                     domain_.owned()},
-       .steps = operation.steps});
+  for (const StageCall& call : problem_.step.stages[operation.stage].calls) {
+    const Binding& binding = problem_.step.bindings[call.physics];
+    kernels_[call.physics]->advance(
+        {.rings = binding.bind(views),
+         .planes = planes,
+         .stage = call.index,
+         .step = step + operation.steps,
+         .items = views.raw_items(binding.sparse, planes),
+         .fault = {pass.fault.first, pass.fault.step + operation.steps_done + operation.steps},
+         .time = pass.clock.time_at(step),
+         .time_step = pass.clock.length_of(step + 1),
+         .reduction = {pass.reductions == nullptr ? nullptr
+                                                  : pass.reductions + operation.steps_done,
+                       domain_.owned()},
+         .steps = operation.steps});
+  }
 }
 
 void Executor::copy_wrap_planes(const Operation& operation, const FieldViews& views,

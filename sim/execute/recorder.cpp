@@ -50,7 +50,7 @@ void Recorder::expect(Index step, Observer& observer) {
 void Recorder::observe(Index step, const FieldViews& views, PlaneRange planes) {
   const auto [first, last] = due_.equal_range(step);
   for (auto at = first; at != last; ++at) {
-    at->second.observer->observe(views, planes, arena_.data() + at->second.offset);
+    at->second.observer->observe(step, views, planes, arena_.data() + at->second.offset);
   }
 }
 

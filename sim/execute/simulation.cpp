@@ -148,7 +148,7 @@ void Simulation::observe_now(Observer* observer) {
 void Simulation::read_cells(std::span<const CellAddress> cells, const TakeCells& take) {
   const auto observer = observe_cells(context_, {}, cells, take);
   const Buffer record = device_.allocate(Space::host, observer->record_bytes());
-  observer->observe(state_->store().homes(), domain_.owned(), record.data());
+  observer->observe(step_, state_->store().homes(), domain_.owned(), record.data());
   device_.synchronize();
   domain_.comm().merge(record.bytes());
   observer->deliver(step_, record.data());

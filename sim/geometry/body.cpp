@@ -3,6 +3,8 @@
 #include <fmt/ranges.h>
 
 #include <numbers>
+
+#include "sim/geometry/burial.hpp"
 #include "sim/geometry/vectors.hpp"
 
 namespace spillway {
@@ -76,6 +78,22 @@ void require_in_grid(const Setting& table, const Body& body, const Grid& grid) {
       body.name, problem, body.bounds.text(), box.text(), grid.spacing[0]);
 }
 
+// A vessel's mesh may be open where it reaches a face of the box, or beyond.
+void require_tight(const Setting& table, const Body& body, const Grid& grid) {
+  for (const Surface::Hole& hole : body.surface.holes()) {
+    bool is_inside = true;
+    for (int a = 0; a < 3; ++a) {
+      is_inside = is_inside && hole.centre[a] >= grid.centre(a, -1e-3) &&
+                  hole.centre[a] <= grid.centre(a, grid.cells[a] - 1 + 1e-3);
+    }
+    if (!is_inside) continue;
+    throw table["file"].error(
+        "vessel '{}' leaks: it has {} open edges around ({:.6g}), inside the box. Close the hole, "
+        "or if it is an inlet or an outlet, let a face of the box cut the vessel there",
+        body.name, hole.edges, fmt::join(hole.centre, ", "));
+  }
+}
+
 // Part names go into a table's header.
 void name_parts(Stl& mesh) {
   if (mesh.solids.size() > Body::max_parts) {
@@ -129,12 +147,14 @@ Point Body::surface_velocity(const Point& at) const {
   return {w[1] * r[2] - w[2] * r[1], w[2] * r[0] - w[0] * r[2], w[0] * r[1] - w[1] * r[0]};
 }
 
-std::vector<Body> read_bodies(const Setting& list, const Grid& grid) {
+std::vector<Body> read_bodies(const Setting& list, const Grid& grid, WordList own_keys) {
+  own_keys.insert(own_keys.begin(),
+                  {"name", "file", "scale", "rotate_degrees", "translate", "temperature",
+                   "heat_flux", "conductivity", "capacity", "power"});
   std::vector<Body> bodies;
   int parts = 0;
   for (const Setting& table : list.items()) {
-    table.allow({"name", "file", "scale", "rotate_degrees", "translate", "centre",
-                 "angular_velocity", "reference_area", "reference_length", "wall_model"});
+    table.allow(own_keys);
     Body body{.name = table["name"].label(), .first_part = parts};
     if (std::ranges::count(bodies, body.name, &Body::name) > 0) {
       throw table["name"].error("another body is called '{}' too; rename one", body.name);
@@ -150,6 +170,10 @@ std::vector<Body> read_bodies(const Setting& list, const Grid& grid) {
       if (error.code() != Exit::bad_input) throw;
       throw table["file"].error("{}", error.what());
     }
+    body.is_vessel = table["fluid"].choice({"outside", "inside"}, 0) == 1;
+    if (body.is_vessel && std::ranges::any_of(bodies, &Body::is_vessel))
+      throw table["fluid"].error("only one body can hold the fluid; put all vessels into one file");
+    if (body.is_vessel) require_tight(table, body, grid);
     body.angular_velocity = table["angular_velocity"].vector(Point{});
     if (const Setting area = table["reference_area"]) body.reference_area = area.positive();
     if (const Setting length = table["reference_length"]) {
@@ -167,7 +191,14 @@ WordList mesh_warnings(const std::vector<Body>& bodies) {
   WordList warnings;
   for (const Body& body : bodies) {
     const std::vector<Surface::Hole>& holes = body.surface.holes();
-    if (holes.empty()) continue;
+    if (body.is_vessel && has_buried_shell(body.surface)) {
+      warnings.push_back(
+          fmt::format("vessel '{}' has a closed shell wholly inside it, which counts as fluid. If "
+                      "that is an obstacle, "
+                      "give it a file and a [[body]] of its own",
+                      body.name));
+    }
+    if (holes.empty() || body.is_vessel) continue;
     std::vector<std::string> places;
     for (const Surface::Hole& hole :
          std::span(holes).first(std::min<std::size_t>(holes.size(), 3))) {

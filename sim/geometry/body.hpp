@@ -24,7 +24,8 @@ struct Body {
   int first_part = 0;  // Among the parts of all bodies.
   Bounds bounds;
   Surface surface;
-  Point centre{};  // Moments are taken about it, and the surface spins about it.
+  bool is_vessel = false;  // The fluid is inside it, and all outside is solid.
+  Point centre{};          // Moments are taken about it, and the surface spins about it.
   Point angular_velocity{};
   std::optional<double> reference_area, reference_length;
 
@@ -37,8 +38,9 @@ struct Body {
 // The sum of a facet's shadows along the three axes, as far as the grid could hold them.
 double shadow_cells(const Facet& facet, const Grid& grid);
 
-// Refuses a body that lies outside the grid or is smaller than a cell.
-std::vector<Body> read_bodies(const Setting& list, const Grid& grid);
+// Refuses a body that lies outside the grid or is smaller than a cell, and a vessel that leaks. A
+// table may have `own_keys` besides those that place it and those of heat.
+std::vector<Body> read_bodies(const Setting& list, const Grid& grid, WordList own_keys);
 
 WordList mesh_warnings(const std::vector<Body>& bodies);
 

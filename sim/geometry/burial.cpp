@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <memory>
 
 namespace spillway {
 namespace {
@@ -41,7 +43,8 @@ class ShadowBins {
  private:
   [[nodiscard]] int bin(const Surface::Vertex& point, int k) const {
     const int a = across_[k];
-    return static_cast<int>((point[a] - low_[a]) / ((high_[a] - low_[a]) / side_ + 1));
+    return static_cast<int>((std::clamp(point[a], low_[a], high_[a]) - low_[a]) /
+                            ((high_[a] - low_[a]) / side_ + 1));
   }
 
   [[nodiscard]] PlaneRange covered(const Surface::Triangle& triangle, int k) const {
@@ -79,17 +82,41 @@ bool is_buried(const Surface::Triangle& facet, const ShadowBins& bins, int along
   return before.is_inside() && after.is_inside();
 }
 
+bool is_one_shell(std::span<const Surface::Triangle> triangles) {
+  Surface::Label only = 0;
+  return std::ranges::all_of(triangles, [&](const Surface::Triangle& triangle) {
+    if (only == 0) only = triangle.shells;
+    return triangle.shells == only;
+  });
+}
+
 }  // namespace
+
+InsideTest inside_test(const Surface& surface) {
+  if (is_one_shell(surface.triangles())) return {};
+  return
+      [bins = std::make_shared<ShadowBins>(surface.triangles(), 0)](const Surface::Vertex& point) {
+        Surface::Depth depth;
+        for (const Surface::Triangle* triangle : bins->at(point)) {
+          if (crossing(*triangle, point, {1, 0, 0}).value_or(0) < 0) depth.cross(*triangle, 0);
+        }
+        return depth.is_inside();
+      };
+}
+
+bool has_buried_shell(const Surface& surface) {
+  const std::vector<bool> buried = buried_facets(surface);
+  std::map<Surface::Label, bool> shows;
+  for (const Surface::Triangle& triangle : surface.triangles()) {
+    if (!triangle.is_cap && triangle.shells != 0) shows[triangle.shells] |= !buried[triangle.facet];
+  }
+  return std::ranges::any_of(shows, [](const auto& shell) { return !shell.second; });
+}
 
 std::vector<bool> buried_facets(const Surface& surface) {
   const std::span<const Surface::Triangle> triangles = surface.triangles();
   std::vector<bool> buried(std::ranges::count(triangles, false, &Surface::Triangle::is_cap));
-  Surface::Label only = 0;
-  const bool is_one_shell = std::ranges::all_of(triangles, [&](const Surface::Triangle& triangle) {
-    if (only == 0) only = triangle.shells;
-    return triangle.shells == only;
-  });
-  for (int along = 0; along < 3 && !is_one_shell; ++along) {
+  for (int along = 0; along < 3 && !is_one_shell(triangles); ++along) {
     const ShadowBins bins(triangles, along);
     for (const Surface::Triangle& triangle : triangles) {
       if (!triangle.is_cap && steepest_axis(triangle) == along)

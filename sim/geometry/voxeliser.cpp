@@ -1,6 +1,7 @@
 #include "sim/geometry/voxeliser.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace spillway {
 namespace {
@@ -69,6 +70,7 @@ Voxeliser::Voxeliser(std::span<const Body> bodies, Extent cells, PlaneRange want
   std::vector<bool> is_wanted(cells.z);
   for (int z = wanted.begin; z < wanted.end; ++z) is_wanted[wrap(z, cells.z)] = true;
   for (int body = 0; body < bodies_; ++body) {
+    if (bodies[body].is_vessel) vessel_ = body, is_in_vessel_ = inside_test(bodies[body].surface);
     for (const Surface::Triangle& triangle : bodies[body].surface.triangles()) {
       const PlaneRange planes = Clipped(triangle).indices(2, 1, cells.z);
       for (int z = planes.begin; z < planes.end; ++z) {
@@ -79,7 +81,7 @@ Voxeliser::Voxeliser(std::span<const Body> bodies, Extent cells, PlaneRange want
 }
 
 // A ray runs along each row. It leaves every shell that it enters, so one depth serves all rows.
-std::vector<Index> Voxeliser::fill(int z, BitPlanes& wet) const {
+void Voxeliser::for_solid_runs(int z, const std::function<void(const SolidRun&)>& visit) const {
   struct Crossing {
     int body, y;
     int x;  // The first cell beyond it.
@@ -97,19 +99,33 @@ std::vector<Index> Voxeliser::fill(int z, BitPlanes& wet) const {
     }
   }
   std::ranges::sort(crossings, {}, [](const Crossing& c) { return std::tuple(c.body, c.y, c.x); });
-  wet.set_plane(z);
-  std::vector<Index> taken(bodies_);
+  // The vessel's solid is what lies between its runs, through all rows.
+  int outside_y = 0, outside_x = 0;
+  const auto skip_to = [&](int y, int x) {
+    for (; outside_y < y; ++outside_y)
+      visit({outside_y, std::exchange(outside_x, 0), cells_.x, vessel_});
+    if (outside_x < x) visit({y, outside_x, x, vessel_});
+  };
   Surface::Depth depth;
   for (std::size_t i = 0; i + 1 < crossings.size(); ++i) {
     const Crossing& entry = crossings[i];
     depth.cross(*entry.triangle, 0);
     if (!depth.is_inside()) continue;
-    for (int x = entry.x; x < crossings[i + 1].x; ++x) {
-      taken[entry.body] += wet.get(x, entry.y, z) ? 1 : 0;
-      wet.clear(x, entry.y, z);
+    if (entry.body == vessel_) {
+      skip_to(entry.y, entry.x);
+      outside_x = crossings[i + 1].x;
+    } else {
+      visit({entry.y, entry.x, crossings[i + 1].x, entry.body});
     }
   }
-  return taken;
+  if (vessel_ >= 0) skip_to(cells_.y, 0);
+}
+
+void Voxeliser::fill(int z, BitPlanes& wet) const {
+  wet.set_plane(z);
+  for_solid_runs(z, [&](const SolidRun& run) {
+    for (int x = run.begin; x < run.end; ++x) wet.clear(x, run.y, z);
+  });
 }
 
 std::vector<Cut> Voxeliser::cuts(int z, const BitPlanes& wet, std::span<const Cell> links) const {
@@ -130,6 +146,13 @@ std::vector<Cut> Voxeliser::cuts(int z, const BitPlanes& wet, std::span<const Ce
     };
     return !still_meets({0, &triangle}) && std::ranges::none_of(by_plane_[plane], still_meets);
   };
+  // Where the shells of a vessel overlap or touch, their facets are no wall.
+  const auto stays_in_vessel = [&](int x, int y, int link, double distance) {
+    Surface::Vertex beyond = cell_centre(x, y, plane);
+    for (int a = 0; a < 3; ++a)
+      beyond[a] += links[link][a] * std::llround((distance + 1e-3) * Surface::cell);
+    return is_in_vessel_(beyond);
+  };
   std::vector<Cut> found;
   for (const auto& [body, triangle] : by_plane_[plane]) {
     const Clipped slab = Clipped(*triangle).near(2, plane, 1);
@@ -144,6 +167,8 @@ std::vector<Cut> Voxeliser::cuts(int z, const BitPlanes& wet, std::span<const Ce
           // A cap is a wall only where there is something solid behind it.
           if (!is_solid(x + links[cut][0], y + links[cut][1], z + links[cut][2]) &&
               (triangle->is_cap || only_grazes(*triangle, x, y, cut)))
+            continue;
+          if (body == vessel_ && is_in_vessel_ && stays_in_vessel(x, y, cut, std::abs(*t)))
             continue;
           found.push_back({x, y, cut, static_cast<float>(std::abs(*t)), body, triangle->facet});
         }

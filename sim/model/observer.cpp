@@ -21,7 +21,7 @@ class CellGatherer {
 
   [[nodiscard]] Index bytes() const { return bytes_; }
 
-  void gather(const FieldViews& views, PlaneRange planes, std::byte* record) const {
+  void gather(Index /*step*/, const FieldViews& views, PlaneRange planes, std::byte* record) const {
     const auto first_in = [&](int z) {
       return std::ranges::lower_bound(cells_, CellAddress{z, 0}) - cells_.begin();
     };

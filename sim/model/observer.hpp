@@ -16,7 +16,8 @@ class Observer {
   [[nodiscard]] const OutputInterval& interval() const { return interval_; }
 
   [[nodiscard]] virtual Index record_bytes() const = 0;
-  virtual void observe(const FieldViews& views, PlaneRange planes, std::byte* record) = 0;
+  virtual void observe(Index step, const FieldViews& views, PlaneRange planes,
+                       std::byte* record) = 0;
   virtual void deliver(Index step, const std::byte* record) = 0;
 
  private:
@@ -28,7 +29,8 @@ template <class Item>
 class RecordObserver final : public Observer {
  public:
   // Queues work on the compute stream that fills the items of `planes`. They are zero so far.
-  using Fill = std::function<void(const FieldViews& views, PlaneRange planes, Item* record)>;
+  using Fill =
+      std::function<void(Index step, const FieldViews& views, PlaneRange planes, Item* record)>;
   // Takes the record, joined from all ranks, on every rank. Steps come in order. After a restart
   // the checkpoint's own step comes once more.
   using Take = std::function<void(Index step, std::span<const Item> record)>;
@@ -37,8 +39,8 @@ class RecordObserver final : public Observer {
       : Observer(interval), items_(items), fill_(std::move(fill)), take_(std::move(take)) {}
 
   [[nodiscard]] Index record_bytes() const override { return items_ * Index{sizeof(Item)}; }
-  void observe(const FieldViews& views, PlaneRange planes, std::byte* record) override {
-    if (fill_) fill_(views, planes, reinterpret_cast<Item*>(record));
+  void observe(Index step, const FieldViews& views, PlaneRange planes, std::byte* record) override {
+    if (fill_) fill_(step, views, planes, reinterpret_cast<Item*>(record));
   }
   void deliver(Index step, const std::byte* record) override {
     take_(step, {reinterpret_cast<const Item*>(record), static_cast<std::size_t>(items_)});
@@ -70,7 +72,8 @@ template <class Sums>
 std::unique_ptr<Observer> observe_sums(const ObserverContext& context, PhysicsId<Sums> physics,
                                        OutputInterval interval,
                                        typename RecordObserver<Sums>::Take take) {
-  const auto fill = [&context, physics](const FieldViews& views, PlaneRange planes, Sums* record) {
+  const auto fill = [&context, physics](Index, const FieldViews& views, PlaneRange planes,
+                                        Sums* record) {
     context.kernels[physics.index]->sum(
         {context.problem.step.bindings[physics.index].bind(views), planes,
          reinterpret_cast<std::byte*>(record + planes.begin), context.sum_scratch});

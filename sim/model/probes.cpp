@@ -64,17 +64,21 @@ class Interpolator {
   [[nodiscard]] std::vector<double> row(const CellRun& gathered) const {
     const Quantity* marks = model_->quantity(Quantity::solid);
     const std::vector<double> solid =
-        marks != nullptr ? decode(*marks, gathered) : std::vector<double>(cells_.size());
-    std::vector<std::pair<int, std::vector<double>>> probed;  // With the count of components.
+        marks != nullptr ? marks->values(gathered) : std::vector<double>(cells_.size());
+    std::vector<std::pair<const Quantity*, std::vector<double>>> probed;
     for (const Quantity& quantity : model_->quantities) {
-      if (is_probed(quantity))
-        probed.emplace_back(quantity.field.components, decode(quantity, gathered));
+      if (is_probed(quantity)) probed.emplace_back(&quantity, quantity.values(gathered));
     }
     std::vector<double> row;
     for (const Corners& corners : probes_) {
       double wet = 0;
       for (const Corner& c : corners) wet += c.weight * (1 - solid[c.slot]);
-      for (const auto& [components, values] : probed) {
+      for (const auto& [quantity, values] : probed) {
+        if (quantity->is_absent) {
+          row.push_back(where_present(*quantity, gathered, values, corners));
+          continue;
+        }
+        const int components = quantity->field.components;
         for (int k = 0; k < components; ++k) {
           double sum = 0;
           for (const Corner& c : corners) sum += c.weight * values[c.slot * components + k];
@@ -87,14 +91,16 @@ class Interpolator {
   }
 
  private:
-  static std::vector<double> decode(const Quantity& quantity, const CellRun& gathered) {
-    const auto as = [&](auto zero) {
-      std::vector<decltype(zero)> raw(gathered.end * quantity.field.components);
-      quantity.decode(gathered, reinterpret_cast<std::byte*>(raw.data()));
-      return std::vector<double>(raw.begin(), raw.end());
-    };
-    if (quantity.field.type == ValueType::u8) return as(std::uint8_t{});
-    return quantity.field.type == ValueType::f32 ? as(float{}) : as(double{});
+  // The mean over the corners that have a scalar, or over all if none has.
+  static double where_present(const Quantity& quantity, const CellRun& gathered,
+                              std::span<const double> values, const Corners& corners) {
+    double all = 0, sum = 0, weight = 0;
+    for (const Corner& c : corners) {
+      all += c.weight * values[c.slot];
+      if (quantity.is_absent(gathered, static_cast<Index>(c.slot))) continue;
+      sum += c.weight * values[c.slot], weight += c.weight;
+    }
+    return weight > 0 ? sum / weight : all;
   }
 
   const Model* model_;

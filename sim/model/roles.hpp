@@ -34,6 +34,19 @@ struct Quantity {
   OutputField field;
   // Writes [cell][component], from the run's first cell on.
   std::function<void(const CellRun& cells, std::byte* out)> decode;
+  // For a quantity that some solids have too: whether a cell has none of it.
+  std::function<bool(const CellRun& cells, Index cell)> is_absent;
+
+  // All of gathered cells.
+  [[nodiscard]] std::vector<double> values(const CellRun& gathered) const {
+    const auto as = [&](auto zero) {
+      std::vector<decltype(zero)> raw(gathered.end * field.components);
+      decode(gathered, reinterpret_cast<std::byte*>(raw.data()));
+      return std::vector<double>(raw.begin(), raw.end());
+    };
+    if (field.type == ValueType::u8) return as(std::uint8_t{});
+    return field.type == ValueType::f32 ? as(float{}) : as(double{});
+  }
 };
 
 // One cell's share in a value between cells, along one axis.
@@ -52,6 +65,9 @@ struct Monitor {
   // run may be at a step that is not due.
   std::function<std::unique_ptr<Observer>(const ObserverContext&, OutputInterval, WriteRow)>
       observer;
+  // If `run.steady` watches it: from a row, the size against which a change in each column is
+  // judged. That is infinite for a column that does not count.
+  std::function<std::vector<double>(std::span<const double> row)> scales;
 };
 
 // Columns of monitor.csv. `row` works them out from the sums of each plane.

@@ -1,13 +1,28 @@
 #include "sim/model/step_spec.hpp"
 
 namespace spillway {
+namespace {
+
+void join(Stage& stage, const Stage& later) {
+  for (FieldIds Stage::* list : {&Stage::reads_around, &Stage::reads_own, &Stage::writes}) {
+    for (const FieldId id : later.*list) {
+      if (std::ranges::count(stage.*list, id) == 0) (stage.*list).push_back(id);
+    }
+  }
+  stage.calls.insert(stage.calls.end(), later.calls.begin(), later.calls.end());
+}
+
+}  // namespace
 
 void StepSpec::append(const PhysicsSpec& part, const FieldSet& fields) {
   radius = std::max(radius, part.radius);
   for (int index = 0; Stage stage : part.stages) {
-    stage.physics = static_cast<int>(bindings.size());
-    stage.index = index++;
-    stages.push_back(std::move(stage));
+    stage.calls = {{static_cast<int>(bindings.size()), index}};
+    if (index++ == 0 && part.joins_last_stage) {
+      join(stages.back(), stage);
+    } else {
+      stages.push_back(std::move(stage));
+    }
   }
   for (const Swap& swap : part.swaps) {
     swaps.push_back(swap);

@@ -7,13 +7,18 @@
 
 namespace spillway {
 
-// One kernel of a time step.
+// Names one of the stages of a physics.
+struct StageCall {
+  int physics = 0, index = 0;
+};
+
+// A part of a time step that takes the planes in one go.
 struct Stage {
   FieldIds reads_around;  // Within the stencil's radius.
   FieldIds reads_own;     // At the cell itself.
   FieldIds writes;
-  // `StepSpec::append` sets these: whose stage it is, and which of theirs.
-  int physics = 0, index = 0;
+  // `StepSpec::append` sets these. They run in order, on the same planes.
+  std::vector<StageCall> calls;
 };
 
 // Two fields that trade places after each step. The first holds state.
@@ -39,6 +44,9 @@ struct PhysicsSpec {
   Binding binding;
   std::vector<Stage> stages;
   std::vector<Swap> swaps;
+  // Whether its first stage joins the one before, so that it adds nothing to the depth of a sweep.
+  // It may then use that stage's results only at the cell itself.
+  bool joins_last_stage = false;
 };
 
 // The stages of every physics, in the order in which they run.

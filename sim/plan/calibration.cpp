@@ -37,17 +37,19 @@ class Trial {
         fill_planes(views[id], problem.packing->trial_plane());
     }
     const FaultLog fault{reinterpret_cast<FaultKey*>(filled(sizeof(FaultKey), 0))};
-    for (const Stage& stage : step_.stages)
-      tasks_.push_back({.rings = step_.bindings[stage.physics].bind(views),
-                        .stage = stage.index,
-                        .fault = fault});
+    for (const Stage& stage : step_.stages) {
+      for (const auto& [physics, index] : stage.calls)
+        tasks_.push_back(
+            {kernels_[physics].get(),
+             {.rings = step_.bindings[physics].bind(views), .stage = index, .fault = fault}});
+    }
   }
 
   double seconds_per_stage(int planes, double seconds, int steps = 1) {
-    for (StageTask& task : tasks_) task.planes = {first_, first_ + planes}, task.steps = steps;
+    for (auto& [kernels, task] : tasks_)
+      task.planes = {first_, first_ + planes}, task.steps = steps;
     const auto step = [&] {
-      for (std::size_t i = 0; i < tasks_.size(); ++i)
-        kernels_[step_.stages[i].physics]->advance(tasks_[i]);
+      for (const auto& [kernels, task] : tasks_) kernels->advance(task);
     };
     return time_work(device_, step, seconds) / step_.stages_in(steps);
   }
@@ -90,7 +92,7 @@ class Trial {
   const StepSpec& step_;
   int first_;
   std::vector<Buffer> buffers_;
-  std::vector<StageTask> tasks_;
+  std::vector<std::pair<Kernels*, StageTask>> tasks_;
 };
 
 }  // namespace

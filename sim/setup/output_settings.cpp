@@ -1,6 +1,7 @@
 // The parts of a deck that say what a run writes, and when.
 #include <algorithm>
 
+#include "sim/physics/common/grid_table.hpp"
 #include "sim/setup/settings.hpp"
 
 namespace spillway {
@@ -27,30 +28,6 @@ void check_probe(const Setting& table, const Probe& probe, const Grid& grid) {
                                     "xyz"[axis], at, grid.origin.at(axis), grid.far_face(axis));
     }
   }
-}
-
-// The cells whose centres lie between two corners; along an axis with none, the nearest one.
-Box read_region(const Setting& setting, const Problem& problem) {
-  Box box = problem.shown_box();
-  if (!setting) return box;
-  const auto corners = setting.items(2, "two corners, [[x, y, z], [x, y, z]]");
-  const Grid& grid = problem.grid;
-  for (int a = 0; a < 3; ++a) {
-    const auto index = [&](int corner) {
-      return (corners[corner].vector()[a] - grid.centre(a, 0)) / grid.spacing[a];
-    };
-    const auto [low, high] = std::minmax({index(0), index(1)});
-    const double first = box.low[a], last = box.high[a] - 1, slack = 1e-6;
-    if (high < first - 0.5 - slack || low > last + 0.5 + slack) {
-      throw setting.error("lies outside the grid, where {} runs from {:.9g} to {:.9g}", "xyz"[a],
-                          grid.centre(a, first - 0.5), grid.centre(a, last + 0.5));
-    }
-    double from = std::ceil(low - slack), to = std::floor(high + slack);
-    if (from > to) from = to = std::floor((low + high) / 2 + 0.5 + slack);
-    box.low[a] = static_cast<int>(std::clamp(from, first, last));
-    box.high[a] = static_cast<int>(std::clamp(to, first, last)) + 1;
-  }
-  return box;
 }
 
 ViewSpec read_view(const Setting& table, const Model& model, const Settings& settings) {

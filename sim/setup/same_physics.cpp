@@ -23,6 +23,8 @@ DeckValues physics_of(const Deck& deck, const Problem& problem) {
     return std::ranges::any_of(may_change,
                                [&](const auto& key) { return entry.first.starts_with(key); });
   });
+  // The tolerance may change, but a checkpoint holds its samples only if there was one.
+  if (physics.contains("run.steady")) physics["run.steady"].text = "set";
   physics.emplace("run.time_step", DeckValue{fmt::format("{}", problem.time_step), false});
   std::string inputs = "{";
   for (const auto& [key, input] : deck.inputs()) inputs += " " + key;

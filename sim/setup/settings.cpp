@@ -56,8 +56,8 @@ void allow_shared_keys(const Deck& deck, WordList solver_tables) {
   solver_tables.insert(solver_tables.end(),
                        {"run", "parameters", "memory", "output", "probe", "view"});
   deck.root().allow(solver_tables);
-  deck["run"].allow(
-      {"solver", "steps", "end_time", "time_step", "cfl", "precision", "backend", "wall_time"});
+  deck["run"].allow({"solver", "steps", "end_time", "time_step", "cfl", "precision", "backend",
+                     "wall_time", "steady"});
   deck["memory"].allow({"mode", "device_budget", "host_budget", "slab_planes", "steps_per_pass",
                         "prefetch", "halo"});
   deck["output"].allow({"directory", "monitor_every", "monitor_interval", "snapshot_every",

@@ -127,7 +127,7 @@ bool matches_whole_grid(unsigned seed, const std::function<void(Schedule&)>& tam
   if (model.loads) {
     simulation.recorder().add(std::make_unique<RecordObserver<Index>>(
         OutputInterval(1), planes,
-        [&](const FieldViews& views, PlaneRange some, Index* record) {
+        [&](Index, const FieldViews& views, PlaneRange some, Index* record) {
           for (const ToyItem& item : views.items(model.loads, some))
             record[wrap(static_cast<int>(item.z), planes)] += item.step;
         },

@@ -17,7 +17,7 @@ inline Word first_value(FieldId id, int z, Index cell) {
 // `read(id, z)` is the cell's value in a plane.
 template <class Read>
 Word stage_value(const Problem& problem, const Stage& stage, Index step, int z, const Read& read) {
-  Word value = mix(stage.index, static_cast<Word>(step));
+  Word value = mix(stage.calls[0].index, static_cast<Word>(step));
   for (const FieldId id : stage.reads_around) {
     for (int at = z - problem.step.radius; at <= z + problem.step.radius; ++at) {
       if (problem.periodic[2] || (at >= 0 && at < problem.grid.cells.z))
@@ -43,7 +43,8 @@ class ToyKernels final : public Kernels {
   ToyKernels(const Problem& problem, int physics)
       : problem_(problem),
         binding_(problem.step.bindings[physics]),
-        stages_(&*std::ranges::find(problem.step.stages, physics, &Stage::physics)) {}
+        stages_(&*std::ranges::find(problem.step.stages, physics,
+                                    [](const Stage& stage) { return stage.calls[0].physics; })) {}
 
   void advance(const StageTask& task) override {
     for (int z = task.planes.begin; z < task.planes.end; ++z) {

@@ -15,6 +15,11 @@ FaceSetting read_face(const Setting& setting, const WordList& types, const WordL
 
 }  // namespace
 
+const WordList& face_names() {
+  static const WordList names{"x_min", "x_max", "y_min", "y_max", "z_min", "z_max"};
+  return names;
+}
+
 FaceSettings::FaceSettings(const Setting& table, const WordList& types, WordList own_keys) {
   own_keys.insert(own_keys.begin(), {"type", "value"});
   table.allow({"x", "y", "z", "x_min", "x_max", "y_min", "y_max", "z_min", "z_max"});
@@ -38,6 +43,11 @@ FaceSettings::FaceSettings(const Setting& table, const WordList& types, WordList
     }
     faces_.insert(faces_.end(), {first, second});
   }
+}
+
+void FaceSettings::change_default(int axis, const std::string& type) {
+  if (!at(axis, 0).setting && !at(axis, 1).setting)
+    faces_.at(2 * axis).type = faces_.at(2 * axis + 1).type = type;
 }
 
 std::array<bool, 3> FaceSettings::periodic() const {

@@ -5,6 +5,12 @@
 
 namespace spillway {
 
+// "x_min", "x_max" and so on.
+const WordList& face_names();
+
+// The index of the face that a step along an axis leads towards.
+constexpr int face_towards(int axis, int step) { return 2 * axis + (step > 0 ? 1 : 0); }
+
 struct FaceSetting {
   std::string type;
   Setting setting;  // The key that set this face.
@@ -19,6 +25,9 @@ class FaceSettings {
   // The first of `types` is the default. Refuses a periodic face whose opposite is not. A face's
   // table may have `own_keys` too, which the solver reads.
   FaceSettings(const Setting& table, const WordList& types, WordList own_keys = {});
+
+  // For the faces of an axis that the deck leaves out.
+  void change_default(int axis, const std::string& type);
 
   [[nodiscard]] const FaceSetting& at(int axis, int side) const {
     return faces_.at(2 * axis + side);

@@ -15,12 +15,12 @@ FieldFormula::FieldFormula(const Setting& setting, std::optional<double> fallbac
                    fallback) {}
 
 FieldFormula::FieldFormula(const Setting& setting, const Grid& grid, std::optional<double> fallback,
-                           Sign sign)
+                           Sign sign, Timing timing)
     : place_(setting.place()), sign_(sign) {
   if (setting.is_table()) {
     file_ = std::make_shared<FieldFile>(setting, grid, sign);
   } else {
-    expression_ = setting.expression(fallback);
+    expression_ = setting.expression(fallback, timing);
   }
 }
 
@@ -40,12 +40,12 @@ void FieldFormula::require_small_enough(double value) const {
                   largest_, advice_);
 }
 
-double FieldFormula::operator()(const Point& at) {
+double FieldFormula::operator()(const Point& at, double time) {
   if (file_) {
     const auto [x, y, z] = file_->nearest_cell(at);
     return file_->planes_with(z)->row(y, z)[x];
   }
-  const double value = expression_(at);
+  const double value = expression_(at, time);
   if (is_allowed(value, sign_)) {
     require_small_enough(value);
     return value;
@@ -95,7 +95,7 @@ ValueRange FieldFormula::range(const Grid& grid) const {
   return all;
 }
 
-std::array<FieldFormula, 3> read_vector_field(const Setting& setting) {
+std::array<FieldFormula, 3> read_vector_field(const Setting& setting, Timing timing) {
   if (setting.is_table()) {
     const Grid grid = read_grid(setting.root()["grid"]);
     const auto component = [&](int index) {
@@ -105,7 +105,14 @@ std::array<FieldFormula, 3> read_vector_field(const Setting& setting) {
   }
   const auto parts = setting ? setting.items(3, "three numbers or formulas, [x, y, z]")
                              : std::vector{setting["0"], setting["1"], setting["2"]};
-  return {FieldFormula(parts[0]), FieldFormula(parts[1]), FieldFormula(parts[2])};
+  const auto component = [&](const Setting& part) {
+    return part.is_table() ? FieldFormula(part) : FieldFormula(part, {}, 0, Sign::any, timing);
+  };
+  std::array vector{component(parts[0]), component(parts[1]), component(parts[2])};
+  const auto is_file = [](const Setting& part) { return part.is_table(); };
+  if (std::ranges::any_of(vector, &FieldFormula::is_timed) && std::ranges::any_of(parts, is_file))
+    throw setting.error("cannot mix a file with a formula of t; give all three as formulas");
+  return vector;
 }
 
 void sample_cells(const Grid& grid, const std::function<void(const Point&)>& visit) {

@@ -1,4 +1,4 @@
-// A field that a deck gives as a number, a formula of position or a file.
+// A field that a deck gives as a number, a formula or a file.
 #pragma once
 
 #include <functional>
@@ -15,17 +15,21 @@ class FieldFormula {
   // A file must match the deck's [grid].
   explicit FieldFormula(const Setting& setting, std::optional<double> fallback = 0);
   FieldFormula(const Setting& setting, const Grid& grid, std::optional<double> fallback,
-               Sign sign = Sign::any);
+               Sign sign = Sign::any, Timing timing = Timing::fixed);
   explicit FieldFormula(std::shared_ptr<FieldFile> file);
+  explicit FieldFormula(Expression expression) : expression_(std::move(expression)) {}
 
   [[nodiscard]] bool is_constant() const { return !file_ && expression_.is_constant(); }
+  [[nodiscard]] bool is_timed() const { return expression_.is_timed(); }
+  // Not of a file.
+  [[nodiscard]] Formula compiled() const { return expression_.compiled(); }
 
   // Has values above this magnitude refused too. `advice` ends the message.
   void refuse_above(double largest, std::string advice);
 
   // All three refuse a value that is not finite or has the wrong sign, naming the key and the
-  // point. Between cells, a file gives the nearest one's value.
-  double operator()(const Point& at);
+  // point. Between cells, a file gives the nearest one's value. The others are for time 0.
+  double operator()(const Point& at, double time = 0);
   void fill_row(const Grid& grid, int y, int z, std::span<double> row);
   // Over every cell.
   [[nodiscard]] ValueRange range(const Grid& grid) const;
@@ -42,7 +46,8 @@ class FieldFormula {
 };
 
 // Three fields, which are 0 if the setting is absent; or one HDF5 dataset of vectors.
-std::array<FieldFormula, 3> read_vector_field(const Setting& setting);
+std::array<FieldFormula, 3> read_vector_field(const Setting& setting,
+                                              Timing timing = Timing::fixed);
 
 // Calls `visit` at a few thousand cell centres spread over the grid, its edges included.
 void sample_cells(const Grid& grid, const std::function<void(const Point&)>& visit);

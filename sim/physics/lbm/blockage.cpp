@@ -31,7 +31,7 @@ void add_blockage(const BoxDeck& box, Model& model) {
   for (int axis = 0; axis < 3; ++axis) {
     if (box.moving.is_crossed(axis, 0) || box.moving.is_crossed(axis, 1)) axes.push_back(axis);
   }
-  if (axes.size() != 1) return;
+  if (axes.size() != 1 || std::ranges::any_of(box.obstacles.bodies(), &Body::is_vessel)) return;
   double section = 1;
   for (int axis = 0; axis < 3; ++axis) {
     if (axis != axes[0]) section *= box.grid.cells[axis] * box.grid.spacing.at(axis);

@@ -19,8 +19,9 @@ class PlaneLister {
         patches_(&patches),
         inlet_cells_(inlet_cells),
         faces_(boundaries.faces),
+        pressures_(boundaries.pressures),
         initial_velocity_(boundaries.initial_velocity),
-        walls_(boundaries.lattice, boundaries.obstacles) {}
+        walls_(boundaries.link_walls()) {}
 
   std::vector<Entry> list(int z) {
     const Extent& n = of_.grid.cells;
@@ -97,7 +98,7 @@ class PlaneLister {
 
   Point wall_velocity(const Cell& home, int link, const Wall& wall) {
     const Direction c = direction(link);
-    if (!wall.is_body()) return faces_.velocity_met(of_.lattice, home, c);
+    if (!wall.is_body()) return faces_.velocity_met(walls_, home, link);
     const double q = wall.distance;
     return of_.obstacles.bodies()[wall.body].surface_velocity(
         of_.grid.centre(home[0] + wall.shift[0] + q * c.x, home[1] + wall.shift[1] + q * c.y,
@@ -142,6 +143,30 @@ class PlaneLister {
         static_cast<int>(std::ranges::lower_bound(inlet_cells_, address) - inlet_cells_.begin());
   }
 
+  // Leaves a link to be renewed at each step, if its condition depends on time.
+  void mark_timed(int condition, int link, BoundaryCell& cell) const {
+    const auto found = std::ranges::find(of_.timed, condition);
+    if (found == of_.timed.end()) return;
+    const int axis = of_.patches.all()[condition].face / 2;
+    cell.timed_links |= 1U << link;
+    cell.timed_faces |= (found - of_.timed.begin() + 1) << timed_face_bits * axis;
+  }
+
+  void add_face_values(const Cell& home, const CellWalls& walls, BoundaryCell& cell) {
+    for (int link = 0; link < links; ++link) {
+      if (const std::optional<Wall>& wall = walls.at(link)) {
+        if (wall->is_body()) continue;
+        for (const int condition : faces_.met(walls_, home, link))
+          mark_timed(condition, link, cell);
+      } else if (const std::optional<int> condition = pressures_.met(walls_, home, link)) {
+        cell.push[link] =
+            static_cast<float>(2 * link_weight(link) *
+                               pressures_.gauge_met(*condition, home, link) / of_.units.pressure());
+        mark_timed(*condition, link, cell);
+      }
+    }
+  }
+
   void add(const Cell& at, bool is_needed, std::vector<Entry>& listed) {
     const Cell home{at[0], at[1], wrap(at[2], of_.grid.cells.z)};
     CellWalls walls;
@@ -166,6 +191,7 @@ class PlaneLister {
       }
     }
 
+    if (of_.lattice.is_internal || !of_.timed.empty()) add_face_values(home, walls, cell);
     if constexpr (std::is_same_v<Entry, ModelledCell>)
       cell.patch = patches_->at(home, walls, velocities);
     if (of_.lattice.quiet.is_on()) make_quiet(home, walls, cell);
@@ -190,6 +216,7 @@ class PlaneLister {
   const WallPatches* patches_;
   std::span<const CellAddress> inlet_cells_;
   MovingFaces faces_;
+  PressureFaces pressures_;
   std::array<FieldFormula, 3> initial_velocity_;
   LinkWalls walls_;
 };
@@ -197,8 +224,7 @@ class PlaneLister {
 template <class Entry>
 FieldId add_list(const Boundaries& boundaries, const SparseLimit& most, FieldSet& fields) {
   return fields.add_sparse<Entry>("boundary cells", most, [boundaries](PlaneRange stored) {
-    const WallPatches patches(boundaries.grid, boundaries.lattice, boundaries.obstacles.bodies(),
-                              boundaries.modelled);
+    const WallPatches patches(boundaries.grid, boundaries.link_walls(), boundaries.modelled);
     const std::vector<CellAddress> inlet_cells = boundaries.quiet.inlet_cells();
     std::vector<std::vector<Entry>> planes(stored.size());
     for_rows(1, stored, [&]() -> RowWorker {

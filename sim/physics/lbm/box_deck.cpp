@@ -1,6 +1,8 @@
 #include "sim/physics/lbm/box_deck.hpp"
 
 #include "sim/physics/common/grid_table.hpp"
+#include "sim/physics/lbm/flow_estimates.hpp"
+#include "sim/physics/lbm/timed_values.hpp"
 
 namespace spillway::lbm {
 namespace {
@@ -18,74 +20,6 @@ Grid read_cubic_grid(const Setting& table) {
   return grid;
 }
 
-double length_along(const Grid& grid, int axis) { return grid.cells[axis] * grid.spacing[0]; }
-
-// The distance to a wall across an axis, doubled; infinite if it has none.
-double gap_across(const BoxDeck& box, int axis) {
-  int walls = 0;
-  for (int side = 0; side < 2; ++side) {
-    const std::string& type = box.faces.at(axis, side).type;
-    walls += type == "wall" || type == "velocity" ? 1 : 0;
-  }
-  return walls > 0 ? length_along(box.grid, axis) * 2 / walls : INFINITY;
-}
-
-double channel_width(const BoxDeck& box) {
-  return std::min({gap_across(box, 0), gap_across(box, 1), gap_across(box, 2)});
-}
-
-// The pressure drop over the density of plane Poiseuille flow, 12 nu U L / H^2, summed over the
-// axes that the fluid travels along and the gaps across each. For a square duct that is 16 % too
-// low.
-double viscous_drop(const BoxDeck& box) {
-  double drop = 0;
-  for (int axis = 0; axis < 3; ++axis) {
-    if (box.faces.at(axis, 0).is_periodic()) continue;
-    const std::array across{(axis + 1) % 3, (axis + 2) % 3};
-    bool is_open = false;
-    for (int side = 0; side < 2; ++side) {
-      is_open = is_open || box.moving.is_crossed(axis, side) ||
-                box.faces.at(axis, side).type == "outflow";
-    }
-    const double section = length_along(box.grid, across[0]) * length_along(box.grid, across[1]);
-    for (const int a : across) {
-      // Between closed ends, what sliding walls drag along must flow back.
-      const double dragged =
-          (box.moving.mean_velocity(a, 0)[axis] + box.moving.mean_velocity(a, 1)[axis]) / 2;
-      const double speed = is_open ? box.moving.flow_rate() / section : std::abs(dragged);
-      drop += 12 * box.scales.viscosity * speed * length_along(box.grid, axis) /
-              std::pow(gap_across(box, a), 2);
-    }
-  }
-  return drop;
-}
-
-// A small difference between the two is only that of sampling a smooth profile.
-double face_speed(const BoxDeck& box) {
-  const double coarse = box.moving.coarse_peak_speed(), fine = box.moving.peak_speed();
-  return box.edition != Edition::first && fine > 1.25 * coarse ? fine : coarse;
-}
-
-// The speed of a fall through the box, sqrt(g h).
-double falling_speed(const BoxDeck& box) {
-  double head = 0;
-  for (int a = 0; a < 3; ++a) head += std::abs(box.ambient.weight[a]) * length_along(box.grid, a);
-  return std::sqrt(head / box.density);
-}
-
-// The peak of plane Poiseuille flow under the acceleration.
-double driven_speed(const BoxDeck& box, const Setting& reference) {
-  const double size = std::hypot(box.acceleration[0], box.acceleration[1], box.acceleration[2]);
-  if (size == 0) return 0;
-  const double width = channel_width(box);
-  if (std::isinf(width)) {
-    throw reference.error(
-        "is missing, and without walls an accelerated flow has no speed of its own; "
-        "give the highest speed that you expect");
-  }
-  return size * width * width / (8 * box.scales.viscosity);
-}
-
 }  // namespace
 
 Edition edition_of(const DeckValues& saved) {
@@ -96,11 +30,17 @@ Edition edition_of(const DeckValues& saved) {
 BoxDeck::BoxDeck(const Deck& deck, Edition rules)
     : edition(rules),
       grid(read_cubic_grid(deck["grid"])),
-      faces(deck["boundary"], {"periodic", "wall", "slip", "velocity", "outflow"}, {"wall_model"}),
-      moving(faces, grid),
-      obstacles(deck["body"], grid),
+      faces(deck["boundary"],
+            {"periodic", "wall", "slip", "velocity", "outflow", "pressure", "flow_rate"},
+            {"wall_model", "temperature", "heat_flux"}),
+      obstacles(deck["body"], grid,
+                {"centre", "angular_velocity", "reference_area", "reference_length", "wall_model",
+                 "fluid"}),
+      patches(deck["opening"], faces, grid, obstacles.bodies()),
+      moving(patches, grid),
+      pressures(patches, grid),
       modelled(deck, faces),
-      quiet(deck["fluid"]["quiet"], grid, faces, moving),
+      quiet(deck["fluid"]["quiet"], grid, patches, moving),
       velocity(read_vector_field(deck["initial"].allow({"velocity", "pressure"})["velocity"])),
       pressure(deck["initial"]["pressure"]) {
   const Setting fluid = deck["fluid"];
@@ -109,15 +49,25 @@ BoxDeck::BoxDeck(const Deck& deck, Edition rules)
   // No deck can give this key. Reading its default records it with the run's physics.
   static_cast<void>(fluid["edition"].integer(1, 2, static_cast<Index>(edition)));
   density = fluid["density"].positive(1);
-  acceleration = fluid["acceleration"].vector(Point{});
+  read_acceleration(fluid["acceleration"]);
   const bool has_bodies = !obstacles.bodies().empty();
   if (edition != Edition::first) {
     ambient = take_weight(acceleration, density, faces, grid);
     initial_ambient = ambient_part(pressure, ambient, faces, grid, has_bodies);
-    if (!faces.has("outflow")) ambient.level = initial_ambient.level;
+    if (!patches.has_open()) ambient.level = initial_ambient.level;
+    pressures.share_out(ambient);
+    // An initial pressure near those of the faces counts as it stands. One far from them is on
+    // another scale.
+    if (pressures.any() && deck["initial"]["pressure"] &&
+        std::abs(initial_ambient.level - ambient.level) <= 10 * pressures.drop())
+      initial_ambient.level = ambient.level;
     if (!std::isfinite(falling_speed(*this)))
       throw fluid["acceleration"].error("gives a pressure that is not finite; check its unit");
   }
+  for (int a = 0; a < 3; ++a) peak_acceleration[a] += acceleration[a];
+  course.include(pressures.course());
+  for (int i = 0; i < std::ssize(patches.all()); ++i) course.include(moving.motion(i).course);
+  timed = timed_conditions(*this);
   scales = {.spacing = grid.spacing[0],
             .viscosity = fluid["viscosity"].positive(),
             .reference_speed = 0,
@@ -137,7 +87,7 @@ BoxDeck::BoxDeck(const Deck& deck, Edition rules)
       std::abs(initial_ambient.level) +
       (initial_ambient.has_weight() ? density * std::pow(falling_speed(*this), 2) : 0);
   if (most - least < 1e-13 * taken) least = most = 0;
-  peak_pressure = std::max(-least, most);
+  peak_pressure = std::max({-least, most, pressures.course().peak()});
   scales.initial_drop = (std::max(most, 0.0) - std::min(least, 0.0)) / density;
   scales.viscous_drop = viscous_drop(*this);
   const Setting reference = fluid["reference_velocity"];
@@ -152,6 +102,22 @@ BoxDeck::BoxDeck(const Deck& deck, Edition rules)
   if (has_bodies && scales.reference_speed == 0) {
     throw reference.error(
         "is missing, and nothing in the deck moves; give the speed that coefficients refer to");
+  }
+}
+
+void BoxDeck::read_acceleration(const Setting& setting) {
+  const auto parts = setting ? setting.items(3, "three numbers, [x, y, z]")
+                             : std::vector{setting["0"], setting["1"], setting["2"]};
+  for (int axis = 0; axis < 3; ++axis) {
+    FieldFormula component(parts[axis].signal(0));
+    if (!component.is_timed()) {
+      acceleration[axis] = component({});
+      continue;
+    }
+    const TimeCourse own = course_of(component, std::vector<Point>(1));
+    peak_acceleration[axis] = own.peak();
+    course.include(own);
+    timed_acceleration.emplace_back(axis, component);
   }
 }
 

@@ -1,13 +1,16 @@
 // Puts together the model of flow in a box.
 #include "io/base/quantities.hpp"
+#include "sim/physics/common/steady_state.hpp"
 #include "sim/physics/lbm/absorbing_inlets.hpp"
 #include "sim/physics/lbm/blockage.hpp"
 #include "sim/physics/lbm/box_geometry.hpp"
 #include "sim/physics/lbm/box_lattice.hpp"
 #include "sim/physics/lbm/compression.hpp"
+#include "sim/physics/lbm/flow_estimates.hpp"
 #include "sim/physics/lbm/flow_outputs.hpp"
 #include "sim/physics/lbm/forces.hpp"
 #include "sim/physics/lbm/model.hpp"
+#include "sim/physics/lbm/sections.hpp"
 #include "sim/physics/lbm/surface_values.hpp"
 
 namespace spillway::lbm {
@@ -94,6 +97,12 @@ Facts box_facts(const BoxDeck& box, const Lattice& lattice, const Units& units) 
         {"body", fmt::format("{}: {} triangles, from {}", body.name,
                              format_count(std::ssize(body.mesh.facets)), body.bounds.text())});
   }
+  for (const Condition& condition : box.patches.all()) {
+    if (!condition.is_opening && condition.type != "flow_rate") continue;
+    all.push_back(
+        {"opening", fmt::format("{}: {}, {} cells of {}", condition.name, condition.type,
+                                format_count(condition.cells), face_names()[condition.face])});
+  }
   if (lattice.has_wall_model)
     all.push_back({"wall model", box.modelled.describe(box.obstacles.bodies())});
   if (lattice.averaging.is_on) {
@@ -123,6 +132,11 @@ void build_box_flow(const Deck& deck, Model& model) {
   model.monitors.push_back(monitor_of_sums(flow.id(), flow_columns(), [&flow](auto planes) {
     return flow_row(flow, total_of(planes));
   }));
+  model.monitors.back().scales = [least = least_watched_speed(box)](auto row) {
+    return flow_scales(row, least);
+  };
+  add_sections(deck["section"], flow, *geometry, model);
+  std::vector<Monitor> gauges;
   // An empty periodic box has no pressure drop but the initial one, which the deck shows.
   if (lattice.has_mask) model.add<DensityWatch>(flow, box.scales)->add_overhead(model);
   if (lattice.quiet.is_on()) model.add<AbsorbingInlets>(flow, *geometry)->add_to_plan(model);
@@ -130,10 +144,12 @@ void build_box_flow(const Deck& deck, Model& model) {
     const auto forces = model.add<Forces>(flow, *geometry);
     forces->add_overhead(model.overhead);
     model.monitors.push_back(forces->monitor());
+    gauges.push_back(forces->gauge());
     add_blockage(box, model);
     model.add<SurfaceValues>(flow, *geometry, period->first_mean_step() != never)
         ->add_to_plan(model);
   }
+  add_steady_state(deck, model, gauges, box.course.settles_at);
 
   model.add_facts(box_facts(box, lattice, geometry->units));
   model.add_warnings(stability_warnings(box.scales, geometry->units));

@@ -8,6 +8,7 @@
 #include "sim/physics/lbm/box_lattice.hpp"
 #include "sim/physics/lbm/buoyancy.hpp"
 #include "sim/physics/lbm/inlets.hpp"
+#include "sim/physics/lbm/timed_values.hpp"
 
 namespace spillway::lbm {
 
@@ -34,7 +35,10 @@ void BoxGeometry::add_overhead(Overhead& overhead) const {
 Facts BoxGeometry::prepare(const Domain& domain) {
   const Stopwatch watch;
   box_.obstacles.voxelise(domain);
-  Facts all = check_inlets(boundaries(), box_.faces, domain, last_step_);
+  box_.moving.calibrate(link_walls(), domain);
+  timed_ = timed_values(box_, units);
+  Facts all = check_inlets(boundaries(), domain, last_step_);
+  for (const auto& work : later_) std::ranges::move(work(domain), std::back_inserter(all));
   if (!has_bodies()) return all;
   if (box_.ambient.has_weight())
     steady_loads_ = buoyancy(box_.obstacles, box_.grid, box_.ambient, domain);

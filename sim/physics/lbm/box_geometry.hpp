@@ -15,10 +15,14 @@ class BoxGeometry final : public FlowGeometry {
   [[nodiscard]] Index last_step() const { return last_step_; }
   [[nodiscard]] bool has_bodies() const { return !box_.obstacles.bodies().empty(); }
   [[nodiscard]] Boundaries boundaries() const {
-    return {box_.grid,      lattice,       units,      box_.moving,
-            box_.obstacles, box_.modelled, box_.quiet, box_.velocity};
+    return {box_.grid,  lattice,        units,         box_.patches, box_.moving,  box_.pressures,
+            box_.timed, box_.obstacles, box_.modelled, box_.quiet,   box_.velocity};
   }
+  [[nodiscard]] LinkWalls link_walls() const { return boundaries().link_walls(); }
   void add_overhead(Overhead& overhead) const;
+
+  // Has `prepare` do this too, once the solids are known.
+  void then(std::function<Facts(const Domain&)> work) { later_.push_back(std::move(work)); }
 
   Facts prepare(const Domain& domain) override;
   [[nodiscard]] std::optional<Picture> preview() const override;
@@ -29,11 +33,14 @@ class BoxGeometry final : public FlowGeometry {
     return has_bodies() ? &box_.obstacles.wet() : nullptr;
   }
   [[nodiscard]] Index wet_count() const override;
+  [[nodiscard]] const TimedValues* timed() const override { return &timed_; }
 
  private:
   BoxDeck box_;
   Index last_step_ = never;
   std::vector<double> steady_loads_;
+  TimedValues timed_;
+  std::vector<std::function<Facts(const Domain&)>> later_;
 };
 
 }  // namespace spillway::lbm

@@ -2,27 +2,29 @@
 
 #include <fmt/ranges.h>
 
+#include "sim/geometry/vectors.hpp"
 #include "sim/physics/lbm/compression.hpp"
 #include "sim/physics/lbm/lattice_setup.hpp"
 
 namespace spillway::lbm {
 namespace {
 
-Face face_of(const std::string& type) {
+Face face_of(const FacePatches& patches, int face) {
+  const std::string& type = patches.all()[face].type;
   if (type == "periodic") return Face::periodic;
   if (type == "slip") return Face::slip;
-  return type == "outflow" ? Face::outflow : Face::wall;
+  return patches.is_open(face) ? Face::outflow : Face::wall;
 }
 
 // Each step's gain is rounded: to whole counts in fixed16, and to the last bit of the momentum of
 // the fastest face in FP32.
 void require_force_registers(const Setting& acceleration, const Lattice& lattice,
-                             const Units& units, double face_speed) {
+                             const Units& units, const BoxDeck& box) {
   const bool is_fixed = lattice.precision == Precision::fixed16;
   const double least = is_fixed ? 8 * lattice.quanta.momentum.range() / Quantum::counts
-                                : 0x1p-25 * face_speed / units.velocity();
-  const bool is_lost = std::ranges::any_of(lattice.fluid64.force, [&](double component) {
-    return component != 0 && std::abs(component) < least;
+                                : 0x1p-25 * box.moving.peak_speed() / units.velocity();
+  const bool is_lost = std::ranges::any_of(box.peak_acceleration, [&](double component) {
+    return component != 0 && std::abs(component) / units.acceleration() < least;
   });
   if (!is_lost || lattice.precision == Precision::fp64) return;
   if (is_fixed) {
@@ -53,11 +55,11 @@ Lattice box_lattice(const Deck& deck, const BoxDeck& box, const Units& units) {
   lattice.precision =
       deck["run"]["precision"].choice_of({"fp32", "fp64", "fixed16"}, Precision::fp32);
   Point force = box.acceleration;
-  require_representable(deck, scales, units, std::hypot(force[0], force[1], force[2]),
+  require_representable(deck, scales, units, vectors::length(box.peak_acceleration),
                         lattice.precision != Precision::fp64 || average_from);
   for (int axis = 0; axis < 3; ++axis) {
     for (int side = 0; side < 2; ++side)
-      lattice.faces[axis][side] = face_of(box.faces.at(axis, side).type);
+      lattice.faces[axis][side] = face_of(box.patches, 2 * axis + side);
   }
   lattice.has_mask =
       !box.obstacles.bodies().empty() || box.faces.periodic() != std::array{true, true, true};
@@ -65,16 +67,24 @@ Lattice box_lattice(const Deck& deck, const BoxDeck& box, const Units& units) {
   for (double& component : force) component /= units.acceleration();
   set_fluid(lattice, units.tau(scales.viscosity), force, scales.smagorinsky);
   lattice.quiet = box.quiet.timing();
+  lattice.is_internal = box.pressures.any() || box.patches.has("flow_rate") ||
+                        box.patches.all().size() > 6 || deck["heat"] ||
+                        std::ranges::any_of(box.obstacles.bodies(), &Body::is_vessel);
+  if (lattice.quiet.is_on() && (lattice.is_internal || !box.timed.empty())) {
+    throw deck["fluid"]["quiet"].error(
+        "is for a wind tunnel with a steady \"velocity\" face and an \"outflow\" face, and no "
+        "vessel, opening or heat; remove it");
+  }
   lattice.has_wall_model = box.modelled.any();
   lattice.wall_viscosity = static_cast<float>(lattice_viscosity(units.tau(scales.viscosity)));
   const double speed = scales.peak_speed / units.velocity();
-  lattice.sponge = sponge_for(lattice, speed);
+  lattice.sponge = sponge_for(lattice, box.faces, speed);
   // The room for sound also holds a drop that is no larger than the speed.
   const double drop =
       box.edition == Edition::first ? 0 : scales.viscous_drop * units.density / units.pressure();
   lattice.quanta = quanta_for(speed, box.peak_pressure / units.pressure(), scales.has_walls);
   if (drop > speed) lattice.quanta.density = quanta_for(speed, drop, scales.has_walls).density;
-  require_force_registers(deck["fluid"]["acceleration"], lattice, units, box.moving.peak_speed());
+  require_force_registers(deck["fluid"]["acceleration"], lattice, units, box);
   if (average_from) {
     // A sample for each cell that the flow crosses misses nothing, and costs little.
     lattice.averaging = {
@@ -103,10 +113,10 @@ Facts pressure_facts(const BoxDeck& box, const Units& units) {
   if (units.time_step == time_step_compressing_by(usual_compression, box.scales)) {
     all.push_back({"time step", "shortened, so that the pressure drop hardly changes the density"});
   }
-  if (const double level = box.initial_ambient.level; level != 0) {
+  if (const double level = box.initial_ambient.level; level != 0 && !box.pressures.any()) {
     all.push_back(
         {"pressure", fmt::format("the level of {:.6g} moves nothing; {}", level,
-                                 box.faces.has("outflow")
+                                 box.patches.has("outflow")
                                      ? "outputs give the pressure above that of the outflow"
                                      : "outputs include it")});
   }

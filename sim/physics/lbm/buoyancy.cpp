@@ -93,7 +93,8 @@ std::vector<double> buoyancy(const Obstacles& obstacles, const Grid& grid, const
         }
       }
     }
-    for (int i = 0; i < body.parts(); ++i) {
+    // A vessel bears only the weight of what it holds.
+    for (int i = 0; i < body.parts() && !body.is_vessel; ++i) {
       const double share = all_shares > 0 ? shares[i] / all_shares : 1.0 / body.parts();
       for (int k = 0; k < Load::size; ++k) own_loads[i * Load::size + k] += share * left.at(k);
     }

@@ -70,9 +70,9 @@ PhysicsSpec Flow::add_fields(FieldSet& fields) {
 
 std::unique_ptr<Kernels> Flow::kernels([[maybe_unused]] Launcher* launcher) const {
 #ifdef SPILLWAY_CUDA
-  if (launcher != nullptr) return gpu_kernels(lattice(), *launcher);
+  if (launcher != nullptr) return gpu_kernels(lattice(), geometry().timed(), *launcher);
 #endif
-  return cpu_kernels(lattice());
+  return cpu_kernels(lattice(), geometry().timed());
 }
 
 void Flow::write_equilibrium(const FlowRow& row, const FieldViews& views, int y, int z) const {

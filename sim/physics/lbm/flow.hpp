@@ -3,6 +3,7 @@
 
 #include "kernels/lbm/boundary_cell.hpp"
 #include "kernels/lbm/observables.hpp"
+#include "kernels/lbm/timed_faces.hpp"
 #include "sim/geometry/bit_planes.hpp"
 #include "sim/model/model.hpp"
 #include "sim/physics/lbm/units.hpp"
@@ -15,6 +16,8 @@ class FlowGeometry : public Geometry {
   // The cells that hold fluid; null if all do.
   [[nodiscard]] virtual const BitPlanes* wet_cells() const = 0;
   [[nodiscard]] virtual Index wet_count() const = 0;
+  // It may be null, and may change until the geometry is prepared.
+  [[nodiscard]] virtual const TimedValues* timed() const { return nullptr; }
 
   Lattice lattice;
   Units units;

@@ -111,4 +111,10 @@ std::vector<double> flow_row(const Flow& flow, const FlowSums& total) {
       std::sqrt(total.peak_speed_squared) * speed};
 }
 
+std::vector<double> flow_scales(std::span<const double> row, double least_speed) {
+  const double energy = std::max(row.front(), least_speed * least_speed / 2);
+  const double speed = std::sqrt(2 * energy);
+  return {2 * energy, INFINITY, speed, speed, speed, std::max(row.back(), least_speed)};
+}
+
 }  // namespace spillway::lbm

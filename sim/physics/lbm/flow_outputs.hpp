@@ -17,5 +17,7 @@ void add_flow_quantities(Model& model, const Flow& flow, const FlowDisplay& disp
 
 WordList flow_columns();
 std::vector<double> flow_row(const Flow& flow, const FlowSums& total);
+// For `Monitor::scales`.
+std::vector<double> flow_scales(std::span<const double> row, double least_speed);
 
 }  // namespace spillway::lbm

@@ -4,6 +4,7 @@
 
 #include "kernels/lbm/drivers.hpp"
 #include "sim/physics/lbm/batch_statistics.hpp"
+#include "sim/physics/lbm/flow_estimates.hpp"
 
 namespace spillway::lbm {
 namespace {
@@ -88,8 +89,8 @@ std::unique_ptr<Observer> Forces::observer(const ObserverContext& context) {
       context.device.allocate(Space::scratch, loads * Index{sizeof(Load)}));
   context.device.fill(Stream::compute, scratch->data(), 0, scratch->size());
   auto& kernels = context.kernels_of<FlowKernels>(flow_->id());
-  const auto sum = [this, &kernels, parts, scratch](const FieldViews& views, PlaneRange planes,
-                                                    Load* record) {
+  const auto sum = [this, &kernels, parts, scratch](Index, const FieldViews& views,
+                                                    PlaneRange planes, Load* record) {
     const SparseItems cells = views.raw_items(flow_->fields().boundary_cells, planes);
     kernels.sum_loads({BoundaryList(flow_->lattice(), cells), planes, parts,
                        record + Index{planes.begin} * parts,
@@ -116,6 +117,7 @@ void Forces::add_step(Index step, std::span<const Load> loads) {
     }
   }
   history_.add(step, totals);
+  latest_ = std::move(totals);
 }
 
 void Forces::add_steady(std::span<const double> loads) {
@@ -153,6 +155,34 @@ Monitor Forces::monitor() {
     });
   };
   return table;
+}
+
+Monitor Forces::gauge() {
+  Monitor forces;
+  std::vector<Column> watched;
+  for (const Column& column : columns_) {
+    // The forces on a vessel's walls are large, and nearly cancel.
+    if (!column.part.empty() || !column.quantity.starts_with("force") || column.body->is_vessel)
+      continue;
+    forces.columns.push_back(column.body->name + "." + watched.emplace_back(column).quantity);
+  }
+  forces.observer = [this, watched](const ObserverContext&, OutputInterval interval,
+                                    const Monitor::WriteRow& write) {
+    return observe_steps(interval, [this, watched, write](Index step) {
+      std::vector<double> row(watched.size());
+      std::ranges::transform(watched, row.begin(), [&](const Column& c) { return c.of(latest_); });
+      write(step, row);
+    });
+  };
+  const BoxDeck& box = geometry_->box();
+  const double least = units_.density * least_watched_speed(box) * box.scales.reference_speed *
+                       std::pow(units_.spacing, 2);
+  forces.scales = [least](std::span<const double> row) {
+    double largest = least;
+    for (const double force : row) largest = std::max(largest, std::abs(force));
+    return std::vector<double>(row.size(), largest);
+  };
+  return forces;
 }
 
 Facts Forces::report(Index /*step*/, Json& results) const {

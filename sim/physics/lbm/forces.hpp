@@ -13,6 +13,8 @@ class Forces final : public Diagnostic, public History {
 
   void add_overhead(Overhead& overhead) const;
   Monitor monitor();
+  // The force on each body in the latest step alone, for `run.steady`.
+  Monitor gauge();
 
   std::unique_ptr<Observer> observer(const ObserverContext& context) override;
   Facts report(Index step, Json& results) const override;
@@ -47,6 +49,7 @@ class Forces final : public Diagnostic, public History {
   std::vector<Point> pivots_;  // Of each part, from its body's centre, in cells.
   std::vector<Column> columns_;
   LoadHistory history_;
+  LoadHistory::Values latest_;
 };
 
 }  // namespace spillway::lbm

@@ -27,27 +27,13 @@ struct Balance {
   }
 };
 
-// Calls `visit` for the cells of the planes that lie beside a face.
-void for_face_cells(Extent cells, PlaneRange planes, int face,
-                    const std::function<void(const Cell&)>& visit) {
-  std::array ranges{PlaneRange{0, cells.x}, PlaneRange{0, cells.y}, planes};
-  const int axis = face / 2, layer = face % 2 == 0 ? 0 : cells[axis] - 1;
-  ranges.at(axis) = ranges.at(axis).within({layer, layer + 1});
-  for (int z = ranges[2].begin; z < ranges[2].end; ++z) {
-    for (int y = ranges[1].begin; y < ranges[1].end; ++y) {
-      for (int x = ranges[0].begin; x < ranges[0].end; ++x) visit({x, y, z});
-    }
-  }
-}
-
 // The speed at which the links through a face bring fluid into a cell.
 double inflow_speed(const LinkWalls& walls, MovingFaces& faces, const Cell& cell, int face) {
   const int axis = face / 2, outward = face % 2 == 0 ? -1 : 1;
   double speed = 0;
   for (int link = 0; link < links; ++link) {
     if (step_of(link)[axis] != outward || walls.at(cell, link).value_or(Wall{}).is_body()) continue;
-    speed -= 6 * link_weight(link) * outward *
-             faces.velocity_met(walls.lattice(), cell, direction(link))[axis];
+    speed -= 6 * link_weight(link) * outward * faces.velocity_met(walls, cell, link)[axis];
   }
   return speed;
 }
@@ -67,10 +53,9 @@ std::vector<Balance> join_balances(const std::map<Index, Balance>& mine,
   return listed(all);
 }
 
-std::optional<Fact> judge(const Balance& balance, const Boundaries& of, const FaceSettings& faces,
-                          Index steps) {
+std::optional<Fact> judge(const Balance& balance, const Boundaries& of, Index steps) {
   const auto [face, z, y, x] = balance.place;
-  const Setting& inlet = faces.at(face / 2, face % 2).setting;
+  const Setting& inlet = of.patches.at(face, {x, y, z}).setting;
   const double speed = of.faces.peak_speed() / counts_at_peak_speed;
   const double in = static_cast<double>(balance.in) * speed,
                out = static_cast<double>(balance.out) * speed, area = std::pow(of.units.spacing, 2);
@@ -96,18 +81,19 @@ std::optional<Fact> judge(const Balance& balance, const Boundaries& of, const Fa
 
 }  // namespace
 
-Facts check_inlets(const Boundaries& boundaries, const FaceSettings& faces, const Domain& domain,
-                   Index steps) {
+Facts check_inlets(const Boundaries& boundaries, const Domain& domain, Index steps) {
   std::vector<int> inlets;
   bool has_outflow = false;
   for (int face = 0; face < 6; ++face) {
     if (boundaries.faces.is_crossed(face / 2, face % 2)) inlets.push_back(face);
     has_outflow = has_outflow || boundaries.lattice.faces[face / 2][face % 2] == Face::outflow;
   }
-  if (inlets.empty() || (has_outflow && boundaries.obstacles.bodies().empty())) return {};
+  if (inlets.empty() || boundaries.faces.peak_speed() == 0 ||
+      (has_outflow && boundaries.obstacles.bodies().empty()))
+    return {};
 
   const MpiCommunicator& comm = domain.comm();
-  const LinkWalls walls(boundaries.lattice, boundaries.obstacles);
+  const LinkWalls walls = boundaries.link_walls();
   FluidRegions regions(walls, domain);
   MovingFaces moving = boundaries.faces;
   std::map<Index, Balance> mine;
@@ -136,7 +122,7 @@ Facts check_inlets(const Boundaries& boundaries, const FaceSettings& faces, cons
   Facts warnings;
   comm.agree([&] {
     for (const Balance& balance : balances) {
-      const std::optional<Fact> warning = judge(balance, boundaries, faces, steps);
+      const std::optional<Fact> warning = judge(balance, boundaries, steps);
       if (warning && warnings.empty()) warnings.push_back(*warning);
     }
   });
@@ -144,7 +130,7 @@ Facts check_inlets(const Boundaries& boundaries, const FaceSettings& faces, cons
     if (is_open.at(face) != 0) continue;
     warnings.push_back(Fact::warning(
         fmt::format("{}: has no effect, since bodies cover this inlet; check their scale and place",
-                    faces.at(face / 2, face % 2).setting.place())));
+                    boundaries.patches.all()[face].setting.place())));
   }
   return warnings;
 }

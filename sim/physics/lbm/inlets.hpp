@@ -8,7 +8,6 @@ namespace spillway::lbm {
 // Refuses a region without an outflow face whose inlets are far from balanced. Warns of a small
 // imbalance that will change the density within `steps`, and of an inlet that bodies cover.
 // Collective.
-Facts check_inlets(const Boundaries& boundaries, const FaceSettings& faces, const Domain& domain,
-                   Index steps);
+Facts check_inlets(const Boundaries& boundaries, const Domain& domain, Index steps);
 
 }  // namespace spillway::lbm

@@ -17,14 +17,14 @@ void set_fluid(Lattice& lattice, double tau, const Point& force, bool smagorinsk
   set(lattice.fluid64);
 }
 
-Sponge sponge_for(const Lattice& lattice, double speed) {
+Sponge sponge_for(const Lattice& lattice, const FaceSettings& faces, double speed) {
   // At the face, the Reynolds number of one cell is down to 2.
   const double rise = 0.5 + 1.5 * speed - lattice.fluid64.tau;
   Sponge sponge;
   for (int axis = 0; axis < 3 && rise > 0; ++axis) {
     const int thickness = std::clamp(lattice.cells[axis] / 12, 1, 64);
     for (int side = 0; side < 2; ++side) {
-      if (lattice.faces[axis][side] != Face::outflow) continue;
+      if (faces.at(axis, side).type != "outflow") continue;
       sponge.present = true;
       sponge.cells[axis][side] = thickness;
       sponge.strength[axis] = static_cast<float>(rise / (thickness * thickness));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/lbm/lattice.hpp"
+#include "sim/physics/common/boundary.hpp"
 #include "sim/physics/lbm/units.hpp"
 
 namespace spillway::lbm {
@@ -9,9 +10,9 @@ namespace spillway::lbm {
 // In both precisions. `force` is in lattice units.
 void set_fluid(Lattice& lattice, double tau, const Point& force, bool smagorinsky);
 
-// At each outflow of the lattice, if the fluid is thin enough to need it. `speed` is in cells per
-// step.
-Sponge sponge_for(const Lattice& lattice, double speed);
+// At each face of the type "outflow", if the fluid is thin enough to need it. `speed` is in cells
+// per step.
+Sponge sponge_for(const Lattice& lattice, const FaceSettings& faces, double speed);
 
 // The ranges of 16-bit storage, for a lattice speed and a starting departure in density.
 Quanta quanta_for(double speed, double density, bool has_walls);

@@ -14,10 +14,29 @@ bool is_beyond_face(const Wall& wall) { return wall.distance > 0.5F + halfway_sl
 
 }  // namespace
 
+bool LinkWalls::meets_closed_face(const Cell& cell, int axis, int step) const {
+  if (!leaves(cell, axis, step)) return false;
+  const int face = face_towards(axis, step);
+  const Face kind = lattice_->faces[axis][face % 2];
+  return kind == Face::wall || (kind == Face::outflow && !patches_->at(face, cell).is_open());
+}
+
+// Whether a cut is on the end of a vessel, which a closed mesh has where the fluid leaves the box.
+bool LinkWalls::is_lid(const Cell& cell, const Cut& cut) const {
+  const Body& body = obstacles_->bodies()[cut.body];
+  const Cell step = step_of(cut.link);
+  for (int a = 0; a < 3 && body.is_vessel; ++a) {
+    if (leaves(cell, a, step[a]) && patches_->at(face_towards(a, step[a]), cell).lets_through() &&
+        (std::abs(body.normal(cut.facet)[a]) > 0.999 || cut.distance > 0.5F - halfway_slack))
+      return true;
+  }
+  return false;
+}
+
 std::optional<Wall> LinkWalls::cut(const Cell& cell, int link) const {
   const std::span<const Cut> cuts = obstacles_->cuts(cell[0], cell[1], cell[2]);
   const auto found = std::ranges::find(cuts, link, &Cut::link);
-  if (found == cuts.end()) return {};
+  if (found == cuts.end() || is_lid(cell, *found)) return {};
   return Wall{found->distance,
               found->body,
               obstacles_->part_of(*found),
@@ -42,7 +61,7 @@ std::optional<Wall> LinkWalls::at(const Cell& cell, int link) const {
   for (int a = 0; a < 3; ++a) {
     const Source to = lattice_->source(a, cell[a] + step[a]);
     target[a] = to.index;
-    meets_wall = meets_wall || to.solid;
+    meets_wall = meets_wall || meets_closed_face(cell, a, step[a]);
     is_mirrored = is_mirrored || to.negated != 0;
     const int n = lattice_->cells[a], next = wrap(cell[a], n) + step[a];
     if (to.negated == 0) shift[a] = wrap(next, n) - next;

@@ -1,6 +1,7 @@
 // Where each link of a fluid cell ends, among the bodies and the faces of the box.
 #pragma once
 
+#include "sim/physics/lbm/face_patches.hpp"
 #include "sim/physics/lbm/obstacles.hpp"
 
 namespace spillway::lbm {
@@ -32,11 +33,13 @@ constexpr int axial_link(int axis, int sign) {
 class LinkWalls {
  public:
   // The obstacles must have been voxelised.
-  LinkWalls(const Lattice& lattice, const Obstacles& obstacles)
-      : lattice_(&lattice), obstacles_(&obstacles) {}
+  LinkWalls(const Lattice& lattice, const Obstacles& obstacles, const FacePatches& patches)
+      : lattice_(&lattice), obstacles_(&obstacles), patches_(&patches) {}
 
   [[nodiscard]] const Lattice& lattice() const { return *lattice_; }
   [[nodiscard]] const Obstacles& obstacles() const { return *obstacles_; }
+
+  [[nodiscard]] const FacePatches& patches() const { return *patches_; }
 
   [[nodiscard]] bool is_wet(const Cell& cell) const {
     return obstacles_->bodies().empty() || obstacles_->wet().get(cell[0], cell[1], cell[2]);
@@ -47,17 +50,22 @@ class LinkWalls {
     return lattice_->source(axis, cell[axis] + step).negated != 0;
   }
 
+  // Whether it crosses one that sends the fluid back, as a wall or an inlet does.
+  [[nodiscard]] bool meets_closed_face(const Cell& cell, int axis, int step) const;
+
   // Empty if the link is open. The cell must be wet, and in a stored plane.
   [[nodiscard]] std::optional<Wall> at(const Cell& cell, int link) const;
 
  private:
   [[nodiscard]] std::optional<Wall> cut(const Cell& cell, int link) const;
+  [[nodiscard]] bool is_lid(const Cell& cell, const Cut& cut) const;
   [[nodiscard]] Wall wall_of_solid(const Cell& cell, const Cell& solid) const;
   [[nodiscard]] std::optional<Wall> across_period(const Cell& cell, int link, const Cell& target,
                                                   const Cell& shift) const;
 
   const Lattice* lattice_;
   const Obstacles* obstacles_;
+  const FacePatches* patches_;
 };
 
 }  // namespace spillway::lbm

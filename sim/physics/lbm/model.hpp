@@ -6,7 +6,8 @@
 namespace spillway::lbm {
 
 inline WordList tables() {
-  return {"grid", "boundary", "fluid", "initial", "body", "permeability"};
+  return {"grid",    "boundary", "fluid", "initial",     "body",
+          "opening", "section",  "heat",  "permeability"};
 }
 
 // Flow in a box, as [grid], [fluid], [boundary] and [initial] give it.

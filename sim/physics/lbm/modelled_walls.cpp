@@ -13,10 +13,6 @@ bool asks_for_model(const Setting& table, bool otherwise) {
   return key ? key.choice({"none", "log"}) == 1 : otherwise;
 }
 
-std::string face_name(int face) {
-  return fmt::format("{}_{}", "xyz"[face / 2], face % 2 == 0 ? "min" : "max");
-}
-
 // The height of half a cell in wall units, at the end of a turbulent flat plate of that length. The
 // friction is from Schlichting's fit.
 double likely_y_plus(double length, const FlowScales& scales) {
@@ -55,7 +51,7 @@ bool ModelledWalls::any() const {
 std::string ModelledWalls::describe(const std::vector<Body>& bodies) const {
   WordList names;
   for (int face = 0; face < 6; ++face) {
-    if (faces_.at(face)) names.push_back(face_name(face));
+    if (faces_.at(face)) names.push_back(face_names()[face]);
   }
   for (std::size_t i = 0; i < bodies.size(); ++i) {
     if (has_body(i)) names.push_back(bodies[i].name);
@@ -74,9 +70,9 @@ WordList ModelledWalls::warnings(const FaceSettings& faces, const std::vector<Bo
   };
   const double box =
       longest_side(grid.origin, {grid.far_face(0), grid.far_face(1), grid.far_face(2)});
-  for (int face = 0; face < 6; ++face) {
+  for (int face = 0; face < 6 && std::ranges::none_of(bodies, &Body::is_vessel); ++face) {
     if (faces.at(face / 2, face % 2).type == "wall" && !faces_.at(face))
-      check(face_name(face), box);
+      check(face_names()[face], box);
   }
   for (std::size_t i = 0; i < bodies.size(); ++i) {
     const Bounds& bounds = bodies[i].bounds;

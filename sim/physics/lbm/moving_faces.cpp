@@ -1,86 +1,181 @@
 #include "sim/physics/lbm/moving_faces.hpp"
 
 namespace spillway::lbm {
+namespace {
 
-MovingFaces::MovingFaces(const FaceSettings& faces, const Grid& grid) : grid_(grid) {
+double inward_sign(int face) { return face % 2 == 0 ? 1 : -1; }
+
+Point value_of(MovingFaces::Velocity& velocity, const Point& at, double time = 0) {
+  return {velocity[0](at, time), velocity[1](at, time), velocity[2](at, time)};
+}
+
+}  // namespace
+
+MovingFaces::MovingFaces(const FacePatches& patches, const Grid& grid)
+    : patches_(&patches), grid_(grid), motions_(patches.all().size()) {
   const Setting* inlet = nullptr;
-  for (int face = 0; face < 6; ++face) {
-    const int axis = face / 2, side = face % 2;
-    const FaceSetting& setting = faces.at(axis, side);
-    if (setting.type == "velocity" && !setting.value) {
-      throw setting.setting.error(
-          "needs its velocity; write {{ type = \"velocity\", value = [x, y, z] }}");
+  bool has_timed_inlet = false;
+  for (int i = 0; i < std::ssize(motions_); ++i) {
+    const Condition& condition = patches.all()[i];
+    std::optional<Velocity> velocity = read_velocity(condition);
+    if (!velocity) continue;
+    Motion& motion = motions_[i];
+    const int axis = condition.face / 2;
+    const double coarse_before = std::exchange(coarse_peak_speed_, 0);
+    if (condition.type == "flow_rate") {
+      motion.scale = inward_sign(condition.face) /
+                     (static_cast<double>(condition.cells) * std::pow(grid.spacing[0], 2));
+    } else if (condition.cells == grid.cells.volume() / grid.cells[axis]) {
+      sample_cells(grid, [&](Point at) {
+        at.at(axis) = condition.face % 2 == 0 ? grid.origin.at(axis) : grid.far_face(axis);
+        const auto [x, y, z] = value_of(*velocity, at);
+        coarse_peak_speed_ = std::max(coarse_peak_speed_, std::hypot(x, y, z));
+      });
     }
-    if (!setting.value || (setting.type != "wall" && setting.type != "velocity")) continue;
-    Velocity velocity = read_vector_field(*setting.value);
-    bool is_moving = false;
-    sample_cells(grid, [&](Point at) {
-      at.at(axis) = side == 0 ? grid.origin.at(axis) : grid.far_face(axis);
-      const double speed = std::hypot(velocity[0](at), velocity[1](at), velocity[2](at));
-      is_moving = is_moving || speed > 0;
-      coarse_peak_speed_ = std::max(coarse_peak_speed_, speed);
-    });
-    survey(face, setting, velocity);
-    if (is_crossed(axis, side)) inlet = &setting.setting;
+    survey(i, *velocity);
     // A formula may move between the samples.
-    if (is_moving || !std::ranges::all_of(velocity, &FieldFormula::is_constant))
-      faces_.at(face) = velocity;
+    if (motion.mean != Point{} || !std::ranges::all_of(*velocity, &FieldFormula::is_constant))
+      motion.velocity = velocity;
+    coarse_peak_speed_ = std::max(coarse_peak_speed_, coarse_before);
+    if (motion.is_crossed()) inlet = &condition.setting;
+    has_timed_inlet = has_timed_inlet || (motion.is_crossed() && motion.is_timed());
   }
   peak_speed_ = std::max(peak_speed_, coarse_peak_speed_);
   // `check_inlets` judges the rest, once it is known which cells are solid.
-  if (inlet != nullptr && !faces.has("outflow") && std::min(inflow_, outflow_) == 0) {
+  if (inlet != nullptr && !patches.has_open() &&
+      (std::min(inflow_, outflow_) == 0 || has_timed_inlet)) {
     throw inlet->error(
-        "fluid crosses this face, but no other face balances it; make one \"outflow\"");
+        "fluid crosses this face, but no other face balances it; make one \"outflow\" or "
+        "\"pressure\"");
   }
 }
 
-// Visits every cell of a face, or about a million of them that are evenly spread.
-void MovingFaces::survey(int face, const FaceSetting& setting, Velocity& velocity) {
-  const int axis = face / 2, first = axis == 0 ? 1 : 0, second = axis == 2 ? 1 : 2;
-  const int most = std::ranges::all_of(velocity, &FieldFormula::is_constant) ? 1 : 1021;
-  const int columns = std::min(grid_.cells[first], most),
-            rows = std::min(grid_.cells[second], most);
-  const auto place = [&](int a, int i, int count) {
-    return grid_.centre(a, std::floor((i + 0.5) * grid_.cells[a] / count));
-  };
-  const double share = 1.0 / columns / rows;
-  const double area = share * grid_.cells[first] * grid_.spacing.at(first) * grid_.cells[second] *
-                      grid_.spacing.at(second);
-  Point at{};
-  at.at(axis) = face % 2 == 0 ? grid_.origin.at(axis) : grid_.far_face(axis);
-  for (int i = 0; i < rows * columns; ++i) {
-    at.at(first) = place(first, i % columns, columns);
-    at.at(second) = place(second, i / columns, rows);
-    const Point u{velocity[0](at), velocity[1](at), velocity[2](at)};
-    const double inward = face % 2 == 0 ? u.at(axis) : -u.at(axis);
-    if (inward != 0 && setting.type == "wall") {
-      throw setting.value.value_or(setting.setting)
-          .error(
-              "a wall can only slide along itself; make its {} component 0, or its type "
-              "\"velocity\"",
-              "xyz"[axis]);
-    }
-    if (inward != 0) is_crossed_.at(face) = true;
-    (inward > 0 ? inflow_ : outflow_) += std::abs(inward) * area;
-    for (int a = 0; a < 3; ++a) mean_velocities_.at(face).at(a) += share * u.at(a);
+std::optional<MovingFaces::Velocity> MovingFaces::read_velocity(const Condition& condition) const {
+  const bool is_rate = condition.type == "flow_rate";
+  if (!is_rate && condition.type != "velocity" && (condition.type != "wall" || !condition.value))
+    return {};
+  if (!condition.value) {
+    throw condition.setting.error("needs its {}; write {{ type = \"{}\", value = {} }}",
+                                  is_rate ? "volume per time" : "velocity", condition.type,
+                                  is_rate ? "..." : "[x, y, z]");
+  }
+  if (!is_rate) return read_vector_field(*condition.value, Timing::timed);
+  if (condition.cells == 0) {
+    throw condition.setting.error(
+        "no fluid is left for it on this face; check the bodies' scale and place with plan "
+        "--preview");
+  }
+  const FieldFormula none{Expression()};
+  Velocity velocity{none, none, none};
+  velocity.at(condition.face / 2) = FieldFormula(condition.value->signal());
+  return velocity;
+}
+
+// Visits every cell of a patch, or about a million of them that are evenly spread.
+void MovingFaces::survey(int condition, Velocity& velocity) {
+  const Condition& setting = patches_->all()[condition];
+  Motion& motion = motions_[condition];
+  const int axis = setting.face / 2;
+  for (const FieldFormula& component : velocity) {
+    if (component.is_timed())
+      motion.course.include(course_of(component, patches_->samples(condition)));
+  }
+  const double time = motion.course.peak_time;
+  // Components may peak at different times.
+  bool may_cross = velocity.at(axis).is_timed() && setting.cells > 0;
+  const bool is_even = std::ranges::all_of(velocity, &FieldFormula::is_constant);
+  const double whole = static_cast<double>(setting.cells) * std::pow(grid_.spacing[0], 2);
+  patches_->survey(condition, is_even ? 1 : 1021, [&](const Point& at, double area) {
+    Point u = value_of(velocity, at, time);
+    for (double& component : u) component *= motion.scale;
+    const double inward = inward_sign(setting.face) * u.at(axis);
+    may_cross = may_cross || inward != 0;
+    (inward > 0 ? motion.inflow : motion.outflow) += std::abs(inward) * area;
+    if (!motion.course.is_bounded) return;
+    for (int a = 0; a < 3; ++a) motion.mean.at(a) += area / whole * u.at(a);
     peak_speed_ = std::max(peak_speed_, std::hypot(u[0], u[1], u[2]));
+  });
+  if (may_cross && setting.type == "wall") {
+    throw setting.value.value_or(setting.setting)
+        .error(
+            "a wall can only slide along itself; make its {} component 0, or its type \"velocity\"",
+            "xyz"[axis]);
   }
+  // The time at which an unbounded formula was sampled says nothing of its size.
+  if (may_cross && (!motion.course.is_bounded || !motion.is_crossed()))
+    motion.inflow = std::numeric_limits<double>::min(), motion.outflow = 0;
+  inflow_ += motion.inflow, outflow_ += motion.outflow;
 }
 
-Point MovingFaces::velocity_met(const Lattice& lattice, const Cell& cell, Direction c) {
-  const Cell step{c.x, c.y, c.z};
+void MovingFaces::calibrate(const LinkWalls& walls, const Domain& domain) {
+  if (!patches_->has("flow_rate")) return;
+  std::vector<Index> sixths(motions_.size());  // Of a cell's face, which is a diagonal's share.
+  for (int face = 0; face < 6; ++face) {
+    if (!is_crossed(face / 2, face % 2)) continue;
+    for_face_cells(grid_.cells, domain.owned(), face, [&](const Cell& cell) {
+      for (int link = 0; link < links && walls.is_wet(cell); ++link) {
+        if (step_of(link)[face / 2] != -inward_sign(face) ||
+            walls.at(cell, link).value_or(Wall{}).is_body())
+          continue;
+        for (const int condition : met(walls, cell, link))
+          sixths[condition] += std::llround(36 * link_weight(link));
+      }
+    });
+  }
+  domain.comm().add_up(sixths);
+  domain.comm().agree([&] {
+    for (std::size_t i = 0; i < motions_.size(); ++i) {
+      const Condition& condition = patches_->all()[i];
+      if (condition.type != "flow_rate" || !motions_[i].is_crossed()) continue;
+      if (sixths[i] == 0)
+        throw condition.setting.error("a body covers it; check the body's scale and place");
+      motions_[i].scale = 6 * inward_sign(condition.face) /
+                          (static_cast<double>(sixths[i]) * std::pow(grid_.spacing[0], 2));
+    }
+  });
+}
+
+bool MovingFaces::is_crossed(int axis, int side) const {
+  for (std::size_t i = 0; i < motions_.size(); ++i) {
+    if (patches_->all()[i].face == 2 * axis + side && motions_[i].is_crossed()) return true;
+  }
+  return false;
+}
+
+bool MovingFaces::moves(int axis, int side) const {
+  for (std::size_t i = 0; i < motions_.size(); ++i) {
+    if (patches_->all()[i].face == 2 * axis + side && motions_[i].velocity) return true;
+  }
+  return false;
+}
+
+std::vector<int> MovingFaces::met(const LinkWalls& walls, const Cell& cell, int link) const {
+  const Cell step = step_of(link);
+  std::vector<int> found;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!walls.meets_closed_face(cell, axis, step[axis])) continue;
+    found.push_back(patches_->index_at(face_towards(axis, step[axis]), cell));
+  }
+  const bool is_still = std::ranges::any_of(found, [&](int i) {
+    const bool stands_alone = motions_[i].is_timed() || patches_->all()[i].type == "flow_rate";
+    return !motions_[i].velocity || (stands_alone && found.size() > 1);
+  });
+  return is_still ? std::vector<int>{} : found;
+}
+
+Point MovingFaces::velocity_met(const LinkWalls& walls, const Cell& cell, int link) {
+  const Direction c = direction(link);
   const Point crossing =
       grid_.centre(cell[0] + c.x / 2.0, cell[1] + c.y / 2.0, cell[2] + c.z / 2.0);
-  Point sum{};
-  int met = 0;
-  for (int axis = 0; axis < 3; ++axis) {
-    if (!lattice.source(axis, cell.at(axis) + step.at(axis)).solid) continue;
-    auto& face = faces_.at(2 * axis + (step.at(axis) > 0 ? 1 : 0));
-    if (!face) return {};
-    for (int a = 0; a < 3; ++a) sum.at(a) += face->at(a)(crossing);
-    ++met;
+  const std::vector<int> conditions = met(walls, cell, link);
+  Point mean{};
+  for (const int i : conditions) {
+    Motion& motion = motions_[i];
+    const Point u = value_of(*motion.velocity, crossing, motion.course.peak_time);
+    for (int a = 0; a < 3; ++a)
+      mean.at(a) += motion.scale * u.at(a) / static_cast<double>(conditions.size());
   }
-  return met > 1 ? Point{sum[0] / met, sum[1] / met, sum[2] / met} : sum;
+  return mean;
 }
 
 }  // namespace spillway::lbm

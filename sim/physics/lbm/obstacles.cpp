@@ -57,6 +57,7 @@ Box Obstacles::cells_around(const Bounds& bounds) const {
 
 Box Obstacles::cells_near(const std::array<bool, 3>& periodic) const {
   if (bodies_.empty()) return {};
+  if (std::ranges::any_of(bodies_, &Body::is_vessel)) return Box::whole(grid_.cells);
   Bounds all;
   for (const Body& body : bodies_) all.add(body.bounds.low), all.add(body.bounds.high);
   Box box = cells_around(all);
@@ -128,7 +129,7 @@ std::vector<SolidRun> Obstacles::find_solid_runs(int z, std::span<const Voxelise
   std::vector<SolidRun> runs;
   BitPlanes outside(n, {z, z + 1}), taken(n, {z, z + 1});
   for (int body = 0; body < std::ssize(bodies_); ++body) {
-    const Box box = cells_around(bodies_[body].bounds);
+    const Box box = bodies_[body].is_vessel ? Box::whole(n) : cells_around(bodies_[body].bounds);
     if (!PlaneRange{box.low[2], box.high[2]}.contains(wrap(z, n.z))) continue;
     const bool is_last = body == std::ssize(alone);
     if (!is_last) alone[body].fill(z, outside);

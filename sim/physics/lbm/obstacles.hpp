@@ -7,15 +7,10 @@
 
 namespace spillway::lbm {
 
-// Cells [begin, end) of a row, which one body owns.
-struct SolidRun {
-  int y, begin, end, body;
-};
-
 class Obstacles {
  public:
-  Obstacles(const Setting& list, const Grid& grid)
-      : grid_(grid), bodies_(read_bodies(list, grid)) {}
+  Obstacles(const Setting& list, const Grid& grid, const WordList& own_keys)
+      : grid_(grid), bodies_(read_bodies(list, grid, own_keys)) {}
 
   [[nodiscard]] const std::vector<Body>& bodies() const { return bodies_; }
   [[nodiscard]] int parts() const {

@@ -4,7 +4,7 @@
 
 namespace spillway::lbm {
 
-QuietTunnel::QuietTunnel(const Setting& key, const Grid& grid, const FaceSettings& faces,
+QuietTunnel::QuietTunnel(const Setting& key, const Grid& grid, const FacePatches& patches,
                          const MovingFaces& moving)
     : cells_(grid.cells) {
   if (!key.flag(false)) return;
@@ -14,7 +14,7 @@ QuietTunnel::QuietTunnel(const Setting& key, const Grid& grid, const FaceSetting
     inlets_.emplace_back(face / 2, face % 2);
     length = std::max(length, cells_[face / 2]);
   }
-  if (inlets_.empty() || !faces.has("outflow")) {
+  if (inlets_.empty() || !patches.has_open()) {
     throw key.error(
         "needs a \"velocity\" face through which the fluid enters, and an \"outflow\" face; add "
         "them, or remove this key");

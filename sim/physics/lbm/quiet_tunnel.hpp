@@ -10,7 +10,7 @@ namespace spillway::lbm {
 class QuietTunnel {
  public:
   // Refuses the key in a box that has no inlet or no outflow.
-  QuietTunnel(const Setting& key, const Grid& grid, const FaceSettings& faces,
+  QuietTunnel(const Setting& key, const Grid& grid, const FacePatches& patches,
               const MovingFaces& moving);
 
   [[nodiscard]] const Quiet& timing() const { return timing_; }

@@ -48,7 +48,7 @@ Index SurfaceSamples::columns() const { return density + columns_of_state * std:
 // Along z it keeps its number among the stored planes.
 std::optional<Cell> SurfaceSamples::cell_behind(const Cut& cut, int z) const {
   const Obstacles& obstacles = geometry_->box().obstacles;
-  const LinkWalls walls(geometry_->lattice, obstacles);
+  const LinkWalls walls = geometry_->link_walls();
   const Cell own{cut.x, cut.y, z}, step = step_of(opposite(cut.link));
   Cell behind{};
   for (int a = 0; a < 3; ++a) {

@@ -31,11 +31,13 @@ std::optional<Point> junction_of(const std::vector<Point>& normals) {
 
 }  // namespace
 
-WallPatches::WallPatches(const Grid& grid, const Lattice& lattice, const std::vector<Body>& bodies,
-                         const ModelledWalls& modelled)
-    : lattice_(&lattice), bodies_(&bodies), modelled_(&modelled), edges_(grid, edge_reach) {
-  for (std::size_t i = 0; i < bodies.size(); ++i) {
-    if (modelled.has_body(i)) edges_.add(bodies[i].welded);
+WallPatches::WallPatches(const Grid& grid, const LinkWalls& walls, const ModelledWalls& modelled)
+    : walls_(walls),
+      bodies_(&walls.obstacles().bodies()),
+      modelled_(&modelled),
+      edges_(grid, edge_reach) {
+  for (std::size_t i = 0; i < bodies_->size(); ++i) {
+    if (modelled.has_body(i)) edges_.add((*bodies_)[i].welded);
   }
 }
 
@@ -52,8 +54,10 @@ std::optional<std::vector<Point>> WallPatches::normals_met(const Cell& home, int
   }
   const Cell step = step_of(link);
   for (int axis = 0; axis < 3; ++axis) {
-    if (!lattice_->source(axis, home[axis] + step[axis]).solid) continue;
-    if (!modelled_->has_face(axis, step[axis] > 0 ? 1 : 0)) return {};
+    if (!walls_.meets_closed_face(home, axis, step[axis])) continue;
+    const int face = face_towards(axis, step[axis]);
+    if (!modelled_->has_face(axis, face % 2) || walls_.patches().at(face, home).lets_through())
+      return {};
     normals.emplace_back()[axis] = -step[axis];
   }
   return normals;

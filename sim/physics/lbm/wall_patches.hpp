@@ -10,8 +10,7 @@ namespace spillway::lbm {
 
 class WallPatches {
  public:
-  WallPatches(const Grid& grid, const Lattice& lattice, const std::vector<Body>& bodies,
-              const ModelledWalls& modelled);
+  WallPatches(const Grid& grid, const LinkWalls& walls, const ModelledWalls& modelled);
 
   // `velocities` are those of the walls, in lattice units. A cell that touches any wall without the
   // model has no patch, since a slip on only some of its links would make or lose mass.
@@ -23,7 +22,7 @@ class WallPatches {
   [[nodiscard]] std::optional<std::vector<Point>> normals_met(const Cell& home, int link,
                                                               const Wall& wall) const;
 
-  const Lattice* lattice_;
+  LinkWalls walls_;
   const std::vector<Body>* bodies_;
   const ModelledWalls* modelled_;
   SharpEdges edges_;

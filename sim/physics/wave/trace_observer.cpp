@@ -50,7 +50,7 @@ class TraceSampler {
 
   [[nodiscard]] Index parts() const { return std::ssize(planes_); }
 
-  void sample(const FieldViews& views, PlaneRange planes, float* record) const {
+  void sample(Index /*step*/, const FieldViews& views, PlaneRange planes, float* record) const {
     const auto first_in = [&](int z) {
       return std::ranges::lower_bound(planes_, z) - planes_.begin();
     };
