@@ -1,6 +1,7 @@
 // The heat solver's two drivers. They run the same arithmetic in the same order.
 #pragma once
 
+#include "kernels/heat/face_sums.hpp"
 #include "kernels/heat/stencil.hpp"
 #include "kernels/stencil/setup.hpp"
 
@@ -11,6 +12,19 @@ std::unique_ptr<Kernels> cpu_kernels(const Medium& medium, const stencil::Setup&
 // Defined only in builds with CUDA.
 std::unique_ptr<Kernels> gpu_kernels(const Medium& medium, const stencil::Setup& setup,
                                      Launcher& launcher);
+
+// Sums so many lines of a face. It may return before the work is done.
+using FaceSummer = std::function<void(const FaceLines&, Index count)>;
+FaceSummer cpu_face_summer();
+FaceSummer gpu_face_summer(Launcher& launcher);
+
+// For the GPU, or for the CPU if `launcher` is null.
+inline FaceSummer face_summer([[maybe_unused]] Launcher* launcher) {
+#ifdef SPILLWAY_CUDA
+  if (launcher != nullptr) return gpu_face_summer(*launcher);
+#endif
+  return cpu_face_summer();
+}
 
 // Whether the GPU can take `fused_steps` at once.
 inline bool can_fuse_steps(const Medium& medium, const stencil::Setup& setup) {

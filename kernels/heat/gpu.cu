@@ -1,3 +1,4 @@
+#include "kernels/common/gpu_loops.cuh"
 #include "kernels/heat/drivers.hpp"
 #include "kernels/heat/gpu_fused.cuh"
 #include "kernels/stencil/gpu_driver.cuh"
@@ -72,5 +73,7 @@ std::unique_ptr<Kernels> gpu_kernels(const Medium& medium, const stencil::Setup&
   if (!can_fuse_steps(medium, setup)) return single;
   return std::make_unique<FusingDriver>(std::move(single), medium, setup.bounds, launcher);
 }
+
+FaceSummer gpu_face_summer(Launcher& launcher) { return GpuLoops::Lines<FaceLines>(&launcher); }
 
 }  // namespace spillway::heat

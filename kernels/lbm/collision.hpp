@@ -6,6 +6,8 @@
 
 namespace spillway::lbm {
 
+constexpr double smagorinsky_constant = 0.17;
+
 template <class Scalar>
 struct Fluid {
   Scalar tau = 1;        // The relaxation time of viscous stress.

@@ -45,6 +45,18 @@ struct Averaging {
   }
 };
 
+// Boussinesq's force. The kernels of kernels/thermal add it, and only outputs need it here.
+struct Buoyancy {
+  double lift[3] = {};  // Momentum gained in a step, for each degree.
+  double neutral = 0;   // The stored temperature at which there is none.
+  bool has_fp64_temperatures = false;
+
+  template <class Real>
+  [[nodiscard]] SPILLWAY_HD Real force(int axis, Real temperature) const {
+    return Real(lift[axis]) * (temperature - Real(neutral));
+  }
+};
+
 struct Lattice {
   Extent cells;
   Face faces[3][2] = {};  // [axis][low, high]
@@ -64,6 +76,7 @@ struct Lattice {
   Averaging averaging;
   int pore_slots = 0;            // Of each plane, if the rings are packed; see pores.hpp.
   bool is_extrapolated = false;  // It then has a ring of earlier densities; see extrapolation.hpp.
+  Buoyancy buoyancy;
 
   template <class Scalar>
   [[nodiscard]] SPILLWAY_HD const Fluid<Scalar>& fluid() const {
@@ -140,7 +153,14 @@ SPILLWAY_HD constexpr int patch_of(int own_byte, int north_byte) {
 }
 
 // The places of the kernels' arguments.
-enum RingIndex : std::uint8_t { current_ring, next_ring, mask_ring, earlier_ring, averages_ring };
+enum RingIndex : std::uint8_t {
+  current_ring,
+  next_ring,
+  mask_ring,
+  earlier_ring,
+  averages_ring,
+  temperature_ring
+};
 
 // A step as the kernels see it.
 struct Step {

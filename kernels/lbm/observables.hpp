@@ -30,14 +30,16 @@ struct FlowPlane {
 
   const Lattice* lattice;
   const typename Storage::Word* words;
-  const MaskByte* mask;  // Null if the lattice has none.
+  const MaskByte* mask;                     // Null if the lattice has none.
+  const std::byte* temperatures = nullptr;  // Null unless it is to allow for buoyancy.
   Index area;
 
   SPILLWAY_HD FlowPlane(const Lattice& box, const RingView& state, const RingView& masks, int z,
-                        Index cells)
+                        Index cells, const RingView& heat = {})
       : lattice(&box),
         words(state.plane<typename Storage::Word>(z)),
         mask(box.has_mask ? masks.plane<MaskByte>(z) : nullptr),
+        temperatures(heat.data != nullptr ? heat.plane(z) : nullptr),
         area(cells) {}
 
   [[nodiscard]] SPILLWAY_HD Moments<Real> moments(Index cell) const {
@@ -47,7 +49,16 @@ struct FlowPlane {
   // Rings keep stale values in solid cells, so those read as zero.
   [[nodiscard]] SPILLWAY_HD CellFlow<Real> at(Index cell) const {
     if (mask != nullptr && (mask[cell] & own_bit) != 0) return {};
-    return flow_of(moments(cell), *lattice);
+    CellFlow<Real> flow = flow_of(moments(cell), *lattice);
+    if (temperatures == nullptr) return flow;
+    const Buoyancy& buoyancy = lattice->buoyancy;
+    const auto temperature = buoyancy.has_fp64_temperatures
+                                 ? Real(reinterpret_cast<const double*>(temperatures)[cell])
+                                 : Real(reinterpret_cast<const float*>(temperatures)[cell]);
+    SPILLWAY_UNROLL
+    for (int a = 0; a < 3; ++a)
+      flow.velocity[a] -= buoyancy.force(a, temperature) / (2 * (1 + flow.rho));
+    return flow;
   }
 };
 
@@ -104,13 +115,14 @@ struct SummedRings {
   using Record = FlowSums;
 
   Lattice lattice;
-  RingView state, mask, earlier;
+  RingView state, mask, earlier, temperature;
 
   SummedRings(const Lattice& box, const SumTask& task)
       : lattice(box),
         state(task.rings[current_ring]),
         mask(task.rings[mask_ring]),
-        earlier(task.rings[earlier_ring]) {}
+        earlier(task.rings[earlier_ring]),
+        temperature(task.rings[temperature_ring]) {}
 
   template <class Real>
   [[nodiscard]] SPILLWAY_HD const Real* earlier_plane(int z) const {
@@ -134,7 +146,7 @@ struct FlowCells : SummedRings {
   };
 
   [[nodiscard]] SPILLWAY_HD Plane plane(int z) const {
-    return {{lattice, state, mask, z, lattice.cells.area()}, earlier_plane<Real>(z)};
+    return {{lattice, state, mask, z, lattice.cells.area(), temperature}, earlier_plane<Real>(z)};
   }
 };
 

@@ -68,10 +68,13 @@ struct Fixed16 {
   static constexpr int words = moment_count / 2;
   static constexpr Word zero = 0x80008000;
 
+  // One half of a word, as `Quantum::value` takes it.
+  SPILLWAY_HD static Word count(Word word, int half) {
+    return halves(word, half, Quantum::in_range, 1);
+  }
+
   SPILLWAY_HD static Moments<float> decode(const Word* w, const Quanta& q) {
-    const auto at = [&](int k, const Quantum& unit) {
-      return unit.value(halves(w[k / 2], k % 2, Quantum::in_range, 1));
-    };
+    const auto at = [&](int k, const Quantum& unit) { return unit.value(count(w[k / 2], k % 2)); };
     const float x = at(1, q.momentum), y = at(2, q.momentum), z = at(3, q.momentum);
     return {at(0, q.density),
             x,

@@ -4,6 +4,7 @@
 
 #include <numbers>
 
+#include "io/base/quantities.hpp"
 #include "sim/geometry/burial.hpp"
 #include "sim/geometry/vectors.hpp"
 
@@ -185,6 +186,16 @@ std::vector<Body> read_bodies(const Setting& list, const Grid& grid, WordList ow
     bodies.push_back(std::move(body));
   }
   return bodies;
+}
+
+Facts body_facts(const std::vector<Body>& bodies) {
+  Facts facts;
+  for (const Body& body : bodies) {
+    facts.push_back({body.is_vessel ? "vessel" : "body",
+                     fmt::format("{}: {} triangles, from {}", body.name,
+                                 format_count(std::ssize(body.mesh.facets)), body.bounds.text())});
+  }
+  return facts;
 }
 
 WordList mesh_warnings(const std::vector<Body>& bodies) {

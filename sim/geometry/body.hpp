@@ -5,6 +5,7 @@
 #include "io/deck/deck.hpp"
 #include "io/input/stl.hpp"
 #include "sim/geometry/surface.hpp"
+#include "sim/model/fact.hpp"
 
 namespace spillway {
 
@@ -42,6 +43,8 @@ double shadow_cells(const Facet& facet, const Grid& grid);
 // table may have `own_keys` besides those that place it and those of heat.
 std::vector<Body> read_bodies(const Setting& list, const Grid& grid, WordList own_keys);
 
+// For the plan.
+Facts body_facts(const std::vector<Body>& bodies);
 WordList mesh_warnings(const std::vector<Body>& bodies);
 
 }  // namespace spillway

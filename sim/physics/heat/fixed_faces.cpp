@@ -28,6 +28,12 @@ Sample FixedFaces::sample() const {
   return sample;
 }
 
+FieldFormula FixedFaces::value_of(int face) const {
+  const auto found =
+      std::ranges::find(faces_, face, [](const Face& f) { return 2 * f.axis + f.side; });
+  return found != faces_.end() ? found->value : FieldFormula(Expression(reference_));
+}
+
 void FixedFaces::count_from(double reference) {
   reference_ = reference;
   std::erase_if(

@@ -19,6 +19,9 @@ class FixedFaces {
   // The temperatures at some points of every fixed face.
   [[nodiscard]] Sample sample() const;
 
+  // Of a fixed face, by twice its axis plus its side.
+  [[nodiscard]] FieldFormula value_of(int face) const;
+
   // From here on, temperatures count from `reference`. Faces that are at it need no injections.
   void count_from(double reference);
 

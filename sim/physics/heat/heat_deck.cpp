@@ -52,21 +52,38 @@ Sample sample_of(FieldFormula field, const Grid& grid) {
 
 }  // namespace
 
+FaceSettings read_faces(const Deck& deck) {
+  return {
+      deck["boundary"], {"periodic", "fixed", "insulated", "flux", "convective"}, {"coefficient"}};
+}
+
+bool suits_stencil(const Deck& deck) {
+  const auto formula = [](const Setting& key) {
+    return key.is_table() ? Expression() : key.expression(0, Timing::timed);
+  };
+  const Setting heat = deck["heat"], capacity = heat["capacity"];
+  if (!deck["body"].items().empty() || heat["power_density"] || formula(heat["source"]).is_timed())
+    return false;
+  if (capacity && (capacity.is_table() || !formula(capacity).is_constant())) return false;
+  const FaceSettings faces = read_faces(deck);
+  for (int face = 0; face < 6; ++face) {
+    const FaceSetting& own = faces.at(face / 2, face % 2);
+    if (own.type == "fixed" && own.value && formula(*own.value).is_timed()) return false;
+  }
+  return !faces.has("flux") && !faces.has("convective");
+}
+
 HeatDeck::HeatDeck(const Deck& deck)
     : grid(read_grid(deck["grid"])),
       precision{deck["run"]["precision"].choice({"fp32", "fp64"}, 0) == 1},
-      faces(deck["boundary"], {"periodic", "fixed", "insulated"}),
+      faces(read_faces(deck)),
       fixed(faces, grid, precision),
-      diffusivity(deck["heat"].allow({"diffusivity", "source"})["diffusivity"], grid, {},
-                  Sign::non_negative),
-      source(deck["heat"]["source"], grid, 0),
+      material(deck["heat"], grid),
       temperature(deck["initial"].allow({"temperature"})["temperature"], grid, 0),
-      diffusivities(diffusivity.range(grid)),
+      diffusivities{material.conductivities.least / material.capacities.most,
+                    material.highest_diffusivity},
       bounds(bounds_of(faces, grid.cells)) {
-  if (diffusivities.most == 0) {
-    throw deck["heat"]["diffusivity"].error("is 0 everywhere; it must be greater than 0 somewhere");
-  }
-
+  FieldFormula& source = material.source;
   limit = stability_limit();
   time_step =
       read_time_step(deck["run"], limit,
@@ -76,10 +93,11 @@ HeatDeck::HeatDeck(const Deck& deck)
   temperature.refuse_above(precision.largest(), advice);
   source.refuse_above(precision.largest() / time_step, advice);
   const Temperatures temperatures{sample_of(temperature, grid), fixed.sample()};
+  span = temperatures.span();
   if (!precision.fp64) reference = temperatures.reference();
   fixed.count_from(reference);
   // FP32 would leave fewer than three digits of the differences between true temperatures.
-  shows_fp64 = 1000 * precision.rounding() * std::abs(reference) > temperatures.span();
+  shows_fp64 = 1000 * precision.rounding() * std::abs(reference) > span;
   warning = rounding_warning(temperatures, reference, course(deck["run"]), precision);
 
   medium.has_resistance = diffusivities.least < diffusivities.most;
@@ -106,15 +124,15 @@ Facts HeatDeck::facts() const {
 // Layers conduct in series, so the slowest mode decays with the harmonic mean of the diffusivity.
 Course HeatDeck::course(const Setting& run) const {
   double resistance = 0, conductors = 0;
-  for (const double k : sample_of(diffusivity, grid).values) {
-    if (k > 0) resistance += 1 / k, ++conductors;
+  for (const double k : sample_of(material.conductivity, grid).values) {
+    if (k > 0) resistance += material.capacities.most / k, ++conductors;
   }
   const double mean = conductors > 0 ? conductors / resistance : diffusivities.most;
   double steps = max_steps;
   if (run["steps"]) steps = run["steps"].number();
   if (run["end_time"]) steps = std::min(steps, run["end_time"].number() / time_step);
   return {steps, 1 / (mean * time_step * lowest_eigenvalue(bounds, grid)),
-          sample_of(source, grid).farthest(0) * time_step};
+          sample_of(material.source, grid).farthest(0) * time_step};
 }
 
 // 1 / (2 k sum(1 / h^2)), over the axes along which heat can flow.

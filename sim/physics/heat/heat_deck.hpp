@@ -4,8 +4,14 @@
 #include "sim/model/fact.hpp"
 #include "sim/physics/heat/fixed_faces.hpp"
 #include "sim/physics/heat/rounding.hpp"
+#include "sim/physics/thermal/material.hpp"
 
 namespace spillway::heat {
+
+FaceSettings read_faces(const Deck& deck);
+
+// Whether the tiled stencil can take a deck; see assembly.hpp.
+bool suits_stencil(const Deck& deck);
 
 struct HeatDeck {
   explicit HeatDeck(const Deck& deck);
@@ -17,11 +23,13 @@ struct HeatDeck {
   Precision precision;
   FaceSettings faces;
   FixedFaces fixed;
-  FieldFormula diffusivity, source, temperature;
+  thermal::Material material;
+  FieldFormula temperature;
   ValueRange diffusivities;
   stencil::Bounds bounds;
   double limit = 0, time_step = 0;
   double reference = 0;  // The state is the temperature less this.
+  double span = 0;       // Of the temperatures in the deck.
   bool shows_fp64 = false;
   std::optional<std::string> warning;
   Medium medium;

@@ -1,6 +1,10 @@
 #include "sim/physics/heat/model.hpp"
 
 #include "kernels/heat/drivers.hpp"
+#include "sim/physics/common/steady_state.hpp"
+#include "sim/physics/common/temperature_monitor.hpp"
+#include "sim/physics/heat/assembly.hpp"
+#include "sim/physics/heat/face_flows.hpp"
 #include "sim/physics/heat/heat_deck.hpp"
 #include "sim/physics/stencil/stencil_physics.hpp"
 
@@ -18,6 +22,7 @@ class Conduction final : public stencil::StencilPhysics {
   }
 
   [[nodiscard]] const HeatDeck& deck() const { return deck_; }
+  [[nodiscard]] FieldId resistance() const { return resistance_; }
 
   PhysicsSpec add_step() {
     const Medium& medium = deck_.medium;
@@ -54,10 +59,10 @@ class Conduction final : public stencil::StencilPhysics {
   void write_constants(const FieldViews& views, PlaneRange planes) const override {
     // A diffusivity of zero gives an infinite resistance, and so no flux.
     if (resistance_)
-      write_field(views[resistance_], planes, deck_.diffusivity,
-                  [&](double k) { return deck_.diffusivities.most / std::abs(k); });
+      write_field(views[resistance_], planes, deck_.material.conductivity,
+                  [&](double k) { return deck_.material.conductivities.most / std::abs(k); });
     if (heating_)
-      write_field(views[heating_], planes, deck_.source,
+      write_field(views[heating_], planes, deck_.material.source,
                   [&](double rate) { return rate * deck_.time_step; });
   }
 
@@ -120,6 +125,7 @@ class ReferenceTemperature final : public History {
 }  // namespace
 
 void build_model(const Deck& deck, Model& model) {
+  if (!suits_stencil(deck)) return build_assembly(deck, model);
   const auto heat = std::make_shared<Conduction>(model.problem, HeatDeck(deck));
   const auto id = model.add_physics<stencil::Totals>(heat, heat->add_step());
   const auto offset = model.add<ReferenceTemperature>(heat->scalar(), heat->deck());
@@ -127,12 +133,10 @@ void build_model(const Deck& deck, Model& model) {
   model.quantities.push_back(reference == 0 ? heat->quantity("K") : offset->true_temperature());
 
   const auto cells = static_cast<double>(model.problem.grid.cells.volume());
-  model.monitors.push_back(monitor_of_sums(
-      id, {"temperature", "lowest_temperature", "highest_temperature"}, [=](auto planes) {
-        const stencil::Totals total = total_of(planes);
-        return std::vector<double>{reference + total.sum / cells, reference + total.least,
-                                   reference + total.most};
-      }));
+  model.monitors.push_back(temperature_monitor(id, reference, heat->deck().span,
+                                               [cells](const auto&) { return cells; }));
+  add_face_flows(model, heat->deck(), heat->scalar(), heat->resistance());
+  add_steady_state(deck, model, {}, 0);
   model.add_facts(heat->deck().facts());
 }
 

@@ -5,7 +5,7 @@
 
 namespace spillway::heat {
 
-inline WordList tables() { return {"grid", "boundary", "heat", "initial"}; }
+inline WordList tables() { return {"grid", "boundary", "heat", "initial", "body"}; }
 
 void build_model(const Deck& deck, Model& model);
 

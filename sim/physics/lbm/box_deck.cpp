@@ -2,6 +2,7 @@
 
 #include "sim/physics/common/grid_table.hpp"
 #include "sim/physics/lbm/flow_estimates.hpp"
+#include "sim/physics/lbm/heated_flow.hpp"
 #include "sim/physics/lbm/timed_values.hpp"
 
 namespace spillway::lbm {
@@ -41,7 +42,8 @@ BoxDeck::BoxDeck(const Deck& deck, Edition rules)
       pressures(patches, grid),
       modelled(deck, faces),
       quiet(deck["fluid"]["quiet"], grid, patches, moving),
-      velocity(read_vector_field(deck["initial"].allow({"velocity", "pressure"})["velocity"])),
+      velocity(read_vector_field(
+          deck["initial"].allow({"velocity", "pressure", "temperature"})["velocity"])),
       pressure(deck["initial"]["pressure"]) {
   const Setting fluid = deck["fluid"];
   fluid.allow({"viscosity", "density", "reference_velocity", "acceleration", "turbulence",
@@ -68,6 +70,13 @@ BoxDeck::BoxDeck(const Deck& deck, Edition rules)
   course.include(pressures.course());
   for (int i = 0; i < std::ssize(patches.all()); ++i) course.include(moving.motion(i).course);
   timed = timed_conditions(*this);
+  if (deck["heat"]) {
+    heat.emplace(deck, grid, obstacles.bodies(), patches, true);
+    require_inlet_temperatures(*this);
+    course.settles_at = std::max(course.settles_at, heat->settles_at);
+  } else {
+    thermal::refuse_heat_keys(deck, patches);
+  }
   scales = {.spacing = grid.spacing[0],
             .viscosity = fluid["viscosity"].positive(),
             .reference_speed = 0,
@@ -99,6 +108,10 @@ BoxDeck::BoxDeck(const Deck& deck, Edition rules)
   // A fluid at rest under gravity has no speed, but coefficients and run.cfl need one.
   if (scales.reference_speed == 0 && (has_bodies || deck["run"]["cfl"]))
     scales.reference_speed = falling_speed(*this);
+  // Nor does a fluid that only conducts.
+  if (scales.reference_speed == 0 && heat)
+    scales.reference_speed =
+        scales.viscosity / (scales.spacing * std::max({grid.cells.x, grid.cells.y, grid.cells.z}));
   if (has_bodies && scales.reference_speed == 0) {
     throw reference.error(
         "is missing, and nothing in the deck moves; give the speed that coefficients refer to");

@@ -8,6 +8,7 @@
 #include "sim/physics/lbm/pressure_faces.hpp"
 #include "sim/physics/lbm/quiet_tunnel.hpp"
 #include "sim/physics/lbm/units.hpp"
+#include "sim/physics/thermal/thermal_deck.hpp"
 
 namespace spillway::lbm {
 
@@ -35,6 +36,7 @@ struct BoxDeck {
   QuietTunnel quiet;
   std::array<FieldFormula, 3> velocity;
   FieldFormula pressure;
+  std::optional<thermal::ThermalDeck> heat;
   double density = 1;
   Point acceleration{};  // The constant part that drives the flow.
   std::vector<std::pair<int, FieldFormula>> timed_acceleration;  // By axis.

@@ -9,9 +9,11 @@
 #include "sim/physics/lbm/flow_estimates.hpp"
 #include "sim/physics/lbm/flow_outputs.hpp"
 #include "sim/physics/lbm/forces.hpp"
+#include "sim/physics/lbm/heated_flow.hpp"
 #include "sim/physics/lbm/model.hpp"
 #include "sim/physics/lbm/sections.hpp"
 #include "sim/physics/lbm/surface_values.hpp"
+#include "sim/physics/thermal/thermal_outputs.hpp"
 
 namespace spillway::lbm {
 namespace {
@@ -65,12 +67,24 @@ InitialFlow initial_flow(const BoxDeck& box, const Units& units) {
   const double per_speed = 1 / units.velocity(), per_pressure = 1 / units.pressure();
   const bool has_ambient = box.initial_ambient.level != 0 || box.initial_ambient.has_weight();
   std::array formulas{box.velocity[0], box.velocity[1], box.velocity[2], box.pressure};
-  return [=, grid = box.grid, ambient = box.initial_ambient](int y, int z, FlowRow& row) mutable {
+  const bool is_buoyant = box.heat && box.heat->lift != Point{};
+  auto temperature = is_buoyant ? std::optional(box.heat->initial) : std::nullopt;
+  return [=, &box, temperatures = std::vector<double>(), grid = box.grid,
+          ambient = box.initial_ambient](int y, int z, FlowRow& row) mutable {
     for (std::size_t i = 0; i < formulas.size(); ++i) {
       formulas[i].fill_row(grid, y, z, row[i]);
       for (int x = 0; i == 3 && has_ambient && x < grid.cells.x; ++x)
         row[i][x] -= ambient(grid.centre(x, y, z));
       for (double& value : row[i]) value *= i < 3 ? per_speed : per_pressure;
+    }
+    if (!temperature) return;
+    // The stored momentum leads by half of the buoyancy, as by half of any force.
+    temperatures.resize(grid.cells.x);
+    temperature->fill_row(grid, y, z, temperatures);
+    for (int a = 0; a < 3; ++a) {
+      for (int x = 0; x < grid.cells.x; ++x)
+        row[a][x] +=
+            box.heat->lift[a] * (temperatures[x] - box.heat->neutral) / (2 * units.acceleration());
     }
   };
 }
@@ -92,11 +106,7 @@ Facts box_facts(const BoxDeck& box, const Lattice& lattice, const Units& units) 
                    scales.reference_speed, scales.reference_speed / units.velocity(),
                    lattice.fluid64.tau)}};
   std::ranges::copy(pressure_facts(box, units), std::back_inserter(all));
-  for (const Body& body : box.obstacles.bodies()) {
-    all.push_back(
-        {"body", fmt::format("{}: {} triangles, from {}", body.name,
-                             format_count(std::ssize(body.mesh.facets)), body.bounds.text())});
-  }
+  std::ranges::move(body_facts(box.obstacles.bodies()), std::back_inserter(all));
   for (const Condition& condition : box.patches.all()) {
     if (!condition.is_opening && condition.type != "flow_rate") continue;
     all.push_back(
@@ -120,11 +130,17 @@ void build_box_flow(const Deck& deck, Model& model) {
   const BoxDeck& box = geometry->box();
   const Lattice& lattice = geometry->lattice;
   model.problem.grid = box.grid;
-  const Flow& flow =
-      Flow::add_to(model, {geometry, initial_flow(box, geometry->units),
-                           add_boundary_cells(geometry->boundaries(), model.problem.fields),
-                           box_remedy(lattice.precision)});
-  geometry->add_overhead(model.overhead);
+  model.problem.time_step = geometry->units.time_step;
+  const auto heat = box.heat ? std::make_shared<thermal::Thermal>(
+                                   *box.heat, geometry->link_walls(),
+                                   lattice.precision == Precision::fp64, model.problem)
+                             : nullptr;
+  const bool is_buoyant = heat && box.heat->lift != Point{};
+  const Flow& flow = Flow::add_to(
+      model, {geometry, initial_flow(box, geometry->units),
+              add_boundary_cells(geometry->boundaries(), model.problem.fields),
+              box_remedy(lattice.precision), is_buoyant ? heat->fields().temperature : FieldId{}});
+  box.obstacles.add_overhead(model.overhead);
 
   const auto period = model.add<AveragingPeriod>(*geometry);
   add_flow_quantities(model, flow,
@@ -135,6 +151,12 @@ void build_box_flow(const Deck& deck, Model& model) {
   model.monitors.back().scales = [least = least_watched_speed(box)](auto row) {
     return flow_scales(row, least);
   };
+  if (heat) {
+    thermal::Thermal::add_to(model, heat, flow.fields().moments, flow.fields().next);
+    geometry->then(std::bind_front(&thermal::Thermal::prepare, heat));
+    add_thermal_outputs(model, *heat);
+    model.add_warnings(heat_warnings(box));
+  }
   add_sections(deck["section"], flow, *geometry, model);
   std::vector<Monitor> gauges;
   // An empty periodic box has no pressure drop but the initial one, which the deck shows.

@@ -1,7 +1,5 @@
 #include "sim/physics/lbm/box_geometry.hpp"
 
-#include <numeric>
-
 #include "io/base/quantities.hpp"
 #include "io/base/stopwatch.hpp"
 #include "sim/geometry/preview.hpp"
@@ -17,19 +15,6 @@ BoxGeometry::BoxGeometry(const Deck& deck)
   units = box_units(deck, box_);
   lattice = box_lattice(deck, box_, units);
   last_step_ = last_step_of(deck["run"], units.time_step);
-}
-
-// A triangle is held twice, and several times more while the mesh is joined up. A
-// boundary cell has a few cut links.
-void BoxGeometry::add_overhead(Overhead& overhead) const {
-  if (!has_bodies()) return;
-  constexpr Index held_per_triangle = 600, cuts_per_cell = 6;
-  for (const Body& body : box_.obstacles.bodies())
-    overhead.host_bytes += std::ssize(body.mesh.facets) * held_per_triangle;
-  const std::vector<Index> cells = box_.obstacles.likely_boundary_cells();
-  overhead.host_bytes +=
-      std::reduce(cells.begin(), cells.end()) * cuts_per_cell * Index{sizeof(Cut)};
-  overhead.host_bytes_per_plane += lattice.cells.area() / 8;
 }
 
 Facts BoxGeometry::prepare(const Domain& domain) {

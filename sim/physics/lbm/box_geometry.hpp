@@ -19,7 +19,6 @@ class BoxGeometry final : public FlowGeometry {
             box_.timed, box_.obstacles, box_.modelled, box_.quiet,   box_.velocity};
   }
   [[nodiscard]] LinkWalls link_walls() const { return boundaries().link_walls(); }
-  void add_overhead(Overhead& overhead) const;
 
   // Has `prepare` do this too, once the solids are known.
   void then(std::function<Facts(const Domain&)> work) { later_.push_back(std::move(work)); }

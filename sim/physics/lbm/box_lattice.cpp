@@ -4,6 +4,7 @@
 
 #include "sim/geometry/vectors.hpp"
 #include "sim/physics/lbm/compression.hpp"
+#include "sim/physics/lbm/heated_flow.hpp"
 #include "sim/physics/lbm/lattice_setup.hpp"
 
 namespace spillway::lbm {
@@ -42,10 +43,14 @@ void require_force_registers(const Setting& acceleration, const Lattice& lattice
 }  // namespace
 
 Units box_units(const Deck& deck, const BoxDeck& box) {
-  const double longest = box.edition == Edition::first
-                             ? INFINITY
-                             : time_step_compressing_by(usual_compression, box.scales);
-  return {box.scales.spacing, choose_time_step(deck["run"], box.scales, longest), box.density};
+  double longest = box.edition == Edition::first
+                       ? INFINITY
+                       : time_step_compressing_by(usual_compression, box.scales);
+  if (box.heat)
+    longest = std::min(longest, thermal::ThermalDeck::usual_cfl * box.heat->stability_limit());
+  const double time_step = choose_time_step(deck["run"], box.scales, longest);
+  if (box.heat) box.heat->require_stable(deck["run"], time_step);
+  return {box.scales.spacing, time_step, box.density};
 }
 
 Lattice box_lattice(const Deck& deck, const BoxDeck& box, const Units& units) {
@@ -68,13 +73,14 @@ Lattice box_lattice(const Deck& deck, const BoxDeck& box, const Units& units) {
   set_fluid(lattice, units.tau(scales.viscosity), force, scales.smagorinsky);
   lattice.quiet = box.quiet.timing();
   lattice.is_internal = box.pressures.any() || box.patches.has("flow_rate") ||
-                        box.patches.all().size() > 6 || deck["heat"] ||
+                        box.patches.all().size() > 6 || (box.heat && !lattice.quiet.is_on()) ||
                         std::ranges::any_of(box.obstacles.bodies(), &Body::is_vessel);
   if (lattice.quiet.is_on() && (lattice.is_internal || !box.timed.empty())) {
     throw deck["fluid"]["quiet"].error(
         "is for a wind tunnel with a steady \"velocity\" face and an \"outflow\" face, and no "
-        "vessel, opening or heat; remove it");
+        "vessel or opening; remove it");
   }
+  if (box.heat) lattice.buoyancy = buoyancy_on_lattice(*box.heat, units, lattice.precision);
   lattice.has_wall_model = box.modelled.any();
   lattice.wall_viscosity = static_cast<float>(lattice_viscosity(units.tau(scales.viscosity)));
   const double speed = scales.peak_speed / units.velocity();

@@ -65,6 +65,7 @@ PhysicsSpec Flow::add_fields(FieldSet& fields) {
   binding.rings[mask_ring] = own.mask;
   binding.rings[earlier_ring] = own.earlier_density;
   binding.rings[averages_ring] = own.averages;
+  binding.rings[temperature_ring] = own.temperature = parts_.temperature;
   return {.radius = 1, .binding = binding, .stages = {stage}, .swaps = {{own.moments, own.next}}};
 }
 

@@ -31,7 +31,7 @@ using InitialFlow = std::function<void(int y, int z, FlowRow& row)>;
 
 // Those that a lattice does not have name nothing.
 struct FlowFields {
-  FieldId moments, next, mask, averages, earlier_density, boundary_cells;
+  FieldId moments, next, mask, averages, earlier_density, boundary_cells, temperature;
 };
 
 class Flow final : public Physics {
@@ -41,6 +41,7 @@ class Flow final : public Physics {
     InitialFlow initial;  // Without it, the fluid starts at rest.
     FieldId boundary_cells;
     std::string remedy;
+    FieldId temperature;  // If it makes the fluid buoyant.
   };
 
   // Adds the physics and its fields to a model whose grid is set.
@@ -57,8 +58,8 @@ class Flow final : public Physics {
   template <class Use>
   auto with_plane(const FieldViews& views, int z, Index area, const Use& use) const {
     return with_storage(lattice().precision, [&]<class Storage>(Storage) {
-      return use(
-          FlowPlane<Storage>(lattice(), views[fields_.moments], views[fields_.mask], z, area));
+      return use(FlowPlane<Storage>(lattice(), views[fields_.moments], views[fields_.mask], z, area,
+                                    views[fields_.temperature]));
     });
   }
 

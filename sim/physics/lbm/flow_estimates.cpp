@@ -119,6 +119,12 @@ double driven_speed(const BoxDeck& box, const Setting& reference) {
         "is missing, and a formula of t grows without bound; give the highest speed that you "
         "expect");
   }
+  if (box.heat && box.heat->lift != Point{} && box.heat->has_heaters() && face_speed(box) == 0 &&
+      box.pressures.drop() == 0) {
+    throw reference.error(
+        "is missing, and the deck does not show how fast its heaters will make the fluid rise; "
+        "give the highest speed that you expect");
+  }
   const double size = vectors::length(box.peak_acceleration), width = channel_width(box);
   const double speed = std::max(size == 0 ? 0 : size * width * width / (8 * box.scales.viscosity),
                                 pressure_driven_speed(box));
@@ -127,7 +133,7 @@ double driven_speed(const BoxDeck& box, const Setting& reference) {
         "is missing, and without walls an accelerated flow has no speed of its own; "
         "give the highest speed that you expect");
   }
-  return speed;
+  return std::max(speed, box.heat ? box.heat->buoyant_speed() : 0);
 }
 
 }  // namespace spillway::lbm

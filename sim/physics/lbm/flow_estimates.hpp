@@ -19,8 +19,8 @@ double face_speed(const BoxDeck& box);
 // The speed of a fall through the box, sqrt(g h).
 double falling_speed(const BoxDeck& box);
 
-// What the acceleration and the pressures of faces lead to. If the deck does not show that, it
-// asks for `reference`.
+// What the acceleration, buoyancy and the pressures of faces lead to. If the deck does not show
+// that, it asks for `reference`.
 double driven_speed(const BoxDeck& box, const Setting& reference);
 
 }  // namespace spillway::lbm

@@ -5,7 +5,7 @@
 namespace spillway::lbm {
 
 void set_fluid(Lattice& lattice, double tau, const Point& force, bool smagorinsky) {
-  constexpr double constant = 0.17;
+  constexpr double constant = smagorinsky_constant;
   const auto set = [&]<class Scalar>(Fluid<Scalar>& fluid) {
     fluid.tau = static_cast<Scalar>(tau);
     fluid.keep = 1 - 1 / fluid.tau;

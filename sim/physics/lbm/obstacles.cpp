@@ -3,6 +3,7 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "io/base/interruption.hpp"
 
@@ -88,6 +89,19 @@ std::vector<Index> Obstacles::likely_boundary_cells() const {
   for (int z = 0; z < n; ++z)
     cells[z] = std::llround(std::clamp(in_plane += change[z], 0.0, 1.0 * grid_.cells.area()));
   return cells;
+}
+
+// A triangle is held twice, and several times more while the mesh is joined up. A
+// boundary cell has a few cut links.
+void Obstacles::add_overhead(Overhead& overhead) const {
+  if (bodies_.empty()) return;
+  constexpr Index held_per_triangle = 600, cuts_per_cell = 6;
+  for (const Body& body : bodies_)
+    overhead.host_bytes += std::ssize(body.mesh.facets) * held_per_triangle;
+  const std::vector<Index> cells = likely_boundary_cells();
+  overhead.host_bytes +=
+      std::reduce(cells.begin(), cells.end()) * cuts_per_cell * Index{sizeof(Cut)};
+  overhead.host_bytes_per_plane += grid_.cells.area() / 8;
 }
 
 void Obstacles::voxelise(const Domain& domain) {

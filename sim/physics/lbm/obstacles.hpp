@@ -4,6 +4,7 @@
 #include "kernels/lbm/lattice.hpp"
 #include "sim/comm/domain.hpp"
 #include "sim/geometry/voxeliser.hpp"
+#include "sim/model/model.hpp"
 
 namespace spillway::lbm {
 
@@ -30,6 +31,7 @@ class Obstacles {
   [[nodiscard]] Box cells_near(const std::array<bool, 3>& periodic) const;
   // In each plane, rather more than there will be.
   [[nodiscard]] std::vector<Index> likely_boundary_cells() const;
+  void add_overhead(Overhead& overhead) const;
 
   // Collective. The rest needs it done.
   void voxelise(const Domain& domain);

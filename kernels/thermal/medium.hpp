@@ -1,0 +1,162 @@
+// Heat in a fluid and in solids, by finite volumes: what all of its kernels share. Conductances and
+// speeds are per step, and heat is counted in degrees of a cell of the reference capacity.
+#pragma once
+
+#include <bit>
+#include <optional>
+#include <vector>
+
+#include "kernels/common/formula.hpp"
+#include "kernels/lbm/lattice.hpp"
+
+namespace spillway::thermal {
+
+// The places of the kernels' arguments.
+enum RingIndex : std::uint8_t {
+  current_ring,
+  next_ring,
+  kinds_ring,
+  materials_ring,
+  flow_ring,
+  next_flow_ring
+};
+
+// Bits 0 to 5 say which of a cell's faces are plain: the transport kernel takes those, and any
+// other is closed or has a `Contact`. A solid has no flow, and an inert one has no heat either.
+using Kind = std::uint8_t;
+constexpr int plain_faces = 63, solid_bit = 64, inert_bit = 128;
+
+// Heat that follows a formula of time.
+struct TimedSource {
+  Formula formula;
+  double scale = 1;       // To degrees in a step.
+  int owner = -1;         // The body that it heats, or -1 for the cells in none.
+  bool is_power = false;  // If so, it is still to be divided by each cell's capacity.
+};
+
+// A value of some contacts that follows a formula of time.
+struct TimedContact {
+  Formula formula;
+  double offset = 0;  // It is added.
+};
+
+// The index of a component in its field. One that is absent has -1.
+struct Components {
+  // Beside the temperature, in its precision: the eddy diffusivity, and the last step's change.
+  int eddy = -1, change = -1;
+  // Of the materials, in FP32. The first two are the reference's conductivity and capacity over the
+  // cell's own. The last is the index of the cell's body.
+  int resistance = -1, lightness = -1, heating = -1, owner = -1;
+};
+
+struct Medium {
+  Extent cells;
+  bool periodic[3] = {};
+  double fourier[3] = {};  // k dt / (C h^2) of the reference material.
+  double heating = 0;      // Of the cells in no body, if it is the same for all.
+  double momentum = 0;     // The share of a solid's last change that a steady run adds again.
+  Components at;
+
+  // Of a flow.
+  lbm::Quantum unit;  // Of its momentum in 16 bits.
+  float force[3] = {};
+  lbm::Buoyancy buoyancy;
+
+  // The index of a neighbour. Beyond a closed face it is any cell, since its value is not used.
+  [[nodiscard]] SPILLWAY_HD int near(int axis, int i) const {
+    const int n = cells[axis];
+    if ((i >= 0 && i < n) || (axis == 2 && periodic[2])) return i;
+    return axis == 2 ? (i < 0 ? 0 : n - 1) : wrap(i, n);
+  }
+};
+
+// What the kernels are made from. They read it at each step, so it may change until the first.
+struct Setup {
+  Medium medium;
+  bool fp64 = false;
+  std::optional<lbm::Precision> flow;
+  Placing placing;
+  std::vector<TimedSource> sources;
+  std::vector<TimedContact> contacts;
+};
+
+// The storage of a flow that is not there.
+struct Still {
+  using Word = float;
+};
+
+// The velocity along an axis, from a plane of the flow. It is the flux of mass, so a steady flow
+// has no divergence in it. The stored momentum leads by half of the force.
+template <class Storage, class Real>
+SPILLWAY_HD Real speed_along(int axis, const typename Storage::Word* cell, const Medium& medium,
+                             Real temperature) {
+  const Index area = medium.cells.area();
+  Real stored = 0;
+  if constexpr (std::is_same_v<Storage, lbm::Fixed16>) {
+    stored = medium.unit.value(lbm::Fixed16::count(cell[(axis + 1) / 2 * area], (axis + 1) % 2));
+  } else {
+    stored = cell[(axis + 1) * area];
+  }
+  return fused(Real(-0.5), medium.buoyancy.force(axis, temperature) + medium.force[axis], stored);
+}
+
+// Noise from -1/2 to 1/2 that depends on the cell, the step and its use alone.
+class Dither {
+ public:
+  enum Use : std::uint8_t { transport, contacts, heating, buoyancy, sources };
+
+  SPILLWAY_HD Dither(Index step, int plane, int use)
+      : seed_(mix(mix(mix(static_cast<std::uint32_t>(step)) + plane) + use)) {}
+
+  SPILLWAY_HD float operator()(int cell) const {
+    return std::bit_cast<float>(mix(seed_ + cell) >> 9 | 0x3F800000U) - 1.5F;
+  }
+
+  // Near a steady state, a step's change is below half of the last bit in FP32, and rounding to
+  // nearest would lose it for ever. So the sum is rounded up or down, in proportion.
+  template <class Real>
+  [[nodiscard]] SPILLWAY_HD Real add(Real value, Real change, int cell) const {
+    if constexpr (sizeof(Real) == 4) {
+      const float last_bit =
+          std::bit_cast<float>(std::bit_cast<std::uint32_t>(value) & 0x7F800000U) * 0x1p-23F;
+      change = fused(choose(change == 0, 0.0F, last_bit), (*this)(cell), change);
+    }
+    // A CPU is very slow with numbers near underflow.
+    const Real sum = value + change, tiny = sizeof(Real) == 4 ? 0x1p-80 : 0x1p-900;
+    return choose(magnitude(sum) < tiny, Real(0), sum);
+  }
+
+ private:
+  SPILLWAY_HD static std::uint32_t mix(std::uint32_t bits) {
+    bits *= 0x9E3779B1U;
+    bits = (bits ^ bits >> 15) * 0x85EBCA6BU;
+    return (bits ^ bits >> 13) * 0xC2B2AE35U;
+  }
+
+  std::uint32_t seed_;
+};
+
+template <class Real>
+SPILLWAY_HD bool is_finite(Real value) {
+  return magnitude(value) < Real(INFINITY);
+}
+
+// A step as the kernels see it.
+struct Step {
+  Medium medium;
+  Rings rings;
+  Index number;
+
+  [[nodiscard]] SPILLWAY_HD Dither dither(int z, int use) const {
+    return {number, wrap(z, medium.cells.z), use};
+  }
+
+  // A component of plane z, which may be a neighbour beyond a face.
+  template <class T>
+  [[nodiscard]] SPILLWAY_HD T* plane(int ring, int z, int component = 0) const {
+    if (component < 0) return nullptr;
+    return rings[ring].plane<T>(medium.near(2, z)) + component * medium.cells.area();
+  }
+};
+
+}  // namespace spillway::thermal
