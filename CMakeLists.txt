@@ -45,9 +45,9 @@ endfunction()
 spillway_library(spillway_kernels kernels)
 target_compile_options(spillway_kernels PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${cpu_flags}>")
 optimise(spillway_kernels 3)
-# With these, the compiler may make vectors of loops that choose between values. No result changes.
+# With this, the compiler may make vectors of loops that choose between values. No result changes.
 set_source_files_properties(kernels/thermal/cpu.cpp PROPERTIES
-  COMPILE_OPTIONS "-fno-trapping-math;-fno-math-errno" SKIP_UNITY_BUILD_INCLUSION ON)
+  COMPILE_OPTIONS -fno-trapping-math SKIP_UNITY_BUILD_INCLUSION ON)
 if(SPILLWAY_CPU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   # The flow kernel has a second form, which a run takes if its processor has the instructions.
   target_compile_definitions(spillway_kernels PRIVATE SPILLWAY_AVX512)

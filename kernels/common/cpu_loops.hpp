@@ -3,41 +3,54 @@
 #pragma once
 
 #include "kernels/common/cpu_columns.hpp"
+#include "kernels/common/cpu_lanes.hpp"
+#include "kernels/common/lanes.hpp"
 #include "kernels/common/launcher.hpp"
 #include "kernels/common/plane_sums.hpp"
 
 namespace spillway {
 
 struct CpuLoops {
-  // `work.row(y, z).update<Inner>(x)` takes each cell, and returns whether it is sound. `Inner`
-  // says that the cell is at least `Work::reach` from the ends of its row.
+  // `work.row(y, z).update(x)` takes each cell, and returns whether it is sound. A stencil has a
+  // `reach` and a `Scalar` type, its `update` takes lanes.hpp's parameter, and it must not change
+  // what it reads.
   template <class Work>
   struct Rows {
     explicit Rows(Launcher* /*launcher*/) {}
 
     void operator()(const Work& work, Extent cells, PlaneRange planes, FaultLog fault) const {
-      const int first = std::min(Work::reach, cells.x), end = std::max(cells.x - first, first);
 #pragma omp parallel for num_threads(threads_for(cells, planes, 4096)) collapse(2)
       for (int z = planes.begin; z < planes.end; ++z) {
         for (int y = 0; y < cells.y; ++y) {
-          const auto row = work.row(y, z);
-          int unsound = inner_cells(row, first, end, cells.x);
-          for (int x = first > 0 ? 0 : end; x < cells.x; x = x + 1 == first ? end : x + 1) {
-            if (!row.template update<false>(x)) unsound = std::min(unsound, x);
-          }
+          const int unsound = update_row(work.row(y, z), cells.x);
           if (unsound < cells.x) fault.report(cells, z, Index{y} * cells.x + unsound);
         }
       }
     }
 
    private:
+    // Returns the first cell that is not sound, or the width.
     template <class Row>
-    static int inner_cells(const Row row, int first, int end, int none) {
-      int unsound = none;
+    [[gnu::flatten]] static int update_row(const Row row, int width) {
+      int unsound = width;
+      if constexpr (IsStencil<Work>) {
+        using Lanes = VectorLanes<typename Work::Scalar>;
+        const int last = width - Work::reach - Lanes::lanes;
+        bool is_done = last >= Work::reach;
+        // The last vector overlaps the one before.
+        for (int x = Work::reach; is_done && x < last + Lanes::lanes; x += Lanes::lanes)
+          is_done = row.template update<Lanes>(std::min(x, last));
+        for (int x = 0; x < width;
+             x = is_done && x + 1 == Work::reach ? width - Work::reach : x + 1) {
+          if (!row.template update<OneLane<typename Work::Scalar>>(x))
+            unsound = std::min(unsound, x);
+        }
+      } else {
 #pragma omp simd reduction(min : unsound)
-      for (int x = first; x < end; ++x) {
-        const int place = row.template update<true>(x) ? none : x;
-        unsound = place < unsound ? place : unsound;
+        for (int x = 0; x < width; ++x) {
+          const int place = row.update(x) ? width : x;
+          unsound = place < unsound ? place : unsound;
+        }
       }
       return unsound;
     }

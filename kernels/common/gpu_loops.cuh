@@ -1,6 +1,7 @@
 // The GPU form of cpu_loops.hpp, which says what each loop asks of its work.
 #pragma once
 
+#include "kernels/common/lanes.hpp"
 #include "kernels/common/plane_sums.cuh"
 
 namespace spillway {
@@ -24,7 +25,13 @@ __global__ void update_each_row(const __grid_constant__ RowLaunch<Work> launch) 
   const int z = launch.planes.begin + static_cast<int>(warp / n.y);
   const auto row = launch.work.row(y, z);
   for (int x = static_cast<int>(threadIdx.x) % sum_lanes; x < n.x; x += sum_lanes) {
-    if (!row.template update<false>(x)) launch.fault.report(n, z, Index{y} * n.x + x);
+    bool is_sound = true;
+    if constexpr (IsStencil<Work>) {
+      is_sound = row.template update<OneLane<typename Work::Scalar>>(x);
+    } else {
+      is_sound = row.update(x);
+    }
+    if (!is_sound) launch.fault.report(n, z, Index{y} * n.x + x);
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <limits>
 
+#include "kernels/common/formula.hpp"
 #include "kernels/common/kernels.hpp"
 #include "kernels/euler/bounds.hpp"
 
@@ -17,12 +18,19 @@ constexpr int stages_of(Reconstruction method) { return method == Reconstruction
 // Stage i reads ring i and writes the next. The last writes the state, in place.
 constexpr int state_ring = 0;
 
+// A primitive variable of an inflow that follows a formula of time.
+struct TimedInflow {
+  int axis, side, variable;
+  Formula formula;
+};
+
 struct Setup {
   Gas<double> gas;
   Bounds bounds;
   Reconstruction method = Reconstruction::plm;
   bool fp64 = true, has_scalar = false;
   double highest_rate = INFINITY;  // A cell whose signals are faster is a fault.
+  std::vector<TimedInflow> timed;
 };
 
 template <class ScalarType, Reconstruction Method, std::size_t Fields>
@@ -59,6 +67,10 @@ struct Stage {
     for (int axis = 0; axis < 3; ++axis) {
       step_per_length.at(axis) = task.time_step * setup.gas.per_length.at(axis);
     }
+    // The time of the state that the stage reads.
+    const double time = task.time + std::array{0.0, 1.0, 0.5}.at(task.stage) * task.time_step;
+    for (const auto& [axis, side, variable, formula] : setup.timed)
+      bounds.inflow.at(axis).at(side).at(variable) = formula.at_time(time)(0, 0, 0);
   }
 
   // Adds what enters a cell along one axis, less what leaves it. Axes go in the order x, y, z.

@@ -9,8 +9,6 @@ namespace spillway::thermal {
 // A source that varies from cell to cell.
 template <class Real>
 struct AddHeating {
-  static constexpr int reach = 0;
-
   Step step;
 
   struct Row {
@@ -19,11 +17,10 @@ struct AddHeating {
     Index start;
     Dither dither;
 
-    template <bool Inner>
     [[nodiscard]] SPILLWAY_HD bool update(int x) const {
       const Index cell = start + x;
       return is_finite(next[cell] =
-                           dither.add(next[cell], Real(heating[cell]), static_cast<int>(cell)));
+                           dither.add<OneLane<Real>>(next[cell], Real(heating[cell]), cell));
     }
   };
 
@@ -36,8 +33,6 @@ struct AddHeating {
 
 template <class Real>
 struct AddTimedSource {
-  static constexpr int reach = 0;
-
   Step step;
   TimedSource source;  // At one time.
   int number;
@@ -51,7 +46,6 @@ struct AddTimedSource {
     int y, z;
     Dither dither;
 
-    template <bool Inner>
     [[nodiscard]] SPILLWAY_HD bool update(int x) const {
       const TimedSource& source = all->source;
       const int cell = y * all->step.medium.cells.x + x;
@@ -60,7 +54,8 @@ struct AddTimedSource {
         return true;
       double change = source.scale * all->placing.value(source.formula, x, y, z);
       if (source.is_power && lightness != nullptr) change *= lightness[cell];
-      return is_finite(next[cell] = dither.add(next[cell], static_cast<Real>(change), cell));
+      return is_finite(next[cell] =
+                           dither.add<OneLane<Real>>(next[cell], static_cast<Real>(change), cell));
     }
   };
 
@@ -81,8 +76,6 @@ struct AddTimedSource {
 // these need about the root of n, and end in the same state.
 template <class Real>
 struct AddMomentum {
-  static constexpr int reach = 0;
-
   Step step;
 
   struct Row {
@@ -92,7 +85,6 @@ struct AddMomentum {
     Index start;
     Real momentum;
 
-    template <bool Inner>
     [[nodiscard]] SPILLWAY_HD bool update(int x) const {
       const Index cell = start + x;
       const Real again =
@@ -115,7 +107,6 @@ struct AddMomentum {
 template <class Real, class Storage>
 struct AddBuoyancy {
   using Word = typename Storage::Word;
-  static constexpr int reach = 0;
 
   Step step;
   int axis;
@@ -130,7 +121,6 @@ struct AddBuoyancy {
     lbm::Quantum unit;
     Dither dither;
 
-    template <bool Inner>
     [[nodiscard]] SPILLWAY_HD bool update(int x) const {
       const Index cell = start + x;
       const bool is_solid = (kinds[cell] & solid_bit) != 0;
@@ -138,7 +128,8 @@ struct AddBuoyancy {
       if constexpr (std::is_same_v<Storage, lbm::Fixed16>) {
         // The force may be less than one count, so it is rounded up or down, in proportion.
         const int half = (axis + 1) % 2;
-        const float noise = unit.range() / lbm::Quantum::counts * dither(static_cast<int>(cell));
+        const float noise =
+            unit.range() / lbm::Quantum::counts * dither.noise<OneLane<float>>(cell);
         const Word rounded = unit.round(unit.value(lbm::Fixed16::count(words[cell], half)) +
                                         (static_cast<float>(force) + noise));
         words[cell] = (words[cell] & 0xFFFF0000U >> 16 * half) | (rounded & 0xFFFFU) << 16 * half;

@@ -52,7 +52,7 @@ SPILLWAY_HD double inflow_at(const Step& step, const Contact& contact) {
   if constexpr (!std::is_same_v<Storage, Still>) {
     if (contact.touch == Touch::inlet || contact.touch == Touch::outlet) {
       return -contact.sign() *
-             speed_along<Storage>(
+             speed_along<OneLane<Real>, Storage>(
                  contact.face / 2,
                  step.plane<typename Storage::Word>(flow_ring, contact.z) + contact.cell,
                  step.medium, step.plane<Real>(current_ring, contact.z)[contact.cell]);
@@ -95,8 +95,8 @@ struct AddContacts {
     }
     const float* lightness = step.plane<float>(materials_ring, z, step.medium.at.lightness);
     const double capacity = lightness == nullptr ? 1 : 1.0 / lightness[cell];
-    value = step.dither(z, Dither::contacts)
-                .add(value, static_cast<Real>(gain / (capacity + held)), cell);
+    const Dither dither = step.dither(z, Dither::contacts);
+    value = dither.add<OneLane<Real>>(value, static_cast<Real>(gain / (capacity + held)), cell);
     if (!is_finite(value)) fault.report(step.medium.cells, z, cell);
   }
 };

@@ -3,6 +3,7 @@
 
 #include "kernels/thermal/cell_terms.hpp"
 #include "kernels/thermal/drivers.hpp"
+#include "kernels/thermal/eddies.hpp"
 #include "kernels/thermal/transport.hpp"
 
 namespace spillway::thermal {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernels/common/formula.hpp"
+#include "kernels/common/lanes.hpp"
 #include "kernels/lbm/lattice.hpp"
 
 namespace spillway::thermal {
@@ -24,7 +25,7 @@ enum RingIndex : std::uint8_t {
 // Bits 0 to 5 say which of a cell's faces are plain: the transport kernel takes those, and any
 // other is closed or has a `Contact`. A solid has no flow, and an inert one has no heat either.
 using Kind = std::uint8_t;
-constexpr int plain_faces = 63, solid_bit = 64, inert_bit = 128;
+constexpr int solid_bit = 64, inert_bit = 128;
 
 // Heat that follows a formula of time.
 struct TimedSource {
@@ -87,20 +88,24 @@ struct Still {
 
 // The velocity along an axis, from a plane of the flow. It is the flux of mass, so a steady flow
 // has no divergence in it. The stored momentum leads by half of the force.
-template <class Storage, class Real>
-SPILLWAY_HD Real speed_along(int axis, const typename Storage::Word* cell, const Medium& medium,
-                             Real temperature) {
+template <class Lanes, class Storage, class Number>
+SPILLWAY_HD Number speed_along(int axis, const typename Storage::Word* cell, const Medium& medium,
+                               Number temperature) {
   const Index area = medium.cells.area();
-  Real stored = 0;
+  Number stored = 0;
   if constexpr (std::is_same_v<Storage, lbm::Fixed16>) {
-    stored = medium.unit.value(lbm::Fixed16::count(cell[(axis + 1) / 2 * area], (axis + 1) % 2));
+    const auto count =
+        Lanes::load_bits(cell + (axis + 1) / 2 * area) >> (axis + 1) % 2 * 16 & 0xFFFFU;
+    stored = fused(Lanes::number_of(count), Number(medium.unit.range() / lbm::Quantum::counts),
+                   Number(-medium.unit.range()));
   } else {
-    stored = cell[(axis + 1) * area];
+    stored = Lanes::load(cell + (axis + 1) * area);
   }
-  return fused(Real(-0.5), medium.buoyancy.force(axis, temperature) + medium.force[axis], stored);
+  return fused(Number(-0.5), medium.buoyancy.force(axis, temperature) + Number(medium.force[axis]),
+               stored);
 }
 
-// Noise from -1/2 to 1/2 that depends on the cell, the step and its use alone.
+// Noise that depends on the cell, the step and its use alone.
 class Dither {
  public:
   enum Use : std::uint8_t { transport, contacts, heating, buoyancy, sources };
@@ -108,26 +113,32 @@ class Dither {
   SPILLWAY_HD Dither(Index step, int plane, int use)
       : seed_(mix(mix(mix(static_cast<std::uint32_t>(step)) + plane) + use)) {}
 
-  SPILLWAY_HD float operator()(int cell) const {
-    return std::bit_cast<float>(mix(seed_ + cell) >> 9 | 0x3F800000U) - 1.5F;
+  // From -1/2 to 1/2, in FP32.
+  template <class Lanes>
+  [[nodiscard]] SPILLWAY_HD auto noise(Index cell) const {
+    const auto bits = mix(Lanes::count_from(seed_ + static_cast<std::uint32_t>(cell)));
+    return Lanes::as_float(bits >> 9 | 0x3F800000U) - 1.5F;
   }
 
   // Near a steady state, a step's change is below half of the last bit in FP32, and rounding to
   // nearest would lose it for ever. So the sum is rounded up or down, in proportion.
-  template <class Real>
-  [[nodiscard]] SPILLWAY_HD Real add(Real value, Real change, int cell) const {
-    if constexpr (sizeof(Real) == 4) {
-      const float last_bit =
-          std::bit_cast<float>(std::bit_cast<std::uint32_t>(value) & 0x7F800000U) * 0x1p-23F;
-      change = fused(choose(change == 0, 0.0F, last_bit), (*this)(cell), change);
+  template <class Lanes, class Number>
+  [[nodiscard]] SPILLWAY_HD Number add(Number value, Number change, Index cell) const {
+    constexpr bool is_fp32 = sizeof(ScalarOf<Number>) == 4;
+    const Number zero = 0;
+    if constexpr (is_fp32) {
+      const Number last_bit = Lanes::as_float(Lanes::as_bits(value) & 0x7F800000U) * 0x1p-23F;
+      change = fused(choose(zero < magnitude(change), last_bit, zero), noise<Lanes>(cell), change);
     }
     // A CPU is very slow with numbers near underflow.
-    const Real sum = value + change, tiny = sizeof(Real) == 4 ? 0x1p-80 : 0x1p-900;
-    return choose(magnitude(sum) < tiny, Real(0), sum);
+    const Number sum = value + change,
+                 tiny = static_cast<ScalarOf<Number>>(is_fp32 ? 0x1p-80 : 0x1p-900);
+    return choose(magnitude(sum) < tiny, zero, sum);
   }
 
  private:
-  SPILLWAY_HD static std::uint32_t mix(std::uint32_t bits) {
+  template <class Bits>
+  SPILLWAY_HD static Bits mix(Bits bits) {
     bits *= 0x9E3779B1U;
     bits = (bits ^ bits >> 15) * 0x85EBCA6BU;
     return (bits ^ bits >> 13) * 0xC2B2AE35U;
@@ -136,9 +147,9 @@ class Dither {
   std::uint32_t seed_;
 };
 
-template <class Real>
-SPILLWAY_HD bool is_finite(Real value) {
-  return magnitude(value) < Real(INFINITY);
+template <class Number>
+SPILLWAY_HD auto is_finite(Number value) {
+  return magnitude(value) < Number(INFINITY);
 }
 
 // A step as the kernels see it.

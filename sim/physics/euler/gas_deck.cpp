@@ -1,11 +1,14 @@
 #include "sim/physics/euler/gas_deck.hpp"
 
 #include "sim/physics/common/precision.hpp"
+#include "sim/physics/common/time_course.hpp"
 
 namespace spillway::euler {
 namespace {
 
-Primitive<double, field::with_scalar> read_inflow(const FaceSetting& face, const Setup& setup) {
+// Of variables that depend on time, this gives the values with the fastest signals.
+Primitive<double, field::with_scalar> read_inflow(const FaceSetting& face, int axis, int side,
+                                                  Setup& setup) {
   if (!face.value) {
     throw face.setting.error(
         "an inflow needs its state; write {{ type = \"inflow\", value = {{ density = ..., "
@@ -16,10 +19,22 @@ Primitive<double, field::with_scalar> read_inflow(const FaceSetting& face, const
   if (value["scalar"] && !setup.has_scalar) {
     throw value["scalar"].error("the gas carries no scalar; give initial.scalar too");
   }
-  const auto [u, v, w] = value["velocity"].vector(Point{});
-  const Primitive<double, field::with_scalar> state{
-      value["density"].positive(), u, v, w, value["pressure"].positive(),
-      value["scalar"].number(0)};
+  const Setting velocity = value["velocity"];
+  const auto parts = velocity ? velocity.items(3, "three numbers, [x, y, z]")
+                              : std::vector{velocity["0"], velocity["1"], velocity["2"]};
+  Primitive<double, field::with_scalar> state{};
+  for (int variable = 0; const Setting& key : {value["density"], parts[0], parts[1], parts[2],
+                                               value["pressure"], value["scalar"]}) {
+    const bool is_positive = variable == field::density || variable == field::pressure;
+    const FieldFormula formula(key.signal(is_positive ? std::nullopt : std::optional(0.0)));
+    if (formula.is_timed()) setup.timed.push_back({axis, side, variable, formula.compiled()});
+    const ValueRange range = course_of(formula, std::vector<Point>(1)).range;
+    if (is_positive && range.least <= 0)
+      throw key.error("{} {}; it must be greater than 0", formula.is_timed() ? "falls to" : "is",
+                      range.least);
+    const bool is_least = variable == field::density || -range.least > range.most;
+    state.at(variable++) = is_least ? range.least : range.most;
+  }
   if (const std::string why = why_unusable(setup, state); !why.empty()) {
     throw value.error("{}", why);
   }
@@ -33,7 +48,7 @@ void read_faces(const FaceSettings& faces, Setup& setup) {
       Edge& edge = setup.bounds.edges.at(axis).at(side);
       if (face.type == "inflow") {
         edge = Edge::inflow;
-        setup.bounds.inflow.at(axis).at(side) = read_inflow(face, setup);
+        setup.bounds.inflow.at(axis).at(side) = read_inflow(face, axis, side, setup);
       } else if (face.value) {
         throw face.value->error("only an inflow takes a value; remove it");
       } else if (face.type == "slip") {

@@ -7,6 +7,7 @@
 #include "io/base/text_file.hpp"
 #include "io/input/array_reader.hpp"
 #include "io/input/number_table.hpp"
+#include "sim/physics/common/time_course.hpp"
 #include "sim/physics/wave/sinc.hpp"
 
 namespace spillway::wave {
@@ -107,13 +108,31 @@ std::vector<double> read_samples(const Setting& table) {
   return is_binary ? read_binary_samples(table, stream.size()) : read_text_samples(table);
 }
 
+// A formula that grows without bound is taken at a time of 1.
+double peak_of(FieldFormula formula) {
+  return std::abs(formula({}, course_of(formula, std::vector<Point>(1)).peak_time));
+}
+
 }  // namespace
 
-Wavelet::Wavelet(const Setting& source) : amplitude_(source["amplitude"].number(1)) {
+Wavelet::Wavelet(const Setting& source) {
+  const FieldFormula amplitude(source["amplitude"].signal(1));
+  amplitude_ = amplitude.compiled();
+  highest_amplitude_ = peak_of(amplitude);
   const Setting table = source["wavelet"];
+  if (table && !table.is_table() && source["frequency"]) {
+    const FieldFormula formula(table.signal());
+    if (!formula.is_timed()) throw table.error("must be a formula of t, or {{ file, interval }}");
+    formula_ = formula.compiled();
+    frequency_ = source["frequency"].positive();
+    onset_ = delay_ = source["delay"].non_negative(0);
+    peak_ = peak_of(formula);
+    return;
+  }
   if (static_cast<bool>(table) == static_cast<bool>(source["frequency"])) {
     throw source.error(
-        "give either frequency, for a Ricker wavelet, or wavelet = {{ file, interval }}");
+        "give either frequency, for a Ricker wavelet, or wavelet = {{ file, interval }}; a wavelet "
+        "that is a formula of t needs frequency too");
   }
   if (!table) {
     frequency_ = source["frequency"].positive();
@@ -146,10 +165,15 @@ Wavelet::Wavelet(const Setting& source) : amplitude_(source["amplitude"].number(
 }
 
 double Wavelet::operator()(double time) const {
+  return amplitude_.at_time(time)(0, 0, 0) * shape(time);
+}
+
+double Wavelet::shape(double time) const {
+  if (formula_) return time < delay_ ? 0 : formula_->at_time(time - delay_)(0, 0, 0);
   if (samples_.empty()) {
     constexpr double died_away = 60;
     const double a = std::pow(std::numbers::pi * frequency_ * (time - delay_), 2);
-    return a > died_away ? 0 : amplitude_ * (1 - 2 * a) * std::exp(-a);
+    return a > died_away ? 0 : (1 - 2 * a) * std::exp(-a);
   }
   const double at = (time - delay_) / interval_;
   if (at < -most_taps || at > static_cast<double>(samples_.size() + most_taps)) return 0;
@@ -157,7 +181,7 @@ double Wavelet::operator()(double time) const {
   for (const Tap& tap : sinc_taps(at)) {
     if (tap.index >= 0 && tap.index < std::ssize(samples_)) sum += tap.weight * samples_[tap.index];
   }
-  return amplitude_ * sum;
+  return sum;
 }
 
 }  // namespace spillway::wave

@@ -15,7 +15,7 @@ class Wavelet {
   double operator()(double time) const;
 
   // The largest magnitude that it reaches.
-  [[nodiscard]] double strength() const { return std::abs(amplitude_) * peak_; }
+  [[nodiscard]] double strength() const { return highest_amplitude_ * peak_; }
   // The time at which it first reaches a thousandth of that.
   [[nodiscard]] double onset() const { return std::max(onset_, 0.0); }
 
@@ -24,11 +24,15 @@ class Wavelet {
   // A Ricker wavelet's spectrum has fallen to 3 % here.
   [[nodiscard]] double highest_frequency() const { return 2.5 * frequency_; }
 
-  // Empty for a Ricker wavelet.
+  // Empty unless it is from a file.
   [[nodiscard]] const std::vector<double>& samples() const { return samples_; }
 
  private:
-  double amplitude_, frequency_ = 0, delay_ = 0, interval_ = 0, peak_ = 1, onset_ = 0;
+  [[nodiscard]] double shape(double time) const;
+
+  Formula amplitude_;
+  std::optional<Formula> formula_;
+  double highest_amplitude_ = 0, frequency_ = 0, delay_ = 0, interval_ = 0, peak_ = 1, onset_ = 0;
   std::vector<double> samples_;
 };
 
