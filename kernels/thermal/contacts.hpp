@@ -46,16 +46,18 @@ struct ContactList {
   }
 };
 
-// The speed at which fluid enters through a contact.
+// The speed at which fluid enters through a contact. There is no excess beyond it.
 template <class Storage, class Real>
 SPILLWAY_HD double inflow_at(const Step& step, const Contact& contact) {
   if constexpr (!std::is_same_v<Storage, Still>) {
     if (contact.touch == Touch::inlet || contact.touch == Touch::outlet) {
-      return -contact.sign() *
-             speed_along<OneLane<Real>, Storage>(
-                 contact.face / 2,
-                 step.plane<typename Storage::Word>(flow_ring, contact.z) + contact.cell,
-                 step.medium, step.plane<Real>(current_ring, contact.z)[contact.cell]);
+      const Real* excess = step.plane<Real>(current_ring, contact.z, step.medium.at.excess);
+      return -excess_diffusivity * excess[contact.cell] -
+             contact.sign() *
+                 speed_along<OneLane<Real>, Storage>(
+                     contact.face / 2,
+                     step.plane<typename Storage::Word>(flow_ring, contact.z) + contact.cell,
+                     step.medium, step.plane<Real>(current_ring, contact.z)[contact.cell]);
     }
   }
   return 0;
@@ -80,6 +82,9 @@ struct AddContacts {
     double gain = 0, held = 0;
     for (Index i = first; is_here(i); ++i) {
       const Contact& contact = list.items[i];
+      const double inflow = inflow_at<Storage, Real>(step, contact);
+      if (inflow != 0)
+        step.plane<Real>(next_ring, z, step.medium.at.excess)[cell] += static_cast<Real>(inflow);
       if (contact.touch == Touch::flux) {
         gain += contact.conductance * contact.value;
       } else if (contact.touch == Touch::joined) {
@@ -87,8 +92,7 @@ struct AddContacts {
         gain +=
             contact.conductance * (double{step.plane<Real>(current_ring, other_z)[contact.other]} -
                                    step.plane<Real>(current_ring, z)[cell]);
-      } else if (const double inflow = inflow_at<Storage, Real>(step, contact);
-                 contact.touch == Touch::held || (contact.touch == Touch::inlet && inflow > 0)) {
+      } else if (contact.touch == Touch::held || (contact.touch == Touch::inlet && inflow > 0)) {
         gain += (contact.conductance + inflow) * (contact.value - value);
         held += contact.conductance + inflow;
       }

@@ -41,8 +41,7 @@ class Driver final : public ThermalKernels {
  public:
   Driver(const Setup& setup, Launcher* launcher)
       : setup_(&setup),
-        laminar_(launcher),
-        turbulent_(launcher),
+        transport_(launcher),
         eddies_(launcher),
         heating_(launcher),
         sources_(launcher),
@@ -59,12 +58,8 @@ class Driver final : public ThermalKernels {
     const auto run = [&]<class Work>(const auto& rows, const Work& work) {
       rows(work, medium.cells, task.planes, task.fault);
     };
-    if (medium.at.eddy < 0) {
-      run(laminar_, Transport<Real, Storage, Varied, false>{step});
-    } else {
-      run(turbulent_, Transport<Real, Storage, Varied, has_flow>{step});
-      run(eddies_, EddyDiffusivity<Real, Flow>{step});
-    }
+    run(transport_, Transport<Real, Storage, Varied>{step});
+    if (medium.at.eddy >= 0) run(eddies_, EddyDiffusivity<Real, Flow>{step});
 
     if (medium.at.heating >= 0) run(heating_, AddHeating<Real>{step});
     for (int number = 0; TimedSource source : setup_->sources) {
@@ -109,8 +104,7 @@ class Driver final : public ThermalKernels {
   }
 
   const Setup* setup_;
-  Rows<Transport<Real, Storage, Varied, false>> laminar_;
-  Rows<Transport<Real, Storage, Varied, has_flow>> turbulent_;
+  Rows<Transport<Real, Storage, Varied>> transport_;
   Rows<EddyDiffusivity<Real, Flow>> eddies_;
   Rows<AddHeating<Real>> heating_;
   Rows<AddTimedSource<Real>> sources_;

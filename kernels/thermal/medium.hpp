@@ -43,12 +43,19 @@ struct TimedContact {
 
 // The index of a component in its field. One that is absent has -1.
 struct Components {
-  // Beside the temperature, in its precision: the eddy diffusivity, and the last step's change.
-  int eddy = -1, change = -1;
+  // Beside the temperature, in its precision: the eddy diffusivity, the last step's change, and the
+  // excess of fluid (see `excess_diffusivity`).
+  int eddy = -1, change = -1, excess = -1;
   // Of the materials, in FP32. The first two are the reference's conductivity and capacity over the
   // cell's own. The last is the index of the cell's body.
   int resistance = -1, lightness = -1, heating = -1, owner = -1;
 };
+
+// The speed on a face is the mean of its two cells'. That is not quite the flux that the lattice
+// conserves, least of all beside a curved wall, so cells would gain fluid, and heat with it. Each
+// cell therefore keeps a count of that excess, which diffuses at this rate, and the flux of that
+// diffusion joins the flow. This is parabolic divergence cleaning (Dedner and others, 2002).
+constexpr double excess_diffusivity = 0.125;
 
 struct Medium {
   Extent cells;
@@ -61,6 +68,7 @@ struct Medium {
   // Of a flow.
   lbm::Quantum unit;  // Of its momentum in 16 bits.
   float force[3] = {};
+  double excess_kept = 1;  // In each step. It fades, or it would settle far later than the flow.
   lbm::Buoyancy buoyancy;
 
   // The index of a neighbour. Beyond a closed face it is any cell, since its value is not used.
@@ -105,6 +113,14 @@ SPILLWAY_HD Number speed_along(int axis, const typename Storage::Word* cell, con
                stored);
 }
 
+// A CPU is very slow with numbers near underflow.
+template <class Number>
+SPILLWAY_HD Number without_underflow(Number value) {
+  const Number tiny =
+      static_cast<ScalarOf<Number>>(sizeof(ScalarOf<Number>) == 4 ? 0x1p-80 : 0x1p-900);
+  return choose(magnitude(value) < tiny, Number(0), value);
+}
+
 // Noise that depends on the cell, the step and its use alone.
 class Dither {
  public:
@@ -124,16 +140,12 @@ class Dither {
   // nearest would lose it for ever. So the sum is rounded up or down, in proportion.
   template <class Lanes, class Number>
   [[nodiscard]] SPILLWAY_HD Number add(Number value, Number change, Index cell) const {
-    constexpr bool is_fp32 = sizeof(ScalarOf<Number>) == 4;
-    const Number zero = 0;
-    if constexpr (is_fp32) {
+    if constexpr (sizeof(ScalarOf<Number>) == 4) {
+      const Number zero = 0;
       const Number last_bit = Lanes::as_float(Lanes::as_bits(value) & 0x7F800000U) * 0x1p-23F;
       change = fused(choose(zero < magnitude(change), last_bit, zero), noise<Lanes>(cell), change);
     }
-    // A CPU is very slow with numbers near underflow.
-    const Number sum = value + change,
-                 tiny = static_cast<ScalarOf<Number>>(is_fp32 ? 0x1p-80 : 0x1p-900);
-    return choose(magnitude(sum) < tiny, zero, sum);
+    return without_underflow(value + change);
   }
 
  private:

@@ -39,8 +39,8 @@ SPILLWAY_HD Number face_flux(Number speed, Number conductance, Number rise,
 }
 
 // Each cell gains what the flow brings less what it would hold at its own temperature. That keeps a
-// uniform temperature uniform, though the speeds on the faces are not quite free of divergence.
-template <class Real, class Storage, bool Varied, bool Eddies>
+// uniform temperature uniform, whatever divergence is left in the speeds on the faces.
+template <class Real, class Storage, bool Varied>
 struct Transport {
   using Scalar = Real;
   static constexpr int reach = RowStarts::reach;
@@ -54,7 +54,8 @@ struct Transport {
         : medium_(step.medium),
           rows_(step.medium, y),
           temperatures_(step, current_ring, z),
-          eddies_(step, current_ring, z, Eddies ? step.medium.at.eddy : -1),
+          eddies_(step, current_ring, z, step.medium.at.eddy),
+          excesses_(step, current_ring, z, step.medium.at.excess),
           resistances_(step, materials_ring, z, Varied ? step.medium.at.resistance : -1),
           kinds_(step, kinds_ring, z),
           flow_(step, flow_ring, z, has_flow ? 0 : -1),
@@ -67,7 +68,16 @@ struct Transport {
       using Number = typename Lanes::Number;
       const Place<Lanes> at{rows_, x};
       const auto kind = Lanes::load_bits(kinds_(at));
-      Number change = gain<0>(at, kind) + gain<1>(at, kind) + gain<2>(at, kind);
+      Number change = 0, inflow = 0;
+      add_gain<0>(at, kind, change, inflow);
+      add_gain<1>(at, kind, change, inflow);
+      add_gain<2>(at, kind, change, inflow);
+      if (has_flow && medium_.at.excess >= 0) {
+        const Number excess = fused(Number(static_cast<Real>(medium_.excess_kept)),
+                                    Lanes::load(excesses_(at)), inflow);
+        Lanes::store(next_ + medium_.at.excess * medium_.cells.area() + at(),
+                     without_underflow(excess));
+      }
       if constexpr (Varied) change = change * Lanes::load(lightness_ + at());
       change =
           change + choose(is_fluid(kind), Number(static_cast<Real>(medium_.heating)), Number(0));
@@ -78,12 +88,12 @@ struct Transport {
 
    private:
     // Both cells of a face work out the same numbers for it, so what one loses the other gains.
-    template <int Axis, class Lanes>
-    [[nodiscard]] SPILLWAY_HD auto gain(const Place<Lanes>& at, typename Lanes::Bits kind) const {
-      using Number = typename Lanes::Number;
+    template <int Axis, class Lanes, class Number>
+    SPILLWAY_HD void add_gain(const Place<Lanes>& at, typename Lanes::Bits kind, Number& heat,
+                              Number& fluid) const {
       const Number zero = 0, half = 0.5;
       // An axis that is one cell thick has no plain face.
-      if (medium_.cells[Axis] == 1) return zero;
+      if (medium_.cells[Axis] == 1) return;
       const auto t = [&](int d) { return Lanes::load(temperatures_(at, Axis, d)); };
       const auto has_low = is_plain(kind, Axis, 0), has_high = is_plain(kind, Axis, 1);
       const Number low = choose(has_low, t(0) - t(-1), zero),
@@ -94,7 +104,7 @@ struct Transport {
         if constexpr (Varied)
           value = (value + value) /
                   (Lanes::load(resistances_(at, Axis, d)) + Lanes::load(resistances_(at)));
-        if constexpr (Eddies)
+        if (has_flow && medium_.at.eddy >= 0)
           value = fused(Lanes::load(eddies_(at, Axis, d)) + Lanes::load(eddies_(at)), half, value);
         return value;
       };
@@ -104,7 +114,12 @@ struct Transport {
         };
         // A solid's momentum is stale, and may be no number.
         const auto speed = [&](auto is_open, int d) {
-          return choose(is_fluid(kind), choose(is_open, half * (u(d) + u(0)), zero), zero);
+          Number mean = half * (u(d) + u(0));
+          if (medium_.at.excess >= 0) {
+            const Number more = Lanes::load(excesses_(at, Axis, d)) - Lanes::load(excesses_(at));
+            mean = fused(Number(static_cast<Real>(-d * excess_diffusivity)), more, mean);
+          }
+          return choose(is_fluid(kind), choose(is_open, mean, zero), zero);
         };
         const auto upwind = [&](auto is_open, Number before, Number rise) {
           return Upwind<Number>{choose(is_open, before, zero), choose(is_open, before, rise)};
@@ -117,17 +132,18 @@ struct Transport {
                       upwind(has_high, high, low));
         const Number leaving = face_flux(out, conductance(1), high, upwind(has_low, low, high),
                                          upwind(has_higher, t(2) - t(1), high));
-        return fused(-choose(zero < in, in, zero), low, entering) -
-               fused(choose(out < zero, out, zero), high, leaving);
+        heat = heat + (fused(-choose(zero < in, in, zero), low, entering) -
+                       fused(choose(out < zero, out, zero), high, leaving));
+        fluid = fluid + (in - out);
       } else {
-        return conductance(1) * high - conductance(-1) * low;
+        heat = heat + (conductance(1) * high - conductance(-1) * low);
       }
     }
 
     const Medium& medium_;
     RowStarts rows_;
     Star<Real, 2> temperatures_;
-    Star<Real, 1> eddies_;
+    Star<Real, 1> eddies_, excesses_;
     Star<float, 1> resistances_;
     Star<Kind, 1> kinds_;
     Star<typename Storage::Word, 1> flow_;

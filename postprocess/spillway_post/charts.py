@@ -35,11 +35,13 @@ class Chart:
     x_label: str
     curves: Sequence[Curve]
     logarithmic: bool = False
+    is_jolted: bool = False
+    """Whether its start dwarfs the rest."""
 
     @property
     def skips_start(self) -> bool:
         """A body that starts at once in a moving stream feels a jolt that dwarfs later forces."""
-        return bool(
+        return self.is_jolted or bool(
             re.search(r"\.(force|friction|moment|(moment_)?coefficient)(_[xyz])?$", self.title)
         )
 
@@ -51,6 +53,25 @@ def histories(table: Table) -> list[Chart]:
         title = re.sub(r"_[xyz]$", "", name)
         groups.setdefault(title, []).append(Curve(name[-1], table["time"], table[name]))
     return [Chart(title, "time", curves) for title, curves in groups.items()]
+
+
+def sections(table: Table) -> list[Chart]:
+    """A chart for each quantity that can change, with a curve for each section."""
+    groups: dict[str, list[Curve]] = {}
+    for name in table.quantities:
+        section, _, quantity = name.rpartition(".")
+        if quantity != "area":
+            groups.setdefault(quantity, []).append(Curve(section, table["time"], table[name]))
+    return [Chart(title, "time", curves, is_jolted=True) for title, curves in groups.items()]
+
+
+def heat_flows(table: Table) -> list[Chart]:
+    """One chart of the faces and bodies that pass heat, and of their sum."""
+    curves = [Curve(n, table["time"], table[n]) for n in table.quantities if table[n].any()]
+    if not curves:
+        return []
+    total = Curve("sum", table["time"], np.sum([curve.y for curve in curves], axis=0), "k--")
+    return [Chart("heat per time into the domain", "time", [*curves, total], is_jolted=True)]
 
 
 def convergence(monitor: Table) -> list[Chart]:

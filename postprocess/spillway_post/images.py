@@ -112,6 +112,8 @@ def _draw_plane(panel: Axes, plane: Plane, limits: Limits, colours: str) -> Axes
         panel.imshow(plane.solid, ground, vmin=0, vmax=1, origin="lower", extent=extent)
     image = panel.imshow(plane.values, colours, origin="lower", extent=extent)
     image.set_clim(*limits)
+    if plane.solid is not None and np.isfinite(plane.values[plane.solid > 0]).any():
+        panel.contour(plane.solid, [0.5], colors="w", linewidths=0.6, origin="lower", extent=extent)
     panel.set(xlabel=AXES[across], ylabel=AXES[up], title=plane.title)
     panel.set(aspect="auto", box_aspect=1 / _shape(plane))
     if plane.z_is_depth and up == 2:

@@ -14,7 +14,7 @@ MOST_CELLS_ACROSS = 1200
 @dataclass(frozen=True)
 class Plane:
     values: Array
-    """Indexed [up, across]; NaN in a solid."""
+    """Indexed [up, across]; NaN in a solid, unless it is the temperature."""
     solid: Array | None
     grid: Grid
     normal: int
@@ -65,7 +65,8 @@ class Cut:
         solid = None
         if "solid" in snapshot.fields and quantity != "solid":
             solid = snapshot.scalar("solid", box).squeeze(2 - normal)
-            values[solid > 0] = np.nan
+            if quantity != "temperature":
+                values[solid > 0] = np.nan
         label = _label(snapshot, quantity)
         return Plane(
             values, solid, grid.part(box), normal, label, snapshot.time, snapshot.z_is_depth

@@ -5,7 +5,7 @@ from typing import Any
 
 from matplotlib.ticker import EngFormatter
 
-from .charts import MOST_CHARTS, Chart, convergence, draw_charts, histories
+from .charts import MOST_CHARTS, Chart, convergence, draw_charts, heat_flows, histories, sections
 from .errors import InputError, listing
 from .grid import AXES
 from .images import draw_gather, draw_planes
@@ -16,7 +16,14 @@ from .snapshot import Snapshot
 
 MOST_VIEWS = 8
 CELLS_ACROSS = 600
-HEADINGS = {"monitor": "Histories", "forces": "Forces", "probes": "Probes"}
+HEADINGS = {
+    "monitor": "Histories",
+    "forces": "Forces",
+    "sections": "Sections",
+    "heat_flows": "Heat flows",
+    "probes": "Probes",
+}
+CHARTS = {"sections": sections, "heat_flows": heat_flows}
 FACTS = {
     "solver": "Solver",
     "cells": "Cells",
@@ -115,7 +122,7 @@ def _add_pictures(page: Page, run: Run, part: str) -> None:
     for name, table in run.tables.items():
         if "permeability_m2" in table.columns:
             _add_charts(page, "Convergence" + part, convergence(table))
-        elif charts := histories(table):
+        elif charts := CHARTS.get(name, histories)(table):
             _add_charts(page, HEADINGS[name] + part, charts)
         for note in table.notes:
             page.paragraph(note)

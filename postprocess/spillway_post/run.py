@@ -15,7 +15,7 @@ from .table import Table, read_table
 if TYPE_CHECKING:
     import xarray
 
-TABLES = ("monitor", "forces", "probes")
+TABLES = ("monitor", "forces", "sections", "heat_flows", "probes")
 
 
 class Run:
@@ -52,7 +52,7 @@ class Run:
 
     @cached_property
     def tables(self) -> dict[str, Table]:
-        """Those of `monitor`, `forces` and `probes` that have rows."""
+        """Those of `TABLES` that have rows."""
         paths = (self.path / f"{name}.csv" for name in TABLES)
         tables = (read_table(path) for path in paths if path.exists())
         return {table.path.stem: table for table in tables if table}

@@ -58,6 +58,7 @@ struct Tap {
 // Columns of a table that has a row at each monitor step. Monitors that name one file share it.
 struct Monitor {
   using WriteRow = std::function<void(Index step, std::span<const double> values)>;
+  using Scales = std::function<std::vector<double>(std::span<const double> row)>;
 
   std::string file;
   WordList columns;
@@ -67,7 +68,7 @@ struct Monitor {
       observer;
   // If `run.steady` watches it: from a row, the size against which a change in each column is
   // judged. That is infinite for a column that does not count.
-  std::function<std::vector<double>(std::span<const double> row)> scales;
+  Scales scales;
 };
 
 // Columns of monitor.csv. `row` works them out from the sums of each plane.

@@ -11,6 +11,8 @@ from harness import ROOT
 SMALLER = {
     "car": {"parameters__n": 6},
     "compressible_vortex": {"parameters__n": 32},
+    "heat_sink": {"parameters__n": 1},
+    "manifold": {"parameters__n": 10},
     "large": {"parameters__n": 32},
     "rayleigh_taylor": {"parameters__n": 16},
     "sedov": {"parameters__n": 32},

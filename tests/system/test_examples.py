@@ -68,6 +68,10 @@ def stagnation_pressure(result):
     return np.nanmax(result.surface()["mean_pressure_coefficient"])
 
 
+def flow_of_branches(result):
+    return sum(result.results["sections"][k]["flow_rate"] for k in ("first", "second", "third"))
+
+
 BRIEF_DRIVE = {"run__end_time": 0.13, "output__average_from": 0.1}
 VISCOUS = {"fluid__viscosity": 0.05, "run__cfl": 0.025, "output__monitor_every": 2}
 OCTANT = {"grid__cells": [16] * 3, "grid__size": 1.2, "grid__origin": [0, 0, 0]} | {
@@ -86,6 +90,13 @@ CHECKS = {
         0.05,
     ),
     "heat": ({"grid__cells": [20, 2, 2]}, last("probes", "first_layer.temperature"), 60, 1e-3),
+    "heat_sink": (
+        {"parameters__n": 1, "parameters__speed": 0.125, "parameters__power": 0.5}
+        | {"run__steady": 3e-3},
+        lambda result: result.results["sections"]["after"]["temperature"] - 293.15,
+        2 / (1206 * 0.5 * 0.024 * 0.016),
+        0.005,
+    ),
     "kelvin_helmholtz": (
         {"parameters__n": 32, "parameters__kick": 1e-6, "run__end_time": 2},
         rate_of_growth(1, 0.5),
@@ -98,6 +109,7 @@ CHECKS = {
         -2 * 0.05 * (2 + (32 / 75) ** 2),
         0.05,
     ),
+    "manifold": ({"parameters__n": 10}, flow_of_branches, 7.85e-7, 1e-3),
     "rayleigh_taylor": (
         {"parameters__n": 32, "grid__cells": [32, 1, 96], "run__end_time": 2}
         | {"parameters__kick": 1e-4, "parameters__roughness": 0},

@@ -62,8 +62,11 @@ def test_a_powered_copper_rod_gives_its_heat_to_the_stream(cpu):
     assert imbalance(result) < 0.005
 
 
-def test_a_manifold_loses_the_heat_that_its_wall_takes(cpu):
-    deck = manifold(cpu.folder) | {"heat": {"diffusivity": 0.02}}
+@pytest.mark.parametrize(("viscosity", "diffusivity"), [(0.1, 0.02), (0.003, 0.0002)])
+def test_a_manifold_loses_the_heat_that_its_wall_takes(cpu, viscosity, diffusivity):
+    """Its pipes are 7 and 9 cells across, and the second Peclet number of a cell is about 70."""
+    deck = manifold(cpu.folder) | {"heat": {"diffusivity": diffusivity}}
+    deck["fluid"]["viscosity"] = viscosity
     deck["boundary"]["x_min"]["temperature"] = 60
     deck["body"][0]["temperature"] = 20
     result = cpu.run(deck, run__steady=1e-3, run__steps=100000)

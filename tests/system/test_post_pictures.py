@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from harness import ROOT, contents, wait_for
 from PIL import Image, ImageSequence
+from heated import crowded
 from post_harness import Html, cooling, pixels, post, ramp, refusal, report, shot
 
 from spillway_post import Run, charts, movie
@@ -224,3 +225,11 @@ def test_paraview_renders(cpu, monkeypatch, capfd, show):
         q = np.cos(z) ** 2 * ((np.sin(x) * np.sin(y)) ** 2 - (np.cos(x) * np.cos(y)) ** 2)
         level = float(re.search(r"Q = ([\d.]+)", capfd.readouterr().out)[1])
         assert level == pytest.approx(np.sqrt(np.mean(np.maximum(q, 0) ** 2)), rel=0.03)
+
+
+def test_the_report_draws_sections_and_heat_flows(cpu):
+    result = cpu.run(crowded(cpu.folder), output__snapshot_every=99)
+    post("report", result.folder)
+    page = (result.folder / "report.html").read_text()
+    for words in ("flow_rate, pressure, temperature", "heat per time into the domain"):
+        assert words in page

@@ -16,7 +16,7 @@ UNCONVERGED = 5
 SMALL_CAR = {"parameters__n": 6, "output__average_from": 0}
 
 
-@pytest.mark.parametrize("name", ["rock", "body", "car", "shot"])
+@pytest.mark.parametrize("name", ["rock", "body", "car", "parts", "shot"])
 def test_tutorial(cpu, monkeypatch, name):
     text = (ROOT / f"docs/tutorial-{name}.md").read_text()
     monkeypatch.chdir(cpu.folder)
@@ -31,7 +31,7 @@ def test_tutorial(cpu, monkeypatch, name):
                 subprocess.run([sys.executable, script], check=True)
             case ["spillway", "run", *words]:
                 brief = {"run__steps": STEPS} | (SMALL_CAR if name == "car" else {})
-                cpu.call("run", *words, **brief, code=UNCONVERGED * (name == "rock"))
+                cpu.call("run", *words, **brief, code=UNCONVERGED * (name in ("rock", "parts")))
             case ["spillway", *words]:
                 cpu.call(*words)
             case ["spillway-post", *words]:

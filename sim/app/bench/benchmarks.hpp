@@ -23,6 +23,8 @@ void rock(Bench& bench);
 void settling(Bench& bench);
 void heat(Bench& bench);
 void heat_budget(Bench& bench);
+void heated(Bench& bench);
+void heated_budget(Bench& bench);
 void wave(Bench& bench);
 void wave_budget(Bench& bench);
 void receivers(Bench& bench);

@@ -97,8 +97,13 @@ class SteadyState final : public StopCriterion, public Diagnostic {
     const Index between = samples_per_test * sample_steps(step + 1);
     const auto [error, column] = worst(step);
     const bool is_test = step % (samples_per_test * sample_steps(step)) == 0;
+    // As if the error had fallen at one rate from the start.
+    const double end =
+        error < 1 ? static_cast<double>(step) * std::log(tolerance_) / std::log(error) : INFINITY;
+    const Index next_test = (step / between + 1) * between;
     return {.reached = is_test && error <= tolerance_,
-            .next_test = (step / between + 1) * between,
+            .next_test = next_test,
+            .likely_end = std::max(first_step_at(end, 1), next_test),
             .status = std::isinf(error) ? "too early to tell how steady it is"
                                         : fmt::format("{} may still change by {:.2g} of its scale",
                                                       column, error)};

@@ -4,9 +4,7 @@
 
 namespace spillway {
 
-std::function<std::vector<double>(std::span<const double>)> heat_flow_scales(const Grid& grid,
-                                                                             double conductivity,
-                                                                             double span) {
+Monitor::Scales heat_flow_scales(const Grid& grid, double conductivity, double span) {
   double volume = 1, length = 0;
   for (int a = 0; a < 3; ++a) {
     volume *= grid.cells[a] * grid.spacing[a];

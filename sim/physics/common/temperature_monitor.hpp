@@ -24,9 +24,7 @@ Monitor temperature_monitor(PhysicsId<Totals> physics, double reference, double 
 
 // For `Monitor::scales`: the largest flow, or if all die away, a small part of what the box could
 // conduct.
-std::function<std::vector<double>(std::span<const double>)> heat_flow_scales(const Grid& grid,
-                                                                             double conductivity,
-                                                                             double span);
+Monitor::Scales heat_flow_scales(const Grid& grid, double conductivity, double span);
 
 // Adds the last row of heat_flows.csv to `results`, and returns the lines to print.
 Facts report_heat_flows(const WordList& columns, std::span<const double> row, Json& results);

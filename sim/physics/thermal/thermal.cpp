@@ -42,6 +42,9 @@ Thermal::Thermal(const ThermalDeck& deck, const lbm::LinkWalls& walls, bool fp64
     medium.force[a] = lattice.fluid32.force[a];
   }
   medium.unit = lattice.quanta.momentum;
+  // It lasts while a flow crosses the box about five times.
+  medium.excess_kept =
+      1 - 1 / (100.0 * std::max({medium.cells.x, medium.cells.y, medium.cells.z, 200}));
   medium.buoyancy = lattice.buoyancy;
   if (deck.has_flow) setup_.flow = lattice.precision;
   for (const HeatCondition* condition : deck.conditions.all()) {
@@ -63,6 +66,7 @@ void Thermal::choose_components() {
   int count = 1;
   if (deck_->has_flow && walls_.lattice().fluid64.eddy > 0) at.eddy = count++;
   if (deck_->hastens_solids()) at.change = count++;
+  if (deck_->has_flow && walls_.lattice().has_mask) at.excess = count++;
 
   const auto has_power = [&](bool is_timed) {
     return std::ranges::any_of(deck_->conditions.conductors, [&](const auto& c) {
@@ -91,10 +95,10 @@ void Thermal::choose_components() {
 void Thermal::add_fields(FieldSet& fields) {
   const Components& at = setup_.medium.at;
   const ValueType type = setup_.fp64 ? ValueType::f64 : ValueType::f32;
-  fields_.temperature =
-      fields.add({"temperature", FieldKind::state, count_of({0, at.eddy, at.change}), type});
-  fields_.next =
-      fields.add({"next_temperature", FieldKind::scratch, count_of({0, at.eddy, at.change}), type});
+  fields_.temperature = fields.add(
+      {"temperature", FieldKind::state, count_of({0, at.eddy, at.change, at.excess}), type});
+  fields_.next = fields.add(
+      {"next_temperature", FieldKind::scratch, count_of({0, at.eddy, at.change, at.excess}), type});
   fields_.kinds = fields.add({"thermal_kinds", FieldKind::constant, 1, ValueType::u8});
   if (const int count = count_of({at.lightness, at.heating, at.owner}); count > 0)
     fields_.materials = fields.add({"materials", FieldKind::constant, count, ValueType::f32});
@@ -306,7 +310,7 @@ void Thermal::write_initial_state(const FieldViews& views, PlaneRange planes) co
               (is_held ? std::midpoint(course->range.least, course->range.most) : row[x]) -
               deck_->reference);
         }
-        for (int k = 1; k < count_of({at.eddy, at.change}); ++k)
+        for (int k = 1; k < count_of({at.eddy, at.change, at.excess}); ++k)
           std::fill_n(to + k * n.area(), n.x, Real{});
       };
     });

@@ -60,9 +60,13 @@ void ThermalDeck::read_buoyancy(const Setting& table) {
   neutral = table["reference_temperature"].number(reference);
 }
 
-bool ThermalDeck::has_heaters() const {
+bool ThermalDeck::has_sources() const {
   const auto is_on = [](FieldFormula field) { return !field.is_constant() || field({}) != 0; };
-  return is_on(material.source) || is_on(material.power_density) ||
+  return is_on(material.source) || is_on(material.power_density);
+}
+
+bool ThermalDeck::has_heaters() const {
+  return has_sources() ||
          std::ranges::any_of(conditions.all(),
                              [](const HeatCondition* c) { return c->touch == Touch::flux; }) ||
          std::ranges::any_of(conditions.conductors, [](const auto& c) { return c && c->power; });

@@ -19,6 +19,8 @@ struct ThermalDeck {
   }
   // Whether its solids reach their steady state by a short cut.
   [[nodiscard]] bool hastens_solids() const { return is_steady && conditions.has_conductors(); }
+  // Whether the [heat] table has a source, which no column of heat_flows.csv shows.
+  [[nodiscard]] bool has_sources() const;
   // Whether heat enters at a set rate, so that the deck does not show how hot it will get.
   [[nodiscard]] bool has_heaters() const;
 

@@ -1,6 +1,7 @@
 #include "sim/physics/thermal/thermal_outputs.hpp"
 
 #include <nlohmann/json.hpp>
+#include <numeric>
 
 #include "sim/physics/common/temperature_monitor.hpp"
 
@@ -32,7 +33,11 @@ Quantity temperature_of(const Thermal& heat, bool shows_fp64) {
 class HeatFlowTable final : public Diagnostic {
  public:
   HeatFlowTable(const Thermal& heat, double time_step)
-      : heat_(&heat), deck_(&heat.deck()), time_step_(time_step) {}
+      : heat_(&heat),
+        deck_(&heat.deck()),
+        time_step_(time_step),
+        scales_(
+            heat_flow_scales(deck_->grid, deck_->material.conductivities.most, span_of(*deck_))) {}
 
   Monitor monitor() {
     const auto observer = [this](const ObserverContext& context, OutputInterval interval,
@@ -53,8 +58,7 @@ class HeatFlowTable final : public Diagnostic {
                                                           write(step, row_);
                                                         });
     };
-    return {"heat_flows.csv", deck_->conditions.columns, observer,
-            heat_flow_scales(deck_->grid, deck_->material.conductivities.most, span_of(*deck_))};
+    return {"heat_flows.csv", deck_->conditions.columns, observer, scales_};
   }
 
   Facts report(Index step, Json& results) const override {
@@ -70,6 +74,17 @@ class HeatFlowTable final : public Diagnostic {
           "{:.0f} % of the fluid that enters comes through {}, which has no temperature, so it "
           "takes that of the cell inside; give the face a temperature",
           100 * flows_[worst].unheld / all.entering, columns[worst])));
+    }
+    const double sum = std::reduce(row_.begin(), row_.end());
+    if (deck_->is_steady && !deck_->has_sources() && sum != 0) {
+      const double share = std::abs(sum) / scales_(row_).front();
+      results["heat_imbalance"] = share;
+      if (share > 0.01) {
+        lines.push_back(Fact::warning(
+            fmt::format("the heat flows are out of balance by {:.2g} % of the largest. If the run "
+                        "has converged, lower run.steady or use more cells",
+                        100 * share)));
+      }
     }
     return lines;
   }
@@ -95,6 +110,7 @@ class HeatFlowTable final : public Diagnostic {
   const Thermal* heat_;
   const ThermalDeck* deck_;
   double time_step_;
+  Monitor::Scales scales_;
   std::vector<HeatFlow> flows_;
   std::vector<double> row_;
   Index row_step_ = -1;
