@@ -72,12 +72,15 @@ SPILLWAY_HD Real bounce(Real out, Real behind, Real back, Real q, Real push) {
 // What the faces need beyond still and moving walls. The kernel is compiled for each.
 enum class FaceWork : std::uint8_t { none, quiet, internal };
 
-// Returns `use.operator()<Work>()`.
+template <FaceWork Work>
+struct Chosen {};
+
+// Returns `use(Chosen<Work>{})`.
 template <class Use>
 auto with_face_work(const Lattice& lattice, const Use& use) {
-  if (lattice.quiet.is_on()) return use.template operator()<FaceWork::quiet>();
-  if (lattice.is_internal) return use.template operator()<FaceWork::internal>();
-  return use.template operator()<FaceWork::none>();
+  if (lattice.quiet.is_on()) return use(Chosen<FaceWork::quiet>{});
+  if (lattice.is_internal) return use(Chosen<FaceWork::internal>{});
+  return use(Chosen<FaceWork::none>{});
 }
 
 template <class Storage, FaceWork Work, class Entry>

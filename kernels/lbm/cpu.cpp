@@ -84,8 +84,9 @@ class CpuKernels final : public FlowKernels {
   template <class Entry>
   void update_boundary(const Step& step, Index number, std::span<Entry> cells, int threads) const {
     const QuietStep quiet = lattice_.quiet.at(number, inlets());
-    const auto update = with_face_work(
-        lattice_, []<FaceWork Work> { return &update_boundary_cell<Storage, Work, Entry>; });
+    const auto update = with_face_work(lattice_, []<FaceWork Work>(Chosen<Work>) {
+      return &update_boundary_cell<Storage, Work, Entry>;
+    });
 #pragma omp parallel for num_threads(threads) if (!cells.empty())
     for (Index i = 0; i < std::ssize(cells); ++i) update(step, quiet, cells[i]);
   }

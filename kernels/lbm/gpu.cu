@@ -31,8 +31,8 @@ __global__ void update_boundary(const __grid_constant__ BoundaryLaunch<Entry> la
 
 template <class Storage, class Entry>
 auto boundary_kernel(const Lattice& lattice) {
-  return with_face_work(lattice,
-                        []<FaceWork Work>() { return &update_boundary<Storage, Work, Entry>; });
+  return with_face_work(
+      lattice, []<FaceWork Work>(Chosen<Work>) { return &update_boundary<Storage, Work, Entry>; });
 }
 
 // Work on each cell of a step's result.
