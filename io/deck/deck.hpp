@@ -65,7 +65,7 @@ class Setting {
   [[nodiscard]] Expression expression(std::optional<double> fallback = {},
                                       Timing timing = Timing::fixed) const;
   // A number or a formula of t alone.
-  [[nodiscard]] Expression signal(std::optional<double> fallback = {}) const;
+  [[nodiscard]] Expression of_time(std::optional<double> fallback = {}) const;
 
   // Relative to the deck, or to the working directory if it came from --set.
   [[nodiscard]] std::filesystem::path input_path() const;

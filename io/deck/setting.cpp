@@ -115,7 +115,7 @@ Expression Setting::expression(std::optional<double> fallback, Timing timing) co
   return result;
 }
 
-Expression Setting::signal(std::optional<double> fallback) const {
+Expression Setting::of_time(std::optional<double> fallback) const {
   Expression formula = expression(fallback, Timing::timed);
   if (!formula.is_uniform()) throw error("must be one number, so it cannot use x, y or z");
   if (!std::isfinite(formula({}))) throw error("is {} at t = 0; it must be finite", formula({}));

@@ -24,8 +24,11 @@ std::string random_formula(std::mt19937& random, int depth) {
     case 3:
       text += " ? " + part();
       return "(" + text + " : " + part() + ")";
+    case 4:
+      text = "(" + text + ") < 1" + pick({" && ", "||"});
+      return "(" + text + "t >= (" + part() + "))";
     default:
-      text += pick({"+", " - ", "*", "/", "*", "+", "^", "<", ">=", " && ", "||", "!="});
+      text += pick({"+", " - ", "*", "/", "*", "+", "^", "<", ">=", "!="});
       return text + part();
   }
 }

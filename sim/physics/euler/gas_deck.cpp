@@ -26,7 +26,7 @@ Primitive<double, field::with_scalar> read_inflow(const FaceSetting& face, int a
   for (int variable = 0; const Setting& key : {value["density"], parts[0], parts[1], parts[2],
                                                value["pressure"], value["scalar"]}) {
     const bool is_positive = variable == field::density || variable == field::pressure;
-    const FieldFormula formula(key.signal(is_positive ? std::nullopt : std::optional(0.0)));
+    const FieldFormula formula(key.of_time(is_positive ? std::nullopt : std::optional(0.0)));
     if (formula.is_timed()) setup.timed.push_back({axis, side, variable, formula.compiled()});
     const ValueRange range = course_of(formula, std::vector<Point>(1)).range;
     if (is_positive && range.least <= 0)

@@ -122,7 +122,7 @@ void BoxDeck::read_acceleration(const Setting& setting) {
   const auto parts = setting ? setting.items(3, "three numbers, [x, y, z]")
                              : std::vector{setting["0"], setting["1"], setting["2"]};
   for (int axis = 0; axis < 3; ++axis) {
-    FieldFormula component(parts[axis].signal(0));
+    FieldFormula component(parts[axis].of_time(0));
     if (!component.is_timed()) {
       acceleration[axis] = component({});
       continue;

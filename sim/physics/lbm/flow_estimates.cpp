@@ -40,6 +40,15 @@ double vessel_drop(const BoxDeck& box) {
   return drop;
 }
 
+// The outlets of a vessel may be much smaller than its inlets.
+double outlet_speed(const BoxDeck& box) {
+  Index cells = 0;
+  for (const Condition& condition : box.patches.all())
+    cells += condition.is_open() ? condition.cells : 0;
+  if (cells == 0 || vessel_length(box) == 0) return 0;
+  return box.moving.flow_rate() / (static_cast<double>(cells) * std::pow(box.grid.spacing[0], 2));
+}
+
 Point middle_of(const std::vector<Point>& points) {
   Point middle{};
   for (const Point& at : points)
@@ -133,7 +142,7 @@ double driven_speed(const BoxDeck& box, const Setting& reference) {
         "is missing, and without walls an accelerated flow has no speed of its own; "
         "give the highest speed that you expect");
   }
-  return std::max(speed, box.heat ? box.heat->buoyant_speed() : 0);
+  return std::max({speed, outlet_speed(box), box.heat ? box.heat->buoyant_speed() : 0});
 }
 
 }  // namespace spillway::lbm

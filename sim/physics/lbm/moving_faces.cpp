@@ -67,7 +67,7 @@ std::optional<MovingFaces::Velocity> MovingFaces::read_velocity(const Condition&
   }
   const FieldFormula none{Expression()};
   Velocity velocity{none, none, none};
-  velocity.at(condition.face / 2) = FieldFormula(condition.value->signal());
+  velocity.at(condition.face / 2) = FieldFormula(condition.value->of_time());
   return velocity;
 }
 

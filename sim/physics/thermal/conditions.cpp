@@ -86,7 +86,7 @@ HeatConditions::HeatConditions(const Setting& tables, const std::vector<Body>& m
             "specific heat");
       conductor = {
           table["conductivity"].positive(), table["capacity"].positive(), {}, table.place()};
-      if (table["power"]) conductor->power = FieldFormula(table["power"].signal());
+      if (table["power"]) conductor->power = FieldFormula(table["power"].of_time());
     } else if (const auto extra = table[table["power"] ? "power" : "capacity"]) {
       throw extra.error(
           "is for a body that conducts; give it a conductivity, and no temperature or heat_flux");

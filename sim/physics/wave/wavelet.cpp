@@ -116,12 +116,12 @@ double peak_of(FieldFormula formula) {
 }  // namespace
 
 Wavelet::Wavelet(const Setting& source) {
-  const FieldFormula amplitude(source["amplitude"].signal(1));
+  const FieldFormula amplitude(source["amplitude"].of_time(1));
   amplitude_ = amplitude.compiled();
   highest_amplitude_ = peak_of(amplitude);
   const Setting table = source["wavelet"];
   if (table && !table.is_table() && source["frequency"]) {
-    const FieldFormula formula(table.signal());
+    const FieldFormula formula(table.of_time());
     if (!formula.is_timed()) throw table.error("must be a formula of t, or {{ file, interval }}");
     formula_ = formula.compiled();
     frequency_ = source["frequency"].positive();
