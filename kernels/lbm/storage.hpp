@@ -18,6 +18,7 @@ class Quantum {
   constexpr explicit Quantum(float size)
       : size_(size), per_unit_(1 / size), offset_(-carrier * size) {}
 
+  [[nodiscard]] constexpr float size() const { return size_; }
   [[nodiscard]] constexpr float range() const { return size_ * counts; }
 
   // The count plus 2^15 in the low half, rounded to nearest. The high half is `in_range` if it

@@ -2,12 +2,26 @@
 // links of such a face add to their populations.
 #pragma once
 
+#include <bit>
 #include <vector>
 
 #include "kernels/common/formula.hpp"
+#include "kernels/common/noise.hpp"
 #include "kernels/lbm/boundary_cell.hpp"
 
 namespace spillway::lbm {
+
+// Rounding to nearest loses any change of less than half a count, so a fixed16 flow that develops
+// slowly would freeze. This share of a count is added to all momenta in a step, and makes them
+// round up or down in proportion. Each value comes four times, 8 steps apart, with the signs + - -
+// +. So it neither moves the fluid nor rings long sound waves. A shorter wait would bias the
+// stress.
+inline float momentum_dither(Index step, int axis) {
+  constexpr std::uint64_t repeats = 8 | 16;
+  const auto turn = static_cast<std::uint64_t>(step);
+  const float share = Noise(static_cast<Index>(turn & ~repeats), 0, axis).noise<OneLane<float>>(0);
+  return std::has_single_bit(turn & repeats) ? -share : share;
+}
 
 // Where, in cells, an open face across `axis` sets the pressure for a link: beside the cell whose
 // image the link comes from.
@@ -73,6 +87,7 @@ struct TimedValues {
   // The components of the acceleration that depend on time, each with its axis.
   std::vector<std::pair<int, Formula>> acceleration;
   double per_acceleration = 1;
+  bool is_dithered = false;  // Only in fixed16; see `momentum_dither`.
 
   // The stored momentum leads by half a step, so this is the force of the middle of the step.
   void set_force(const StageTask& task, Lattice& lattice) const {
@@ -82,6 +97,8 @@ struct TimedValues {
       lattice.fluid64.force[axis] = force;
       lattice.fluid32.force[axis] = static_cast<float>(force);
     }
+    for (int a = 0; a < 3 && is_dithered; ++a)
+      lattice.fluid32.force[a] += lattice.quanta.momentum.size() * momentum_dither(task.step, a);
   }
 
   // A pressure is that of the state which streams, and a wall is met half a step later.

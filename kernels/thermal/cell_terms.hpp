@@ -128,8 +128,7 @@ struct AddBuoyancy {
       if constexpr (std::is_same_v<Storage, lbm::Fixed16>) {
         // The force may be less than one count, so it is rounded up or down, in proportion.
         const int half = (axis + 1) % 2;
-        const float noise =
-            unit.range() / lbm::Quantum::counts * dither.noise<OneLane<float>>(cell);
+        const float noise = unit.size() * dither.noise<OneLane<float>>(cell);
         const Word rounded = unit.round(unit.value(lbm::Fixed16::count(words[cell], half)) +
                                         (static_cast<float>(force) + noise));
         words[cell] = (words[cell] & 0xFFFF0000U >> 16 * half) | (rounded & 0xFFFFU) << 16 * half;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "kernels/common/formula.hpp"
-#include "kernels/common/lanes.hpp"
+#include "kernels/common/noise.hpp"
 #include "kernels/lbm/lattice.hpp"
 
 namespace spillway::thermal {
@@ -121,20 +121,11 @@ SPILLWAY_HD Number without_underflow(Number value) {
   return choose(magnitude(value) < tiny, Number(0), value);
 }
 
-// Noise that depends on the cell, the step and its use alone.
-class Dither {
+class Dither : public Noise {
  public:
   enum Use : std::uint8_t { transport, contacts, heating, buoyancy, sources };
 
-  SPILLWAY_HD Dither(Index step, int plane, int use)
-      : seed_(mix(mix(mix(static_cast<std::uint32_t>(step)) + plane) + use)) {}
-
-  // From -1/2 to 1/2, in FP32.
-  template <class Lanes>
-  [[nodiscard]] SPILLWAY_HD auto noise(Index cell) const {
-    const auto bits = mix(Lanes::count_from(seed_ + static_cast<std::uint32_t>(cell)));
-    return Lanes::as_float(bits >> 9 | 0x3F800000U) - 1.5F;
-  }
+  SPILLWAY_HD Dither(Index step, int plane, int use) : Noise(step, plane, use) {}
 
   // Near a steady state, a step's change is below half of the last bit in FP32, and rounding to
   // nearest would lose it for ever. So the sum is rounded up or down, in proportion.
@@ -147,16 +138,6 @@ class Dither {
     }
     return without_underflow(value + change);
   }
-
- private:
-  template <class Bits>
-  SPILLWAY_HD static Bits mix(Bits bits) {
-    bits *= 0x9E3779B1U;
-    bits = (bits ^ bits >> 15) * 0x85EBCA6BU;
-    return (bits ^ bits >> 13) * 0xC2B2AE35U;
-  }
-
-  std::uint32_t seed_;
 };
 
 template <class Number>

@@ -100,6 +100,11 @@ CostEstimate estimate_cost(const Case& study, const Plan& plan, const Budgets& b
     likely_end = std::min(likely_end, first_step_at(study.settings.end_time, problem.time_step));
   cost.steps_are_a_guess = likely_end < cost.steps && !(problem.cfl && problem.cfl->is_fixed);
   cost.steps = std::min(cost.steps, likely_end);
+  if (cost.steps == never) {
+    constexpr Index round_number = 100'000;
+    cost.steps = round_number;
+    cost.is_open_ended = cost.steps_are_a_guess = true;
+  }
   cost.seconds = real(cost.steps) * plan.seconds_per_step;
 
   cost.beside_state_bytes = beside_state_bytes(study, plan.sweep, ranks);

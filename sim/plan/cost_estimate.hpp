@@ -13,6 +13,7 @@ struct CostEstimate {
   double mlups = 0;
   Index steps = 0;
   bool steps_are_a_guess = false;
+  bool is_open_ended = false;  // Nothing says how long it takes, so `steps` is a round number.
   double seconds = 0;
 
   // These are upper estimates. Host memory is that of each rank, without the program itself.

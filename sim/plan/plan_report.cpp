@@ -20,6 +20,15 @@ std::string describe_sweep(const Placement& placement) {
   return text;
 }
 
+std::string describe_steps(const CostEstimate& ahead, double time_step) {
+  if (ahead.is_open_ended) {
+    return fmt::format("of {:.6g}, until it settles; time and disk below are for {} of them",
+                       time_step, format_count(ahead.steps));
+  }
+  return fmt::format("{}{} of {:.6g}", ahead.steps_are_a_guess ? "perhaps " : "",
+                     format_count(ahead.steps), time_step);
+}
+
 }  // namespace
 
 Facts plan_facts(const Case& study, const Placement& placement, const std::string& machine) {
@@ -32,8 +41,7 @@ Facts plan_facts(const Case& study, const Placement& placement, const std::strin
   Facts facts{{"grid", fmt::format("{} x {} x {} = {} cells, spacing {:.6g}", n.x, n.y, n.z,
                                    format_count(n.volume()), problem.grid.spacing[0])}};
   std::ranges::remove_copy_if(study.model->facts, std::back_inserter(facts), &Fact::is_warning);
-  facts.push_back({"steps", fmt::format("{}{} of {:.6g}", ahead.steps_are_a_guess ? "perhaps " : "",
-                                        format_count(ahead.steps), problem.time_step)});
+  facts.push_back({"steps", describe_steps(ahead, problem.time_step)});
   facts.push_back({"machine", placement.ranks > 1
                                   ? fmt::format("{} ranks on {}", placement.ranks, machine)
                                   : machine});

@@ -20,7 +20,7 @@ SMALLER = {
     "vortex": {"grid__cells": [32] * 3},
 }
 PINNED = {
-    "car": ("2d57bbc240a27d4d", "cdccb02ba359a8ad"),
+    "car": ("f4d6c4cf97872a2d", "517ad50056ee4d5b"),
     "cavity": ("1c65934499155d9b", "3d840be93d691e35"),
     "compressible_vortex": ("6f440567f4b2aa6e", "1362fe91921157f7"),
     "heat": ("83ff6910d9301a30", "cd38349227e00780"),

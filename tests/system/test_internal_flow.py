@@ -4,6 +4,7 @@ import meshes
 import numpy as np
 import pytest
 from ducts import flow_rate, manifold, pipe, pressure, slit, tube, vessel
+from harness import sweep
 
 
 def sections(result, quantity="flow_rate"):
@@ -58,6 +59,18 @@ def test_openings_on_one_face_have_conditions_of_their_own(cpu):
     assert flows == pytest.approx({"feed": 0, "near": -0.2, "far": 0.2}, abs=2e-4)
 
 
+@pytest.mark.parametrize("precision", ["fp32", "fixed16"])
+def test_a_manifold_has_the_same_bits_however_it_is_run(either, cpu, precision):
+    deck = manifold(cpu.folder)
+    deck["run"] = {"solver": "lbm", "steps": 70, "precision": precision}
+    deck["opening"][0] |= flow_rate("-0.2 * tanh(t / 30)")
+    expected = cpu.run(deck, output="expected").bits
+    for choice in [{}, sweep("streamed", 2, 5), sweep("unified", 6, 2), {"ranks": 3}]:
+        assert either.run(deck, **choice).bits == expected, choice
+    first = either.run(deck, run__steps=27, output__checkpoint_every=27)
+    assert either.run(deck, "--resume", output=first.folder, ranks=2).bits == expected
+
+
 def test_gravity_drains_a_slit_whose_ends_are_at_one_pressure(cpu):
     deck = slit(pressure(0), steady=1e-4)
     deck["fluid"]["acceleration"] = [2e-5, 0, 0]
@@ -74,6 +87,13 @@ def test_a_steady_run_stops_within_its_tolerance(cpu):
     assert resumed.results["converged"] is False
     assert "may still change" in resumed.err
     assert cpu.run(deck, "--resume", run__steady=1e-5, output=resumed.folder).bits == tight.bits
+
+
+def test_the_plan_of_a_run_with_no_end_says_what_it_counts(cpu):
+    deck = slit(pressure(1e-3), steady=1e-3)
+    del deck["run"]["steps"]
+    said = cpu.call("plan", cpu.deck(deck)).stdout
+    assert "until it settles; time and disk below are for 100,000 of them" in said
 
 
 def test_a_flow_that_sheds_vortices_is_not_called_steady(cpu):

@@ -251,6 +251,22 @@ def test_precisions_agree_and_have_their_sizes(either):
         assert np.abs(runs[precision].snapshot()["velocity"] - exact).max() <= error
 
 
+@pytest.mark.parametrize(("along", "across"), [(0, 1), (1, 2), (2, 0)])
+def test_fixed16_does_not_freeze_a_flow_that_develops_slowly(either, along, across):
+    """Couette flow, in which a cell gains a fraction of a count in a step."""
+    name, width = "xyz"[across], 48
+    lid = {"type": "wall", "value": [float(axis == along) for axis in range(3)]}
+    deck = {
+        "run": {"solver": "lbm", "steps": 80000, "precision": "fixed16"},
+        "grid": {"cells": [width if axis == across else 1 for axis in range(3)], "spacing": 1},
+        "fluid": {"viscosity": 0.4},
+        "boundary": {f"{name}_min": "wall", f"{name}_max": lid},
+        "output": {"snapshot_every": 10**9, "monitor_every": 10**4},
+    }
+    speed = either.run(deck).snapshot()["velocity"][..., along].ravel()
+    assert speed == pytest.approx((np.arange(width) + 0.5) / width, abs=0.01)
+
+
 def test_fixed16_refuses_what_it_cannot_hold(either):
     sixteen = {"run__precision": "fixed16"}
     assert "too small to register" in either.refusal(

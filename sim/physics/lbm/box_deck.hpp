@@ -12,8 +12,9 @@
 
 namespace spillway::lbm {
 
-// The first edition keeps the whole pressure on the lattice, and its default time step ignores
-// pressure drops. A run keeps the edition that it started with, since its checkpoints depend on it.
+// The first edition keeps the whole pressure on the lattice, ignores pressure drops in its default
+// time step, and does not dither fixed16. A run keeps the edition that it started with, since its
+// checkpoints depend on it.
 enum class Edition : std::uint8_t { first = 1, current };
 
 // The edition of a run whose physics.json or checkpoint holds these values.

@@ -22,6 +22,7 @@ Facts BoxGeometry::prepare(const Domain& domain) {
   box_.obstacles.voxelise(domain);
   box_.moving.calibrate(link_walls(), domain);
   timed_ = timed_values(box_, units);
+  timed_.is_dithered = lattice.precision == Precision::fixed16 && box_.edition != Edition::first;
   Facts all = check_inlets(boundaries(), domain, last_step_);
   for (const auto& work : later_) std::ranges::move(work(domain), std::back_inserter(all));
   if (!has_bodies()) return all;
