@@ -114,7 +114,7 @@ def test_the_same_bits_however_it_is_run(either, cpu, general):
     if general:
         del deck["boundary"]["z"]
         deck["boundary"]["y"] = face("convective", "300 + sin(t + 99 * x)", coefficient=1e4)
-        gem = meshes.octahedron(0.012) + [0.05, 0.01, 0.005]
+        gem = meshes.octahedron(0.012) + np.array([0.05, 0.01, 0.005])
         deck["body"] = [meshes.body(either.folder, gem, conductivity=9, capacity=1e6, power=3)]
     expected = cpu.run(deck, output="expected").bits
     for choice in [sweep("resident", 5, 3), sweep("streamed", 2, 5), {"ranks": 3}]:

@@ -159,7 +159,11 @@ def test_the_same_bits_however_it_is_run(either, cpu, variant):
     code = 5 if variant == "steady" else 0
     expected = cpu.run(deck, code=code, output="expected").bits
     choices = [sweep("resident", 5, 3), sweep("streamed", 1, 1), sweep("streamed", 4, 3)]
-    choices += [sweep("unified", 6, 2), {"ranks": 3}, {"env": {"SPILLWAY_JOINED": "1"}} | choices[2]]
+    choices += [
+        sweep("unified", 6, 2),
+        {"ranks": 3},
+        {"env": {"SPILLWAY_JOINED": "1"}} | choices[2],
+    ]
     for choice in choices:
         assert either.run(deck, code=code, **choice).bits == expected, choice
     first = either.run(deck, code=code, run__steps=18, output__checkpoint_every=18)

@@ -11,8 +11,8 @@ import meshes
 import numpy as np
 import pytest
 from harness import ROOT, contents, wait_for
-from PIL import Image, ImageSequence
 from heated import crowded
+from PIL import Image, ImageSequence
 from post_harness import Html, cooling, pixels, post, ramp, refusal, report, shot
 
 from spillway_post import Run, charts, movie

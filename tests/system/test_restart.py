@@ -150,9 +150,15 @@ def test_format_2_still_opens(cpu):
     shutil.copytree(saved / "results", cpu.folder / "out")
     resumed = cpu.run(saved / "deck.toml", "--resume", output="out", run__steps=25)
     assert "000000020.h5" in resumed.out
-    (*state, tables), (*expected, whole) = resumed.bits, cpu.run(saved / "deck.toml", run__steps=25).bits
+    (*state, tables), (*expected, whole) = (
+        resumed.bits,
+        cpu.run(saved / "deck.toml", run__steps=25).bits,
+    )
     # The saved run has no such table, so it starts at the resume.
-    assert tables.pop("heat_flows.csv").splitlines()[-1] == whole.pop("heat_flows.csv").splitlines()[-1]
+    assert (
+        tables.pop("heat_flows.csv").splitlines()[-1]
+        == whole.pop("heat_flows.csv").splitlines()[-1]
+    )
     assert (state, tables) == (expected, whole)
 
 
