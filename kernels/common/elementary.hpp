@@ -33,7 +33,8 @@ SPILLWAY_HD double exp(double x) {
 
 SPILLWAY_HD double log(double x) {
   if (x == 0) return -INFINITY;
-  if (!(x > 0 && x < INFINITY)) return x > 0 ? x : NAN;
+  if (x == INFINITY) return x;
+  if (!(x > 0)) return NAN;
   int doublings = 0;
   double rest = ::frexp(x, &doublings);
   if (rest * rest < 0.5) rest *= 2, --doublings;

@@ -149,12 +149,14 @@ void FacePatches::map_opening(int condition) {
     seed[axis] = std::clamp(static_cast<int>(cells), 0, grid_.cells[axis] - 1);
   }
   Map& map = maps_.at(face);
-  if (const int found = map[place(face, seed)]; found == solid) {
+  const int found = map[place(face, seed)];
+  if (found == solid) {
     throw position.error(
         "there is no fluid at ({:.6g}) on {}. Give a point in the opening, and let the vessel "
         "reach that face; plan --preview shows where it lies",
         fmt::join(point, ", "), face_names()[face]);
-  } else if (found != face) {
+  }
+  if (found != face) {
     throw position.error(
         "lies in the same patch of fluid as opening '{}'; move one, or part them by a wall that is "
         "at least a cell thick",
