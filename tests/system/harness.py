@@ -9,6 +9,7 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,9 +47,16 @@ def shared(name):
     return SHARED / name
 
 
+@functools.cache
+def mpi_folders():
+    return tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+
+
 def environment(backend="cpu", **extra):
     """No test may reach a managed allocation on a GPU; the CPU only models them."""
     env = {**os.environ, **MPI_ENVIRONMENT, "SPILLWAY_MANAGED_LIMIT": "0"}
+    # Open MPI makes and removes one folder for all of a user's jobs, and jobs race for it.
+    env["OMPI_MCA_orte_tmpdir_base"] = tempfile.mkdtemp(dir=mpi_folders().name)
     if backend == "cpu":
         env["CUDA_VISIBLE_DEVICES"] = ""
         del env["SPILLWAY_MANAGED_LIMIT"]
