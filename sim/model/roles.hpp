@@ -154,6 +154,7 @@ class TimeStepControl {
 
 struct Convergence {
   bool reached = false;
+  bool has_stalled = false;  // More steps would not reach it.
   Index next_test = never;   // Tests fall on fixed steps.
   Index likely_end = never;  // For the progress line and the plan.
   std::string status;

@@ -40,10 +40,7 @@ class Loop {
     outputs_.write_due(true);
     if (study_.model->stop && !convergence().reached) {
       outcome_.code = Exit::unconverged;
-      outcome_.message = fmt::format(
-          "the run ended before it converged: {}. Set a later end or a "
-          "looser tolerance, and run again with --resume",
-          convergence().status);
+      outcome_.message = unconverged_message();
       // Without one, going on would mean starting again.
       outputs_.write_checkpoint();
     }
@@ -54,9 +51,28 @@ class Loop {
     return study_.model->stop ? study_.model->stop->convergence(simulation_.step()) : Convergence{};
   }
 
+  [[nodiscard]] std::string unconverged_message() const {
+    const Convergence now = convergence();
+    if (now.has_stalled) {
+      return fmt::format(
+          "the run has stopped settling: {}, but only swings or scatters. Set a looser tolerance "
+          "and run again with --resume. For a tighter one, use a higher run.precision; for an "
+          "unsteady flow, set an end and output.average_from in place of run.steady",
+          now.status);
+    }
+    return fmt::format(
+        "the run ended before it converged: {}. Set a later end or a looser tolerance, and run "
+        "again with --resume",
+        now.status);
+  }
+
   [[nodiscard]] bool at_end() const {
+    const Convergence now = convergence();
+    const bool is_endless =
+        study_.settings.last_step == never && std::isinf(study_.settings.end_time);
     return simulation_.step() >= study_.settings.last_step ||
-           simulation_.clock().has_ended(simulation_.step()) || convergence().reached;
+           simulation_.clock().has_ended(simulation_.step()) || now.reached ||
+           (is_endless && now.has_stalled);
   }
 
   [[nodiscard]] Index next_pause() const {

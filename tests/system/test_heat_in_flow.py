@@ -13,7 +13,12 @@ from heated import cavity, crowded, imbalance, plates, wall
     [(1e3, 32, "fp64", 1.118), (1e4, 48, "fp32", 2.243), (1e4, 48, "fixed16", 2.243)],
 )
 def test_a_heated_cavity_has_de_vahl_davis_nusselt_number(cpu, rayleigh, cells, precision, nusselt):
-    result = cpu.run(cavity(rayleigh, cells, precision=precision))
+    deck = cavity(rayleigh, cells, precision=precision)
+    if precision == "fixed16":
+        # Its peak speed scatters by more than the deck's tolerance, so it runs to a set time.
+        del deck["run"]["steady"]
+        deck["run"]["end_time"] = 120
+    result = cpu.run(deck)
     assert result.results["heat_flows"]["x_min"] * cells == pytest.approx(nusselt, rel=0.01)
     assert imbalance(result) < 0.002
     assert not result.summary["warnings"]

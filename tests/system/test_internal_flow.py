@@ -102,6 +102,21 @@ def test_a_flow_that_sheds_vortices_is_not_called_steady(cpu):
     assert cpu.run(deck, run__steps=20000, code=5).results["converged"] is False
 
 
+def test_a_run_with_no_end_gives_up_when_only_scatter_is_left(cpu):
+    deck = slit(pressure(1e-3), cells=(8, 12), precision="fixed16", steady=1e-6)
+    del deck["run"]["steps"]
+    stalled = cpu.run(deck, code=5)
+    assert "has stopped settling" in stalled.err
+    assert stalled.results["converged"] is False
+    assert sections(stalled)["middle"] == pytest.approx(1e-3 / 8 * 12**3 / 1.2, rel=0.01)
+    first = cpu.run(deck, run__steps=77777, code=5)
+    assert cpu.run(deck, "--resume", output=first.folder, code=5).bits == stalled.bits
+    end = stalled.summary["steps"] + 9000
+    later = cpu.run(deck, "--resume", output=stalled.folder, run__steps=end, code=5)
+    assert later.summary["steps"] == end
+    assert cpu.run(deck, "--resume", output=stalled.folder, run__steady=0.1).results["converged"]
+
+
 def changed(deck, table, index, **keys):
     deck[table][index] |= keys
     return deck

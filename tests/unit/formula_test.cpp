@@ -86,4 +86,17 @@ TEST_CASE("The change that is left is not underestimated") {
   }
 }
 
+TEST_CASE("Only a history that goes nowhere counts as swinging") {
+  const auto swings = [](double rate, double frequency, double drift) {
+    std::vector<double> samples(150);
+    for (int i = 0; double& sample : samples)
+      sample = std::exp(-rate * i) * std::cos(frequency * i) + drift * i, ++i;
+    return only_swings(samples);
+  };
+  CHECK(swings(0, 1, 0));
+  CHECK_FALSE(swings(0.01, 1, 0));
+  CHECK_FALSE(swings(1e-6, 0, 0));
+  CHECK_FALSE(swings(0, 1, 0.01));
+}
+
 }  // namespace spillway

@@ -7,6 +7,8 @@ namespace spillway {
 namespace {
 
 constexpr Index first_sample_steps = 100, samples_per_test = 5, most_samples = 200;
+// Before this step, a sound wave that dies away may still look like one that does not.
+constexpr Index first_stall_step = 100'000;
 
 // Samples thin out as the run goes on, so that no more than `most_samples` are kept.
 Index sample_steps(Index step) {
@@ -27,6 +29,7 @@ double mean_of(std::span<const double> samples) {
 struct Unsettled {
   double error = 0;
   std::string column;
+  bool only_swings = false;
 };
 
 // The samples of one monitor's columns.
@@ -40,19 +43,19 @@ class Gauge final : public Diagnostic, public History {
                              std::bind_front(&Gauge::add, this));
   }
 
-  [[nodiscard]] Unsettled worst() const {
-    if (step_ < 0) return {INFINITY, monitor_.columns.front()};
+  [[nodiscard]] std::vector<Unsettled> unsettled() const {
+    if (step_ < 0) return {{INFINITY, monitor_.columns.front()}};
     std::vector<double> latest(columns_.size());
     std::ranges::transform(columns_, latest.begin(),
                            [](const auto& column) { return column.back(); });
     const std::vector<double> scales = monitor_.scales(latest);
-    Unsettled worst;
+    std::vector<Unsettled> found;
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       const double left = std::isinf(scales[i]) ? 0 : change_left(columns_[i]);
-      if (left > 0 && left / scales[i] > worst.error)
-        worst = {left / scales[i], monitor_.columns[i]};
+      if (left > 0)
+        found.push_back({left / scales[i], monitor_.columns[i], only_swings(columns_[i])});
     }
-    return worst;
+    return found;
   }
 
   void save(std::vector<double>& values) const override {
@@ -95,18 +98,20 @@ class SteadyState final : public StopCriterion, public Diagnostic {
 
   [[nodiscard]] Convergence convergence(Index step) const override {
     const Index between = samples_per_test * sample_steps(step + 1);
-    const auto [error, column] = worst(step);
+    const Unsettled most = worst(step);
+    const double error = most.error;
     const bool is_test = step % (samples_per_test * sample_steps(step)) == 0;
     // As if the error had fallen at one rate from the start.
     const double end =
         error < 1 ? static_cast<double>(step) * std::log(tolerance_) / std::log(error) : INFINITY;
     const Index next_test = (step / between + 1) * between;
     return {.reached = is_test && error <= tolerance_,
+            .has_stalled = is_test && error > tolerance_ && has_stalled(step),
             .next_test = next_test,
             .likely_end = std::max(first_step_at(end, 1), next_test),
             .status = std::isinf(error) ? "too early to tell how steady it is"
                                         : fmt::format("{} may still change by {:.2g} of its scale",
-                                                      column, error)};
+                                                      most.column, error)};
   }
 
   [[nodiscard]] bool is_met_by(const Json& results) const override {
@@ -125,9 +130,21 @@ class SteadyState final : public StopCriterion, public Diagnostic {
  private:
   [[nodiscard]] Unsettled worst(Index step) const {
     Unsettled worst{step < first_test_ ? INFINITY : 0};
-    for (const auto& gauge : gauges_)
-      worst = std::ranges::max(worst, gauge->worst(), {}, &Unsettled::error);
+    for (const auto& gauge : gauges_) {
+      for (const Unsettled& result : gauge->unsettled())
+        worst = std::ranges::max(worst, result, {}, &Unsettled::error);
+    }
     return worst;
+  }
+
+  [[nodiscard]] bool has_stalled(Index step) const {
+    // `only_swings` looks at the last four fifths of the run, and the deck must be at rest in them.
+    if (step < first_stall_step || step / 3 < first_test_) return false;
+    return std::ranges::all_of(gauges_, [&](const auto& gauge) {
+      return std::ranges::all_of(gauge->unsettled(), [&](const Unsettled& result) {
+        return result.error <= tolerance_ || result.only_swings;
+      });
+    });
   }
 
   double tolerance_;
@@ -151,6 +168,14 @@ double change_left(std::span<const double> samples) {
   if (std::abs(trend) <= 0.3 * later) return std::max(later, earlier / 2);
   const double ratio = later < largest_ratio * earlier ? later / earlier : largest_ratio;
   return std::max(later, safety * later * ratio / (1 - ratio));
+}
+
+bool only_swings(std::span<const double> samples) {
+  const std::size_t window = 2 * samples.size() / 5;
+  if (window < 8) return false;
+  const auto earlier = samples.last(2 * window).first(window), later = samples.last(window);
+  return spread_of(later) >= 0.8 * spread_of(earlier) &&
+         std::abs(mean_of(later) - mean_of(earlier)) <= 0.1 * spread_of(later);
 }
 
 void add_steady_state(const Deck& deck, Model& model, std::vector<Monitor> others,
