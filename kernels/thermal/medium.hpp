@@ -104,8 +104,8 @@ SPILLWAY_HD Number speed_along(int axis, const typename Storage::Word* cell, con
   if constexpr (std::is_same_v<Storage, lbm::Fixed16>) {
     const auto count =
         Lanes::load_bits(cell + (axis + 1) / 2 * area) >> (axis + 1) % 2 * 16 & 0xFFFFU;
-    stored = fused(Lanes::number_of(count), Number(medium.unit.range() / lbm::Quantum::counts),
-                   Number(-medium.unit.range()));
+    stored =
+        fused(Lanes::number_of(count), Number(medium.unit.size()), Number(-medium.unit.range()));
   } else {
     stored = Lanes::load(cell + (axis + 1) * area);
   }

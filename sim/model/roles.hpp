@@ -49,6 +49,16 @@ struct Quantity {
   }
 };
 
+// From a field of one byte per cell, in which `bit` marks a solid.
+inline Quantity solid_of(FieldId marks, int bit) {
+  return {{Quantity::solid, 1, "1", ValueType::u8},
+          [marks, bit](const CellRun& cells, std::byte* out) {
+            const auto* bytes = cells.plane<std::uint8_t>(marks);
+            for (Index i = cells.begin; i < cells.end; ++i)
+              *out++ = static_cast<std::byte>((bytes[i] & bit) != 0);
+          }};
+}
+
 // One cell's share in a value between cells, along one axis.
 struct Tap {
   int index;

@@ -54,14 +54,6 @@ class Assembly final : public Geometry {
   std::shared_ptr<thermal::Thermal> heat;
 };
 
-Quantity solid_of(FieldId kinds) {
-  return {{Quantity::solid, 1, "1", ValueType::u8}, [kinds](const CellRun& cells, std::byte* out) {
-            for (Index i = cells.begin; i < cells.end; ++i)
-              *out++ = static_cast<std::byte>(
-                  (cells.plane<thermal::Kind>(kinds)[i] & thermal::solid_bit) != 0);
-          }};
-}
-
 }  // namespace
 
 void build_assembly(const Deck& deck, Model& model) {
@@ -84,7 +76,7 @@ void build_assembly(const Deck& deck, Model& model) {
   model.add_facts(body_facts(parts->obstacles.bodies()));
   add_thermal_outputs(model, *parts->heat);
   if (!parts->obstacles.bodies().empty())
-    model.quantities.push_back(solid_of(parts->heat->fields().kinds));
+    model.quantities.push_back(solid_of(parts->heat->fields().kinds, thermal::solid_bit));
   add_steady_state(deck, model, {}, parts->table.settles_at);
   model.add_warnings(mesh_warnings(parts->obstacles.bodies()));
 }

@@ -22,7 +22,7 @@ Face face_of(const FacePatches& patches, int face) {
 void require_force_registers(const Setting& acceleration, const Lattice& lattice,
                              const Units& units, const BoxDeck& box) {
   const bool is_fixed = lattice.precision == Precision::fixed16;
-  const double least = is_fixed ? 8 * lattice.quanta.momentum.range() / Quantum::counts
+  const double least = is_fixed ? 8 * lattice.quanta.momentum.size()
                                 : 0x1p-25 * box.moving.peak_speed() / units.velocity();
   const bool is_lost = std::ranges::any_of(box.peak_acceleration, [&](double component) {
     return component != 0 && std::abs(component) / units.acceleration() < least;

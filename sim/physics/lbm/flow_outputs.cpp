@@ -62,14 +62,6 @@ Quantity average_of(const Flow& flow, const OutputField& field, int first, doubl
       });
 }
 
-Quantity solid_of(FieldId mask) {
-  return {{Quantity::solid, 1, "1", ValueType::u8}, [mask](const CellRun& cells, std::byte* out) {
-            const MaskByte* bytes = cells.plane<MaskByte>(mask);
-            for (Index i = cells.begin; i < cells.end; ++i)
-              *out++ = static_cast<std::byte>((bytes[i] & own_bit) != 0);
-          }};
-}
-
 }  // namespace
 
 void add_flow_quantities(Model& model, const Flow& flow, const FlowDisplay& display) {
@@ -92,7 +84,7 @@ void add_flow_quantities(Model& model, const Flow& flow, const FlowDisplay& disp
     all.push_back(average_of(flow, {"rms_pressure", 1, "Pa", f32, first}, averaged_values + 3,
                              units.pressure()));
   }
-  if (flow.geometry().wet_cells() != nullptr) all.push_back(solid_of(flow.fields().mask));
+  if (flow.geometry().wet_cells() != nullptr) all.push_back(solid_of(flow.fields().mask, own_bit));
 }
 
 WordList flow_columns() {
