@@ -25,6 +25,8 @@ std::string random_formula(std::mt19937& random, int depth) {
       text += " ? " + part();
       return "(" + text + " : " + part() + ")";
     case 4:
+      // Only between comparisons: the parser takes 0.5 && 1 for false, and a compiled formula does
+      // not.
       text = "(" + text + ") < 1" + pick({" && ", "||"});
       return "(" + text + "t >= (" + part() + "))";
     default:
