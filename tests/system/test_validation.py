@@ -41,23 +41,35 @@ def test_cylinder_shedding(gpu):
     )
 
 
-@pytest.mark.parametrize(
-    ("reynolds", "cells", "end", "expected"), [(100, 20, 40, 1.087), (300, 26, 70, 0.656)]
-)
-def test_sphere_drag(gpu, reynolds, cells, end, expected):
-    """Johnson and Patel, J. Fluid Mech. 378 (1999) 19."""
+def sphere_deck(folder, reynolds, cells, end):
     place = {"translate": [5, 5.02, 5.03], "reference_area": np.pi / 4}
-    deck = {
+    return {
         "run": {"solver": "lbm", "end_time": end, "cfl": 0.08},
         "grid": {"cells": [14 * cells, 10 * cells, 10 * cells], "spacing": 1 / cells},
         "fluid": {"viscosity": 1 / reynolds},
         "initial": {"velocity": [1, 0, 0]},
         "boundary": {"x_min": {"type": "velocity", "value": [1, 0, 0]}, "x_max": "outflow"},
-        "body": [meshes.body(gpu.folder, meshes.sphere(0.5, 8000), **place)],
+        "body": [meshes.body(folder, meshes.sphere(0.5, 8000), **place)],
         "output": {"average_from": end / 2, "snapshot_every": 0},
     }
+
+
+@pytest.mark.parametrize(
+    ("reynolds", "cells", "end", "expected"), [(100, 20, 40, 1.087), (300, 26, 70, 0.656)]
+)
+def test_sphere_drag(gpu, reynolds, cells, end, expected):
+    """Johnson and Patel, J. Fluid Mech. 378 (1999) 19."""
+    deck = sphere_deck(gpu.folder, reynolds, cells, end)
     found = report(f"sphere at Re {reynolds}", drag(gpu.run(deck)), expected)
     assert found == pytest.approx(expected, rel=0.04)
+
+
+@pytest.mark.parametrize("reynolds", [100, 300])
+def test_the_wall_model_leaves_a_resolved_sphere_alone(gpu, reynolds):
+    deck = sphere_deck(gpu.folder, reynolds, 20, 60)
+    plain, modelled = (drag(gpu.run(deck, fluid__wall_model=m)) for m in ("none", "log"))
+    case = f"sphere at Re {reynolds}, with the model over without"
+    assert report(case, modelled, plain) == pytest.approx(plain, rel=0.03)
 
 
 @pytest.mark.parametrize("power", range(3, 7))
@@ -202,22 +214,24 @@ TOO_COARSE = pytest.mark.xfail(reason="see docs/validation.md", raises=Assertion
 def test_ahmed_body_with_the_wall_model(gpu, millimetres, slant):
     """Against the drag and lift of Meile et al. (2011)."""
     h, length = millimetres / 1000, 1.044 / 40
-    cells = [round(size / h / unit) * unit for size, unit in ((4.6, 64), (2.3, 8), (1.65, 1))]
+    cells = [round(size / h / unit) * unit for size, unit in ((3.84, 32), (2.3, 8), (1.65, 1))]
     inlet = {"type": "velocity", "value": [40, 0, 0]}
     deck = {
-        "run": {"solver": "lbm", "end_time": 16 * length, "precision": "fixed16", "cfl": 0.08},
-        "grid": {"cells": cells, "spacing": h, "origin": [-1.3, -cells[1] * h / 2, 0]},
+        "run": {"solver": "lbm", "end_time": 14 * length, "precision": "fixed16", "cfl": 0.1},
+        "grid": {"cells": cells, "spacing": h, "origin": [-1.1, -cells[1] * h / 2, 0]},
         "fluid": {"viscosity": 1.5e-5, "turbulence": "smagorinsky", "wall_model": "log"},
         "initial": {"velocity": [40, 0, 0]},
         "boundary": {"x_min": inlet, "x_max": "outflow", "y": "slip", "z": "slip"},
         "body": [meshes.body(gpu.folder, meshes.ahmed(slant), reference_area=0.112032)],
-        "output": {"monitor_every": 200, "average_from": 12 * length, "snapshot_every": 0},
+        "output": {"monitor_every": 200, "average_from": 9 * length, "snapshot_every": 0},
+        "view": [{"name": "centre_plane", "region": [[-0.3, 0, 0], [2, 0, 0.6]]}],
     }
     result = gpu.run(deck, boundary__z_min="wall", fluid__quiet=True, timeout=3600)
     body, (measured_drag, measured_lift) = result.results["bodies"]["body"], MEASURED[slant]
     found = report(f"Ahmed body at {slant} degrees, {millimetres} mm", drag(result), measured_drag)
     lift = body["mean_coefficient_z"]
     print("measured: lift", lift, "blockage", body["blockage"], result.summary["warnings"])
+    print("measured: standard error of the drag", body["mean_coefficient_x_standard_error"])
     assert body["blockage"] < 0.03
     assert found == pytest.approx(measured_drag, rel=0.15)
     assert lift == pytest.approx(measured_lift, abs=0.1)
