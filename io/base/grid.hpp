@@ -1,16 +1,17 @@
 // Where a grid's cells lie in space.
 #pragma once
 
-#include "kernels/common/extent.hpp"
+#include "io/base/axes.hpp"
 
 namespace spillway {
-
-using Point = std::array<double, 3>;
 
 struct Grid {
   Extent cells;
   Point spacing{1, 1, 1};
   Point origin{};  // The low corner of the first cell.
+  Axes axes;       // How these axes differ from the user's.
+
+  [[nodiscard]] Grid in_users_axes() const { return {axes(cells), axes(spacing), axes(origin)}; }
 
   // The centre of cell i along an axis; i may be fractional.
   [[nodiscard]] double centre(int axis, double i) const {

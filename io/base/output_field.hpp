@@ -27,6 +27,9 @@ struct OutputField {
   [[nodiscard]] Index cell_bytes() const { return Index{components} * size_of(type); }
 };
 
+// The planes that wait to be written, if they lie across the user's x or y.
+constexpr Index output_batch_bytes = Index{256} << 20;
+
 // ParaView fails on an axis with one point, so such an axis is written twice.
 inline Extent snapshot_points(Extent n) {
   return {std::max(n.x, 2), std::max(n.y, 2), std::max(n.z, 2)};

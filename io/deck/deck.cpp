@@ -71,8 +71,12 @@ Deck Deck::parse(std::string_view text, const std::filesystem::path& file,
 Deck Deck::with(const WordList& assignments) const {
   std::vector<std::string> overrides = data_->overrides;
   overrides.insert(overrides.end(), assignments.begin(), assignments.end());
-  return parse(data_->source, data_->file, overrides);
+  Deck deck = parse(data_->source, data_->file, overrides);
+  deck.resume_from(data_->started_with);
+  return deck;
 }
+
+void Deck::set_axes(Axes axes) const { data_->axes = axes; }
 
 void Deck::resume_from(std::optional<DeckValues> saved) const {
   data_->started_with = std::move(saved);

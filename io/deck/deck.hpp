@@ -24,6 +24,9 @@ class Setting {
   // The whole deck that this key belongs to.
   [[nodiscard]] Setting root() const;
 
+  // Vectors, axes and formulas are returned in the engine's axes, and these convert them back.
+  [[nodiscard]] const Axes& axes() const;
+
   explicit operator bool() const { return node_ != nullptr; }
   [[nodiscard]] bool is_table() const;
   [[nodiscard]] bool is_list() const;
@@ -43,6 +46,8 @@ class Setting {
   // A list's items; none if it is absent. `shape` describes a list that needs `count` of them.
   [[nodiscard]] std::vector<Setting> items() const;
   [[nodiscard]] std::vector<Setting> items(std::size_t count, std::string_view shape) const;
+  // The keys of a vector's components, even if it is absent.
+  [[nodiscard]] std::array<Setting, 3> components(std::string_view shape) const;
 
   [[nodiscard]] double number(std::optional<double> fallback = {}) const;
   [[nodiscard]] double positive(std::optional<double> fallback = {}) const;
@@ -126,6 +131,9 @@ class Deck {
   // changed since then keeps to the earlier ones.
   void resume_from(std::optional<DeckValues> saved) const;
   [[nodiscard]] const std::optional<DeckValues>& started_with() const;
+
+  // Before a solver reads the deck.
+  void set_axes(Axes axes) const;
 
   [[nodiscard]] Setting root() const;
   Setting operator[](std::string_view key) const { return root()[key]; }

@@ -21,6 +21,7 @@ struct DeckData {
   std::set<std::string> used_parameters;  // By keys outside [parameters].
   WordList warnings;
   std::optional<DeckValues> started_with;
+  Axes axes;
 };
 
 struct DeepNesting {

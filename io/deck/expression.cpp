@@ -70,10 +70,10 @@ struct Expression::Engine {
   Point at{};
   double time = 0;
 
-  Engine(const std::string& text, const Parameters& parameters) {
+  Engine(const std::string& text, const Parameters& parameters, Axes axes) {
     define_language(parser);
     for (const auto& [name, value] : parameters) parser.DefineConst(name, value);
-    for (int axis = 0; axis < 3; ++axis) parser.DefineVar({"xyz"[axis]}, &at.at(axis));
+    for (int axis = 0; axis < 3; ++axis) parser.DefineVar({axes.name(axis)}, &at.at(axis));
     parser.DefineVar("t", &time);
     // The optimiser rounds the constant operands of && and || to integers, so 0.5 would be false.
     parser.EnableOptimizer(text.find_first_of("&|") == std::string::npos);
@@ -83,8 +83,8 @@ struct Expression::Engine {
 
 Expression::Expression(double constant) : constant_(constant) {}
 
-Expression::Expression(std::string text, const Parameters& parameters, Timing timing)
-    : text_(std::move(text)) {
+Expression::Expression(std::string text, const Parameters& parameters, Timing timing, Axes axes)
+    : text_(std::move(text)), axes_(axes) {
   if (text_.size() > max_length) {
     throw bad_input("it has {} characters; the limit is {}", text_.size(), max_length);
   }
@@ -92,7 +92,7 @@ Expression::Expression(std::string text, const Parameters& parameters, Timing ti
   refuse_foreign_operators(text_);
   for (const std::string& name : names_in(text_)) {
     if (name == "x" || name == "y" || name == "z") {
-      varies_.at(name[0] - 'x') = true;
+      varies_.at(axes(name[0] - 'x')) = true;
     } else if (const auto found = parameters.find(name); found != parameters.end()) {
       parameters_.insert(*found);
     } else if (name == "t") {
@@ -107,7 +107,7 @@ Expression::Expression(std::string text, const Parameters& parameters, Timing ti
     }
   }
   try {
-    engine_ = std::make_unique<Engine>(text_, parameters_);
+    engine_ = std::make_unique<Engine>(text_, parameters_, axes_);
     constant_ = engine_->parser.Eval();
   } catch (const mu::ParserError& error) {
     throw bad_input("{}; check its brackets and operators", error.GetMsg());
@@ -120,16 +120,17 @@ Expression::Expression(std::string text, const Parameters& parameters, Timing ti
 }
 
 Formula Expression::compiled() const {
-  return is_constant() ? Formula(constant_) : compile_formula(text_, parameters_);
+  return is_constant() ? Formula(constant_) : compile_formula(text_, parameters_, axes_);
 }
 
 Expression::Expression(const Expression& other)
     : text_(other.text_),
       parameters_(other.parameters_),
+      axes_(other.axes_),
       varies_(other.varies_),
       is_timed_(other.is_timed_),
       constant_(other.constant_),
-      engine_(other.engine_ ? std::make_unique<Engine>(text_, parameters_) : nullptr) {}
+      engine_(other.engine_ ? std::make_unique<Engine>(text_, parameters_, axes_) : nullptr) {}
 
 Expression::Expression(Expression&&) noexcept = default;
 Expression::~Expression() = default;
@@ -137,6 +138,7 @@ Expression::~Expression() = default;
 Expression& Expression::operator=(Expression other) noexcept {
   text_ = std::move(other.text_);
   parameters_ = std::move(other.parameters_);
+  axes_ = other.axes_;
   varies_ = other.varies_;
   is_timed_ = other.is_timed_;
   constant_ = other.constant_;

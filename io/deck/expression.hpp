@@ -18,13 +18,15 @@ using Parameters = std::map<std::string, double>;
 enum class Timing : std::uint8_t { fixed, timed };
 
 // A formula of x, y, z, t and named parameters. Evaluating changes it, so each thread needs a copy.
+// Its text has the user's axes, and its functions have the engine's.
 class Expression {
  public:
   static constexpr std::size_t max_length = 10000;
 
   explicit Expression(double constant = 0);
   // Throws a bad-input error that says what is wrong, but not where the text came from.
-  Expression(std::string text, const Parameters& parameters, Timing timing = Timing::fixed);
+  Expression(std::string text, const Parameters& parameters, Timing timing = Timing::fixed,
+             Axes axes = {});
   Expression(const Expression& other);
   Expression(Expression&& other) noexcept;
   Expression& operator=(Expression other) noexcept;
@@ -39,6 +41,7 @@ class Expression {
   [[nodiscard]] bool is_timed() const { return is_timed_; }
   [[nodiscard]] bool is_uniform() const { return !varies_[0] && !varies_[1] && !varies_[2]; }
   [[nodiscard]] bool is_constant() const { return is_uniform() && !is_timed_; }
+  [[nodiscard]] const Axes& axes() const { return axes_; }
   [[nodiscard]] const Parameters& parameters_used() const { return parameters_; }
 
   // The names in `text` that are neither functions nor `pi`.
@@ -50,6 +53,7 @@ class Expression {
 
   std::string text_;
   Parameters parameters_;
+  Axes axes_;
   std::array<bool, 3> varies_{};
   bool is_timed_ = false;
   double constant_ = 0;

@@ -4,9 +4,11 @@
 
 namespace spillway {
 
-Formula compile_formula(const std::string& text, const Parameters& parameters) {
-  static const std::map<std::string, Operator> variables{
-      {"x", Operator::x}, {"y", Operator::y}, {"z", Operator::z}, {"t", Operator::time}};
+Formula compile_formula(const std::string& text, const Parameters& parameters, Axes axes) {
+  const std::map<std::string, Operator> variables{{{axes.name(0)}, Operator::x},
+                                                  {{axes.name(1)}, Operator::y},
+                                                  {{axes.name(2)}, Operator::z},
+                                                  {"t", Operator::time}};
   Formula formula;
   for (const Term& term : parse_formula(text, Formula::most_terms)) {
     if (formula.is_full()) {

@@ -6,6 +6,6 @@
 namespace spillway {
 
 // The text must be one that `Expression` accepts. Refuses one with too many terms.
-Formula compile_formula(const std::string& text, const Parameters& parameters);
+Formula compile_formula(const std::string& text, const Parameters& parameters, Axes axes = {});
 
 }  // namespace spillway

@@ -30,6 +30,8 @@ Setting Setting::operator[](std::string_view key) const {
 
 Setting Setting::root() const { return {deck_, static_cast<toml::node*>(&deck_->root), "", 0}; }
 
+const Axes& Setting::axes() const { return deck_->axes; }
+
 bool Setting::is_table() const { return *this && as_node(node_).is_table(); }
 bool Setting::is_list() const { return *this && as_node(node_).is_array(); }
 
@@ -85,6 +87,12 @@ std::vector<Setting> Setting::items(std::size_t count, std::string_view shape) c
   return items();
 }
 
+std::array<Setting, 3> Setting::components(std::string_view shape) const {
+  const auto parts =
+      *this ? items(3, shape) : std::vector{(*this)["0"], (*this)["1"], (*this)["2"]};
+  return axes()(std::array{parts[0], parts[1], parts[2]});
+}
+
 Expression Setting::expression(std::optional<double> fallback, Timing timing) const {
   if (!fallback) require("a number");
   Expression result(fallback.value_or(0));
@@ -98,7 +106,7 @@ Expression Setting::expression(std::optional<double> fallback, Timing timing) co
     } else if (const auto* formula = node.as_string()) {
       text = formula->get();
       try {
-        result = Expression(text, deck_->parameters, timing);
+        result = Expression(text, deck_->parameters, timing, axes());
       } catch (const Error& problem) {
         throw error("bad expression \"{:.200}\": {}", text, problem.what());
       }
@@ -169,10 +177,12 @@ Index Setting::integer(Index least, Index most, std::optional<Index> fallback) c
 }
 
 Point Setting::vector(std::optional<Point> fallback) const {
-  Point point{};
-  for (int axis = 0; axis < 3; ++axis) {
-    point.at(axis) = !*this && fallback ? (*this)[std::to_string(axis)].number(fallback->at(axis))
-                                        : items(3, "three numbers, [x, y, z]")[axis].number();
+  constexpr const char* shape = "three numbers, [x, y, z]";
+  if (!fallback) require(shape);
+  Point point = fallback.value_or(Point{});
+  for (int axis = 0; const Setting& part : components(shape)) {
+    point.at(axis) = part.number(point.at(axis));
+    ++axis;
   }
   return point;
 }

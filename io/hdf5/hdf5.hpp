@@ -79,6 +79,8 @@ class Writer {
 
   // Writes `count` rows along the first dimension, from row `first` on.
   void write(const std::string& path, Index first, Index count, const void* data);
+  // Writes a short run of a dataset's bytes at once. Many of these may share a page of the file.
+  void write_run(const std::string& path, Index offset, std::span<const std::byte> run);
 
  private:
   struct Piece {
@@ -123,6 +125,9 @@ class Reader {
 
   // Reads `count` rows along the first dimension, converted to `type`.
   void read(const std::string& path, ValueType type, Index first, Index count, void* data) const;
+  // The same for a block with a start and a count along every dimension.
+  void read(const std::string& path, ValueType type, const Shape& first, const Shape& counts,
+            void* data) const;
 
  private:
   void read_attribute(const std::string& path, const std::string& name, ValueType type, int count,

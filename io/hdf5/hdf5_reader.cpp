@@ -86,6 +86,18 @@ Point Reader::point(const std::string& path, const std::string& attribute) const
   return value;
 }
 
+void Reader::read(const std::string& path, ValueType type, const Shape& first, const Shape& counts,
+                  void* data) const {
+  check_interruption();
+  const Checker check{path_, Exit::bad_input};
+  const Handle set(check(H5Dopen2(file_, path.c_str(), H5P_DEFAULT)));
+  const Handle space(check(H5Dget_space(set)));
+  const std::vector<hsize_t> start(first.begin(), first.end()), sizes(counts.begin(), counts.end());
+  check(H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, sizes.data(), nullptr));
+  const Handle memory(H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr));
+  check(H5Dread(set, native(type), memory, space, H5P_DEFAULT, data));
+}
+
 void Reader::read(const std::string& path, ValueType type, Index first, Index count,
                   void* data) const {
   const Checker check{path_, Exit::bad_input};

@@ -172,6 +172,12 @@ void Writer::write(const std::string& path, Index first, Index count, const void
   spool_ = spool_.subspan(size);
 }
 
+void Writer::write_run(const std::string& path, Index offset, std::span<const std::byte> run) {
+  check_interruption();
+  raw().write_at(places_.at(path).first + offset,
+                 {reinterpret_cast<const char*>(run.data()), run.size()});
+}
+
 void Writer::write_now(const Piece& piece) {
   raw().write_at(piece.offset,
                  {reinterpret_cast<const char*>(piece.bytes.data()), piece.bytes.size()});

@@ -95,7 +95,7 @@ void ElementType::decode(const std::byte* from, std::span<double> to) const {
   find_type(*this)->decode(from, to, big_endian != (std::endian::native == std::endian::big));
 }
 
-std::string extent_problem(const std::array<Index, 3>& cells) {
+std::string extent_problem(const std::array<Index, 3>& cells, Axes axes) {
   const auto [least, most] = std::ranges::minmax(cells);
   if (least < 1 || most > max_axis_cells) {
     return fmt::format("an axis must have from 1 to {} cells", format_count(max_axis_cells));
@@ -109,17 +109,17 @@ std::string extent_problem(const std::array<Index, 3>& cells) {
         1.0 * area * cells[2], 1.0 * area * cells[2], format_count(max_cells));
   }
   if (area > max_plane_cells) {
-    return fmt::format("an x-y plane may have at most {} cells; lay the longest axis along z",
-                       format_count(max_plane_cells));
+    return fmt::format("a plane across {} may have at most {} cells; lay a longer axis that way",
+                       axes.name(2), format_count(max_plane_cells));
   }
   return {};
 }
 
-Extent read_extent(const Setting& setting) {
+Extent read_extent(const Setting& setting, Axes axes) {
   const auto items = setting.items(3, "three whole numbers, [x, y, z]");
   std::array<Index, 3> n{};
-  for (int axis = 0; axis < 3; ++axis) n.at(axis) = items[axis].integer(1, max_axis_cells);
-  if (const std::string problem = extent_problem(n); !problem.empty()) {
+  for (int axis = 0; axis < 3; ++axis) n.at(axes(axis)) = items[axis].integer(1, max_axis_cells);
+  if (const std::string problem = extent_problem(n, axes); !problem.empty()) {
     throw setting.error("{}", problem);
   }
   return {static_cast<int>(n[0]), static_cast<int>(n[1]), static_cast<int>(n[2])};

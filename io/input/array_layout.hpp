@@ -54,10 +54,10 @@ ArrayLayout read_array_layout(const std::filesystem::path& file, const Setting& 
 void require_as_stated(const std::filesystem::path& file, const Setting& table, Extent shape,
                        ElementType element);
 
-// Three cell counts within the limits of extent.hpp.
-Extent read_extent(const Setting& setting);
+// Three cell counts within the limits of extent.hpp. They are a file's, unless `axes` swaps them.
+Extent read_extent(const Setting& setting, Axes axes = {});
 
 // Why a grid is beyond those limits; empty if it is not.
-std::string extent_problem(const std::array<Index, 3>& cells);
+std::string extent_problem(const std::array<Index, 3>& cells, Axes axes = {});
 
 }  // namespace spillway

@@ -22,14 +22,25 @@ class ArraySource {
   [[nodiscard]] virtual std::unique_ptr<ArraySource> with_bytes_swapped() const { return {}; }
 };
 
+// The same as it lies in the file, with the user's axes.
+class StoredArray {
+ public:
+  virtual ~StoredArray() = default;
+
+  virtual void read(const Box& box, const LineVisitor& visit) = 0;
+  // Whether a few layers across an axis can be read without passing over the whole file.
+  [[nodiscard]] virtual bool keeps_layers_together(int axis) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<StoredArray> with_bytes_swapped() const { return {}; }
+};
+
 // `table` is the deck's { file, ... }. Refuses a shape other than the grid's. `component` picks one
 // of an array of vectors.
 std::unique_ptr<ArraySource> open_array(const Setting& table, const Grid& grid,
                                         std::optional<int> component);
 
-std::unique_ptr<ArraySource> open_hdf5_array(const Setting& table, Extent cells,
+std::unique_ptr<StoredArray> open_hdf5_array(const Setting& table, Extent cells,
                                              std::optional<int> component);
-std::unique_ptr<ArraySource> open_segy_model(const Setting& table, const Grid& grid);
+std::unique_ptr<StoredArray> open_segy_model(const Setting& table, const Grid& grid);
 
 // Refuses an array whose sizes, slowest first, are not those of the grid as [z, y, x]. Axes of one
 // cell may be left out.

@@ -75,8 +75,9 @@ FieldFile::FieldFile(const Setting& table, const Grid& grid, Sign sign,
   if (!found.refused && (!found.outlandish || table["byte_order"])) return;
   const auto advice = byte_order_advice(table, *source_, grid.cells, sign);
   if (!found.refused && !advice) return;
-  const auto [cell, value] = found.refused ? *found.refused : *found.outlandish;
-  const Point at = grid.centre(cell[0], cell[1], cell[2]);
+  const auto [swept, value] = found.refused ? *found.refused : *found.outlandish;
+  const Cell cell = grid.axes(swept);
+  const Point at = grid.in_users_axes().centre(cell[0], cell[1], cell[2]);
   throw table.error("{} holds {} in cell [{}, {}, {}], at ({:.6g}, {:.6g}, {:.6g}){}. {}",
                     table["file"].input_file().string(),
                     std::isnan(value) ? "NaN" : fmt::format("{:.6g}", value), cell[0], cell[1],

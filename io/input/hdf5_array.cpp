@@ -27,15 +27,13 @@ std::string choose_dataset(const Setting& table, const hdf5::Reader& reader) {
                       one_of(all));
 }
 
-class Hdf5Array final : public ArraySource {
+class Hdf5Array final : public StoredArray {
  public:
   Hdf5Array(const Setting& table, Extent cells, std::optional<int> component)
       : reader_(UnpackedFile(table["file"].input_file()).name()),
         dataset_(choose_dataset(table, reader_)),
-        cells_(cells),
         stored_(cells),
-        component_(component.value_or(0)),
-        components_(component ? 3 : 1) {
+        component_(component) {
     hdf5::Shape sizes = reader_.shape(dataset_);
     if (sizes.empty() || (component && (sizes.size() < 2 || sizes.back() != 3))) {
       throw table.error("the dataset {} is not an array indexed [z, y, x{}]", dataset_,
@@ -48,48 +46,58 @@ class Hdf5Array final : public ArraySource {
       stored_ = repeated;
     }
     require_shape(table["file"], sizes, stored_);
-    row_cells_ = stored_.volume() / sizes.front();
+    sizes_ = sizes;
     if (table["shape"] && read_extent(table["shape"]) != cells) {
       throw table["shape"].error("differs from that of the dataset {}; remove this key", dataset_);
     }
   }
 
-  void read(PlaneRange planes, const LineVisitor& visit) override {
+  void read(const Box& box, const LineVisitor& visit) override {
     // Many planes at a time, so that compressed chunks are not unpacked once for each.
-    const auto most = static_cast<int>(std::max<Index>(1, batch_cells / stored_.area()));
-    std::vector<double> batch, line(cells_.x);
-    for (int first = planes.begin; first < planes.end; first += most) {
-      const int end = std::min(first + most, planes.end);
-      const Index first_row = first * stored_.area() / row_cells_;
-      const Index rows = divide_up(end * stored_.area(), row_cells_) - first_row;
-      batch.resize(rows * row_cells_ * components_);
-      reader_.read(dataset_, ValueType::f64, first_row, rows, batch.data());
-      for (int z = first; z < end; ++z) {
-        for (int y = 0; y < cells_.y; ++y) {
-          const Index start = z * stored_.area() + Index{y} * stored_.x - first_row * row_cells_;
-          for (int x = 0; x < cells_.x; ++x)
-            line[x] = batch[(start + x) * components_ + component_];
-          if (!visit({0, y, z}, 0, line)) return;
-        }
+    const Extent n = box.extent();
+    const auto most = static_cast<int>(std::max<Index>(1, batch_cells / n.area()));
+    std::vector<double> batch;
+    for (Box part = box; part.low[2] < box.high[2]; part.low[2] = part.high[2]) {
+      part.high[2] = std::min(part.low[2] + most, box.high[2]);
+      read_into(part, batch);
+      for (Index row = 0; row < Index{n.y} * part.extent().z; ++row) {
+        const Cell at{box.low[0], box.low[1] + static_cast<int>(row % n.y),
+                      part.low[2] + static_cast<int>(row / n.y)};
+        if (!visit(at, 0, std::span(batch).subspan(row * n.x, n.x))) return;
       }
     }
   }
 
-  [[nodiscard]] bool keeps_planes_together() const override { return true; }
+  [[nodiscard]] bool keeps_layers_together(int axis) const override { return axis == 2; }
 
  private:
   static constexpr Index batch_cells = Index{1} << 23;
 
+  // The dataset may lack the axes that have one cell, or have more such axes.
+  void read_into(const Box& box, std::vector<double>& values) const {
+    hdf5::Shape first, counts;
+    for (int axis = 2; const Index size : sizes_) {
+      while (size > 1 && stored_[axis] == 1) --axis;
+      first.push_back(size > 1 ? box.low.at(axis) : 0);
+      counts.push_back(size > 1 ? box.extent()[axis--] : 1);
+    }
+    if (component_) first.push_back(0), counts.push_back(3);
+    const Index cells = box.extent().volume();
+    values.resize(cells * (component_ ? 3 : 1));
+    reader_.read(dataset_, ValueType::f64, first, counts, values.data());
+    for (Index i = 0; component_ && i < cells; ++i) values[i] = values[3 * i + *component_];
+  }
+
   hdf5::Reader reader_;
   std::string dataset_;
-  Extent cells_, stored_;
-  int component_, components_;
-  Index row_cells_ = 1;  // For each index along the dataset's first dimension.
+  Extent stored_;
+  hdf5::Shape sizes_;  // Without the components.
+  std::optional<int> component_;
 };
 
 }  // namespace
 
-std::unique_ptr<ArraySource> open_hdf5_array(const Setting& table, Extent cells,
+std::unique_ptr<StoredArray> open_hdf5_array(const Setting& table, Extent cells,
                                              std::optional<int> component) {
   return std::make_unique<Hdf5Array>(table, cells, component);
 }

@@ -5,7 +5,7 @@
 namespace spillway {
 namespace {
 
-class SegyModel final : public ArraySource {
+class SegyModel final : public StoredArray {
  public:
   SegyModel(const Setting& table, const Grid& grid)
       : reader_(table["file"].input_file()), width_(grid.cells.x) {
@@ -20,16 +20,17 @@ class SegyModel final : public ArraySource {
     columns_ = segy::place_traces(reader_, table, grid);
   }
 
-  void read(PlaneRange planes, const LineVisitor& visit) override {
-    std::vector<double> values(planes.size());
+  void read(const Box& box, const LineVisitor& visit) override {
+    std::vector<double> values(box.extent().z);
     for (Index trace = 0; trace < reader_.traces(); ++trace) {
-      reader_.read(trace, planes.begin, values);
-      const int column = columns_[trace];
-      if (!visit({column % width_, column / width_, planes.begin}, 2, values)) return;
+      const auto [y, x] = std::div(columns_[trace], width_);
+      if (x < box.low[0] || x >= box.high[0] || y < box.low[1] || y >= box.high[1]) continue;
+      reader_.read(trace, box.low[2], values);
+      if (!visit({x, y, box.low[2]}, 2, values)) return;
     }
   }
 
-  [[nodiscard]] bool keeps_planes_together() const override { return false; }
+  [[nodiscard]] bool keeps_layers_together(int /*axis*/) const override { return false; }
 
  private:
   segy::Reader reader_;
@@ -39,7 +40,7 @@ class SegyModel final : public ArraySource {
 
 }  // namespace
 
-std::unique_ptr<ArraySource> open_segy_model(const Setting& table, const Grid& grid) {
+std::unique_ptr<StoredArray> open_segy_model(const Setting& table, const Grid& grid) {
   return std::make_unique<SegyModel>(table, grid);
 }
 

@@ -4,6 +4,7 @@
 
 #include "io/base/version.hpp"
 #include "io/deck/deck.hpp"
+#include "io/output/plane_batch.hpp"
 
 namespace spillway {
 namespace {
@@ -43,7 +44,8 @@ std::optional<double> start_of_averages(const std::string& deck_text) {
 SnapshotSeries::SnapshotSeries(fs::path folder, Grid grid, std::vector<OutputField> fields,
                                std::string deck, const Communicator& comm)
     : files_{std::move(folder), ".hdf"},
-      grid_(grid),
+      axes_(grid.axes),
+      grid_(grid.in_users_axes()),
       fields_(std::move(fields)),
       deck_(std::move(deck)),
       comm_(&comm) {}
@@ -120,6 +122,35 @@ void SnapshotSeries::lay_out(hdf5::Writer& file, Index step, double time) const 
   file.attribute("/spillway", "cells", std::array<Index, 3>{cells.x, cells.y, cells.z});
 }
 
+void SnapshotSeries::fill(hdf5::Writer& file, Index step,
+                          const std::function<void(const Sink&)>& produce) const {
+  const Extent cells = axes_(grid_.cells), points = snapshot_points(cells);
+  const Index plane_bytes = snapshot_bytes(cells, fields_) / points.z;
+  const auto batch_planes = static_cast<int>(
+      std::clamp<Index>(output_batch_bytes / std::max<Index>(plane_bytes, 1), 1, points.z));
+  std::vector<PlaneBatch> batches;
+  batches.reserve(fields_.size());
+  for (const OutputField& field : fields_) {
+    batches.emplace_back(field, points, axes_, batch_planes,
+                         std::bind_front(&hdf5::Writer::write_run, &file, dataset_of(field)));
+  }
+  produce([&](std::size_t index, PlaneRange planes, const std::byte* data) {
+    const OutputField& field = fields_.at(index);
+    if (step < field.first_step) return;
+    std::span<const std::byte> values(data, field.cell_bytes() * cells.area() * planes.size());
+    std::vector<std::byte> thickened;
+    Index run = field.cell_bytes();
+    for (int axis = 0; axis < 3; ++axis) {
+      if (cells[axis] == 1) values = thickened = doubled(values, run);
+      run *= points[axis];
+    }
+    if (cells.z == 1) planes = {0, 2};
+    if (axes_.are_swapped()) return batches[index].add(planes, values.data());
+    file.write(dataset_of(field), planes.begin, planes.size(), values.data());
+  });
+  for (PlaneBatch& batch : batches) batch.flush();
+}
+
 void SnapshotSeries::write(Index step, double time,
                            const std::function<void(const Sink&)>& produce) {
   std::string kept;
@@ -133,24 +164,10 @@ void SnapshotSeries::write(Index step, double time,
   });
   if (!comm_->from_root(kept).empty()) return;
 
-  const Extent cells = grid_.cells;
-  const auto fill = [&](hdf5::Writer& file) {
-    produce([&](std::size_t index, PlaneRange planes, const std::byte* data) {
-      const OutputField& field = fields_.at(index);
-      if (step < field.first_step) return;
-      std::span<const std::byte> values(data, field.cell_bytes() * cells.area() * planes.size());
-      std::vector<std::byte> thickened;
-      Index run = field.cell_bytes();
-      for (int axis = 0; axis < 3; ++axis) {
-        if (cells[axis] == 1) values = thickened = doubled(values, run);
-        run *= snapshot_points(cells)[axis];
-      }
-      file.write(dataset_of(field), planes.begin, cells.z == 1 ? 2 : planes.size(), values.data());
-    });
-  };
   hdf5::Writer::create(
       files_.file(step), snapshot_bytes(grid_.cells, fields_) + std::ssize(deck_), *comm_,
-      [&](hdf5::Writer& file) { lay_out(file, step, time); }, fill);
+      [&](hdf5::Writer& file) { lay_out(file, step, time); },
+      [&](hdf5::Writer& file) { fill(file, step, produce); });
   comm_->on_root([&] { index_.value().add(step, frame_at(step, time)); });
 }
 

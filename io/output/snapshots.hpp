@@ -10,7 +10,8 @@ namespace spillway {
 
 class SnapshotSeries {
  public:
-  // Takes consecutive planes of one field, laid out [z][y][x][component].
+  // Takes consecutive planes of one field, laid out [z][y][x][component] in the engine's axes.
+  // The files have the user's.
   using Sink = std::function<void(std::size_t field, PlaneRange planes, const std::byte* values)>;
 
   SnapshotSeries(std::filesystem::path folder, Grid grid, std::vector<OutputField> fields,
@@ -33,12 +34,14 @@ class SnapshotSeries {
   static void remove(const std::filesystem::path& folder);
 
  private:
+  void fill(hdf5::Writer& file, Index step, const std::function<void(const Sink&)>& produce) const;
   void lay_out(hdf5::Writer& file, Index step, double time) const;
   [[nodiscard]] Frame frame_at(Index step, double time) const;
   [[nodiscard]] bool would_lose_results(Index step, double time) const;
 
   StepFiles files_;
-  Grid grid_;
+  Axes axes_;
+  Grid grid_;  // In the user's axes.
   std::vector<OutputField> fields_;
   std::string deck_;
   const Communicator* comm_;

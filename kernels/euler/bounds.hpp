@@ -22,6 +22,8 @@ struct Bounds {
   std::array<std::array<Primitive<double, field::with_scalar>, 2>, 3> inflow{};
   // Gravity times the spacing: the work done on unit mass from one cell to the next.
   std::array<double, 3> fall{};
+  // Beyond an edge of the grid, the faces act in the order of the user's axes.
+  std::array<int, 3> users_axes{0, 1, 2};
 
   // Periodic planes are left as they are, since the engine supplies them as ghosts.
   [[nodiscard]] SPILLWAY_HD Image image(int axis, int i) const {
@@ -50,14 +52,20 @@ struct Bounds {
   // Turns the gas of a place's image into that of the place.
   template <class Scalar, std::size_t N>
   SPILLWAY_HD void carry_beyond(const Cell& place, Primitive<Scalar, N>& w) const {
+    int last_inflow = 0;  // It undoes what the faces before it did.
     SPILLWAY_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      if (!is_beyond(axis, place[axis])) continue;
+      if (!is_beyond(axis, place[axis]) || users_axes[axis] < last_inflow) continue;
       const Image from = image(axis, place[axis]);
-      if (from.edge == Edge::inflow) {
-        SPILLWAY_UNROLL
-        for (std::size_t f = 0; f < N; ++f) w[f] = Scalar(inflow[axis][from.side][f]);
-      }
+      if (from.edge != Edge::inflow) continue;
+      last_inflow = users_axes[axis];
+      SPILLWAY_UNROLL
+      for (std::size_t f = 0; f < N; ++f) w[f] = Scalar(inflow[axis][from.side][f]);
+    }
+    SPILLWAY_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      if (!is_beyond(axis, place[axis]) || users_axes[axis] < last_inflow) continue;
+      const Image from = image(axis, place[axis]);
       if (from.flipped) w[field::velocity + axis] = -w[field::velocity + axis];
       if (from.edge == Edge::slip && fall[axis] != 0) {
         weigh_down(Scalar(fall[axis] * (place[axis] - from.index)), w);

@@ -62,18 +62,16 @@ class Line {
   [[gnu::noinline]] const Real* padded(const Real* row, int y) {
     const int inside = std::max(first_, 0), beyond = std::min(end_, bounds_.x.cells);
     std::memcpy(padded_ + (inside - first_), row + inside, (beyond - inside) * sizeof(Real));
-    const Axis along = bounds_.x;
+    const bool beyond_y = bounds_.y.is_beyond_fixed(y), beyond_z = bounds_.z.is_beyond_fixed(z_);
+    if (is_uniform_ && bounds_.sweep_axis == 2 && beyond_y) mirror_all(1, y);
+    if (is_uniform_ && beyond_z) mirror_all(2, z_);
+    if (is_uniform_ && bounds_.sweep_axis != 2 && beyond_y) mirror_all(1, y);
+    for (int x = inside; x < beyond && !is_uniform_ && (beyond_y || beyond_z); ++x)
+      padded_[x - first_] = input_->mirror(row[x], x, y, z_, time_);
+    const auto on_face = [&](int face, int, int, int) { return faces_[face]; };
     for (const auto& [x, image] : ghosts_) {
-      padded_[x - first_] =
-          is_uniform_ ? along.mirror(row[image], x, [&](int side) { return faces_[side]; })
-                      : input_->mirror(row[image], x, y, z_, time_);
-    }
-    if (is_uniform_) {
-      if (bounds_.y.is_beyond_fixed(y)) mirror_all(1, y);
-      if (bounds_.z.is_beyond_fixed(z_)) mirror_all(2, z_);
-    } else if (bounds_.y.is_beyond_fixed(y) || bounds_.z.is_beyond_fixed(z_)) {
-      for (int x = inside; x < beyond; ++x)
-        padded_[x - first_] = input_->mirror(row[x], x, y, z_, time_);
+      padded_[x - first_] = is_uniform_ ? bounds_.mirror(row[image], x, y, z_, on_face)
+                                        : input_->mirror(row[image], x, y, z_, time_);
     }
     return padded_;
   }

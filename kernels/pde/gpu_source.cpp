@@ -138,7 +138,7 @@ void print_input(const Level& level, int index, const Window& w, Code& code) {
     code.line("      {{{}, Face({}), Face({}), {}}},", axis.cells, static_cast<int>(axis.low),
               static_cast<int>(axis.high), axis.is_staggered);
   }
-  code.line("    }};\n  }}");
+  code.line("      {}}};\n  }}", input.bounds.sweep_axis);
   print_faces(input, code);
   code.line("}};");
 }

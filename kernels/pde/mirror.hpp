@@ -56,6 +56,7 @@ struct Axis {
 
 struct Bounds {
   Axis x, y, z;
+  int sweep_axis = 2;  // The user's axis that has changed places with z.
 
   [[nodiscard]] SPILLWAY_HD constexpr const Axis& operator[](int axis) const {
     if (axis == 0) return x;
@@ -66,16 +67,32 @@ struct Bounds {
     return axis == 1 ? y : z;
   }
 
-  // Edges are filled along x, then y, then z. `on_face(face, i, j, k)` gives the value of one of
-  // the six faces, and ignores the index along its own axis.
+  // Edges are filled along the user's x, then y, then z. `on_face(face, i, j, k)` gives the value
+  // of one of the six faces, and ignores the index along its own axis.
   template <class Real, class OnFace>
   [[nodiscard]] SPILLWAY_HD Real mirror(Real value, int i, int j, int k,
                                         const OnFace& on_face) const {
-    value = x.mirror(value, i, [&](int side) { return on_face(side, 0, y.image(j), z.image(k)); });
-    value =
-        y.mirror(value, j, [&](int side) { return on_face(2 + side, x.place(i), 0, z.image(k)); });
-    return z.mirror(value, k,
-                    [&](int side) { return on_face(4 + side, x.place(i), y.place(j), 0); });
+    const auto fill = [&](int axis, int at) {
+      const auto index = [&](int other, int own) {
+        if (other == axis) return 0;
+        const Axis& along = (*this)[other];
+        return users_axis(other) < users_axis(axis) ? along.place(own) : along.image(own);
+      };
+      value = (*this)[axis].mirror(value, at, [&](int side) {
+        return on_face(2 * axis + side, index(0, i), index(1, j), index(2, k));
+      });
+    };
+    if (sweep_axis != 0) fill(0, i);
+    if (sweep_axis != 2) fill(2, k);
+    fill(1, j);
+    if (sweep_axis == 2) fill(2, k);
+    if (sweep_axis == 0) fill(0, i);
+    return value;
+  }
+
+  [[nodiscard]] SPILLWAY_HD constexpr int users_axis(int axis) const {
+    if (axis == 2) return sweep_axis;
+    return axis == sweep_axis ? 2 : axis;
   }
 };
 

@@ -28,17 +28,18 @@ int useful_ranks(const Case& study, const Card& card) {
 
 Json plan_json(const Case& study, const Placement& placement, const std::string& machine) {
   const Problem& problem = study.problem();
-  const Extent n = problem.shown_grid().cells;
+  const Extent n = problem.shown_grid().in_users_axes().cells;
   const Plan& plan = placement.plan;
   const CostEstimate& ahead = placement.estimate;
   Json json = {{"cells", {n.x, n.y, n.z}},
-               {"spacing", problem.grid.spacing},
+               {"spacing", problem.grid.in_users_axes().spacing},
                {"time_step", problem.time_step},
                {"steps", ahead.steps},
                {"steps_are_a_guess", ahead.steps_are_a_guess},
                {"backend", placement.budgets.device_is_host ? "cpu" : "cuda"},
                {"machine", machine},
                {"ranks", placement.ranks},
+               {"sweep_axis", std::string{problem.grid.axes.name(2)}},
                {"memory_mode", plan.sweep.store.name},
                {"slab_planes", plan.sweep.slab},
                {"steps_per_pass", plan.sweep.depth},

@@ -29,7 +29,7 @@ void place_mesh(const Setting& table, Body& body) {
     scale.at(axis) =
         (scaling.is_list() ? scaling.items(3, "one number or three")[axis] : scaling).positive(1);
   }
-  const Point degrees = table["rotate_degrees"].vector(Point{}),
+  const Point degrees = body.axes(table["rotate_degrees"].vector(Point{})),
               shift = table["translate"].vector(Point{});
   for (Facet& facet : body.mesh.facets) {
     for (Point& corner : facet.corners) {
@@ -37,6 +37,9 @@ void place_mesh(const Setting& table, Body& body) {
       for (int axis = 0; axis < 3; ++axis) {
         if (degrees.at(axis) != 0) rotate(corner, axis, degrees.at(axis));
       }
+    }
+    swap_axes(facet.corners, body.axes);
+    for (Point& corner : facet.corners) {
       for (int axis = 0; axis < 3; ++axis) corner.at(axis) += shift.at(axis);
       body.bounds.add(corner);
     }
@@ -76,7 +79,7 @@ void require_in_grid(const Setting& table, const Body& body, const Grid& grid) {
   throw table["file"].error(
       "body '{}' cannot be used: {}. It spans {}; the grid spans {}, in cells of {:.4g}. Check "
       "scale (0.001 turns millimetres into metres) and translate",
-      body.name, problem, body.bounds.text(), box.text(), grid.spacing[0]);
+      body.name, problem, body.bounds.text(body.axes), box.text(body.axes), grid.spacing[0]);
 }
 
 // A vessel's mesh may be open where it reaches a face of the box, or beyond.
@@ -89,9 +92,9 @@ void require_tight(const Setting& table, const Body& body, const Grid& grid) {
     }
     if (!is_inside) continue;
     throw table["file"].error(
-        "vessel '{}' leaks: it has {} open edges around ({:.6g}), inside the box. Close the hole, "
+        "vessel '{}' leaks: it has {} open edges around ({}), inside the box. Close the hole, "
         "or if it is an inlet or an outlet, let a face of the box cut the vessel there",
-        body.name, hole.edges, fmt::join(hole.centre, ", "));
+        body.name, hole.edges, body.axes.text(hole.centre));
   }
 }
 
@@ -116,8 +119,12 @@ void Bounds::add(const Point& point) {
     low[a] = std::min(low[a], point[a]), high[a] = std::max(high[a], point[a]);
 }
 
-std::string Bounds::text() const {
-  return fmt::format("({:.6g}) to ({:.6g})", fmt::join(low, ", "), fmt::join(high, ", "));
+std::string Bounds::text(Axes axes) const {
+  return fmt::format("({}) to ({})", axes.text(low), axes.text(high));
+}
+
+void swap_axes(std::array<Point, 3>& corners, Axes axes) {
+  if (axes.are_swapped()) corners = {axes(corners[0]), axes(corners[2]), axes(corners[1])};
 }
 
 Point Body::normal(int facet) const {
@@ -156,7 +163,7 @@ std::vector<Body> read_bodies(const Setting& list, const Grid& grid, WordList ow
   int parts = 0;
   for (const Setting& table : list.items()) {
     table.allow(own_keys);
-    Body body{.name = table["name"].label(), .first_part = parts};
+    Body body{.name = table["name"].label(), .axes = grid.axes, .first_part = parts};
     if (std::ranges::count(bodies, body.name, &Body::name) > 0) {
       throw table["name"].error("another body is called '{}' too; rename one", body.name);
     }
@@ -176,6 +183,7 @@ std::vector<Body> read_bodies(const Setting& list, const Grid& grid, WordList ow
       throw table["fluid"].error("only one body can hold the fluid; put all vessels into one file");
     if (body.is_vessel) require_tight(table, body, grid);
     body.angular_velocity = table["angular_velocity"].vector(Point{});
+    for (double& rate : body.angular_velocity) rate *= grid.axes.handedness();
     if (const Setting area = table["reference_area"]) body.reference_area = area.positive();
     if (const Setting length = table["reference_length"]) {
       if (!body.reference_area)
@@ -191,9 +199,10 @@ std::vector<Body> read_bodies(const Setting& list, const Grid& grid, WordList ow
 Facts body_facts(const std::vector<Body>& bodies) {
   Facts facts;
   for (const Body& body : bodies) {
-    facts.push_back({body.is_vessel ? "vessel" : "body",
-                     fmt::format("{}: {} triangles, from {}", body.name,
-                                 format_count(std::ssize(body.mesh.facets)), body.bounds.text())});
+    facts.push_back(
+        {body.is_vessel ? "vessel" : "body",
+         fmt::format("{}: {} triangles, from {}", body.name,
+                     format_count(std::ssize(body.mesh.facets)), body.bounds.text(body.axes))});
   }
   return facts;
 }
@@ -213,7 +222,7 @@ WordList mesh_warnings(const std::vector<Body>& bodies) {
     std::vector<std::string> places;
     for (const Surface::Hole& hole :
          std::span(holes).first(std::min<std::size_t>(holes.size(), 3))) {
-      places.push_back(fmt::format("{} around ({:.4g})", hole.edges, fmt::join(hole.centre, ", ")));
+      places.push_back(fmt::format("{} around ({})", hole.edges, body.axes.text(hole.centre, 4)));
     }
     warnings.push_back(fmt::format(
         "body '{}' is not watertight: it has {} open edges, {}{}. Its holes are capped to "

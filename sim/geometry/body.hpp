@@ -13,14 +13,15 @@ struct Bounds {
   Point low{INFINITY, INFINITY, INFINITY}, high{-INFINITY, -INFINITY, -INFINITY};
 
   void add(const Point& point);
-  [[nodiscard]] std::string text() const;
+  [[nodiscard]] std::string text(Axes axes) const;
 };
 
 struct Body {
   static constexpr std::size_t max_parts = 256;
 
   std::string name;
-  Stl mesh;  // Its solids are the body's parts.
+  Axes axes;  // All below is in the engine's.
+  Stl mesh;   // Its solids are the body's parts.
   WeldedMesh welded;
   int first_part = 0;  // Among the parts of all bodies.
   Bounds bounds;
@@ -35,6 +36,9 @@ struct Body {
   // It may point either way, and is zero for a facet with no area.
   [[nodiscard]] Point normal(int facet) const;
 };
+
+// Keeps the side to which the triangle faces.
+void swap_axes(std::array<Point, 3>& corners, Axes axes);
 
 // The sum of a facet's shadows along the three axes, as far as the grid could hold them.
 double shadow_cells(const Facet& facet, const Grid& grid);

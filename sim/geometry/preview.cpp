@@ -41,7 +41,7 @@ BitPlanes coarse_voxels(std::vector<Body> bodies, const Grid& grid) {
 Picture preview_of(const std::vector<Body>& bodies, const Grid& grid) {
   constexpr std::uint8_t paper = 255, air = 232, nearest = 40, farthest = 170;
   const BitPlanes empty = coarse_voxels(bodies, grid);
-  const Extent n = empty.cells();
+  const Extent n = grid.axes(empty.cells());
   const int zoom = preview_pixels / std::max({n.x, n.y, n.z});
   Picture picture{.width = zoom * std::max(n.x, n.y) + 2 * preview_margin,
                   .height = zoom * (n.y + 2 * n.z) + 4 * preview_margin};
@@ -57,7 +57,7 @@ Picture preview_of(const std::vector<Body>& bodies, const Grid& grid) {
         std::uint8_t shade = air;
         for (int depth = 0; depth < n[into] && shade == air; ++depth) {
           at[into] = into == 2 ? n[into] - 1 - depth : depth;
-          if (!empty.get(at[0], at[1], at[2]))
+          if (const auto [x, y, z] = grid.axes(at); !empty.get(x, y, z))
             shade = nearest + (farthest - nearest) * depth / n[into];
         }
         for (int y = top + row * zoom; y < top + (row + 1) * zoom; ++y) {

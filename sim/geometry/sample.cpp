@@ -44,19 +44,22 @@ std::string crop_text(const Box& voxels) {
 
 }  // namespace
 
-SampleRequest::SampleRequest(const Setting& table, WordList own_keys) {
+SampleRequest::SampleRequest(const Setting& table, WordList own_keys) : axes(table.axes()) {
+  for (const Setting grid = table.root()["grid"]; const std::string& key : grid.keys()) {
+    if (key != "sweep_axis") throw grid[key].error("[{}] sets this itself; remove it", table.key());
+  }
   own_keys.insert(own_keys.begin(),
                   {"image", "shape", "fastest", "dtype", "byte_order", "crop", "pore", "voxel_size",
                    "sample", "axis", "tolerance", "periodic"});
   const int choice = table.allow(own_keys)["axis"].choice({"x", "y", "z", "all"}, 2);
   all_axes = choice == 3;
-  axis = choice % 3;
+  axis = axes(choice % 3);
   tolerance = read_tolerance(table["tolerance"]);
   periodic = table["periodic"].flag(false);
 }
 
 std::string SampleRequest::axes_text() const {
-  return all_axes ? "x, y and z in turn" : std::string{"xyz"[axis]};
+  return all_axes ? "x, y and z in turn" : std::string{axis_name()};
 }
 
 bool SampleRequest::is_met_by(const Json& results) const {
@@ -104,8 +107,8 @@ Sample::Fullest Sample::fullest_plane(Index enough) const {
 Facts Sample::facts() const {
   Facts lines{{"image", scan_.file().string()}};
   if (const auto axis = scan_.outline().cylinder_axis()) {
-    lines.push_back({"sample", fmt::format("a cylinder along {}, of {} cells", "xyz"[*axis],
-                                           format_count(volume_))});
+    lines.push_back({"sample", fmt::format("a cylinder along {}, of {} cells",
+                                           request_.axes.name(*axis), format_count(volume_))});
   }
   if (const auto threshold = segmentation_.threshold())
     lines.push_back({"threshold", fmt::format("{:.6g}, by Otsu's method", *threshold)});
@@ -218,7 +221,7 @@ Facts Sample::core_warnings(const Domain& domain) const {
   const auto core = find_round_core(open_, domain);
   if (!core) return {};
   const std::string file = scan_.file().string();
-  const char axis = "xyz"[core->axis];
+  const char axis = request_.axes.name(core->axis);
   const auto cylinder = scan_.outline().cylinder_axis();
   if (!cylinder) {
     return {Fact::warning(fmt::format(
@@ -232,7 +235,7 @@ Facts Sample::core_warnings(const Domain& domain) const {
     return {Fact::warning(fmt::format(
         "{}: this looks like a round core along {}, but the cylinder lies along {}, so empty space "
         "counts as pore. Set {}.axis = \"{}\"",
-        file, axis, "xyz"[*cylinder], table_name_, axis))};
+        file, axis, request_.axis_name(), table_name_, axis))};
   }
   // The fit is good to about half of one of its spots.
   const Extent n = scan_.cells();
@@ -247,7 +250,7 @@ std::optional<std::string> Sample::blockage() const {
   if (connected_count_ != 0) return {};
   return fmt::format("no path of {} crosses the sample along {}",
                      segmentation_.has_phases() ? "conducting voxels" : "pores",
-                     "xyz"[request_.axis]);
+                     request_.axis_name());
 }
 
 void Sample::report(Json& results) const {

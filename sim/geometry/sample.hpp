@@ -15,10 +15,12 @@ struct SampleRequest {
 
   // With all axes, the model serves only to check and plan the deck. Each axis then gets its own.
   bool all_axes;
-  int axis;
+  Axes axes;
+  int axis;  // The engine's.
   bool periodic;
   double tolerance;
 
+  [[nodiscard]] char axis_name() const { return axes.name(axis); }
   // "z", or "x, y and z in turn".
   [[nodiscard]] std::string axes_text() const;
   // Whether the `results` of a finished run are within the tolerance.

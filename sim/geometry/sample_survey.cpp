@@ -10,9 +10,17 @@ constexpr int most_pixels_across = 400, most_profile_points = 1024, most_bars = 
 
 // A core is seen end on, and a flat image from above.
 int slice_normal(const Scan& scan) {
-  const Extent n = scan.cells();
-  if (n.x == 1 || n.y == 1) return n.x == 1 ? 0 : 1;
-  return n.z == 1 ? 2 : scan.outline().cylinder_axis().value_or(2);
+  const Axes axes = scan.grid().axes;
+  for (int named = 0; named < 3; ++named) {
+    if (scan.cells()[axes(named)] == 1) return axes(named);
+  }
+  return scan.outline().cylinder_axis().value_or(axes(2));
+}
+
+// The first or the second of the user's other axes.
+int axis_in_slice(const Scan& scan, int normal, int which) {
+  const Axes axes = scan.grid().axes;
+  return axes(which < axes(normal) ? which : which + 1);
 }
 
 }  // namespace
@@ -21,8 +29,8 @@ SampleSurvey::SampleSurvey(const Scan& scan, const Segmentation& segmentation)
     : scan_(&scan),
       segmentation_(&segmentation),
       normal_(slice_normal(scan)),
-      across_(normal_ == 0 ? 1 : 0),
-      up_(normal_ == 2 ? 1 : 2),
+      across_(axis_in_slice(scan, normal_, 0)),
+      up_(axis_in_slice(scan, normal_, 1)),
       stride_(divide_up(std::max(scan.cells()[across_], scan.cells()[up_]), most_pixels_across)),
       width_(divide_up(scan.cells()[across_], stride_)),
       greys_(Index{width_} * divide_up(scan.cells()[up_], stride_)),
@@ -105,7 +113,7 @@ Json SampleSurvey::slice() const {
     labels.push_back(marks_[i] == 0 ? Json() : Json(marks_[i] - 1));
   }
   const int middle = grid.cells[normal_] / 2;
-  return {{"normal", std::string{"xyz"[normal_]}},
+  return {{"normal", std::string{grid.axes.name(normal_)}},
           {"position", grid.centre(normal_, middle)},
           {"first_centre", {grid.centre(across_, 0), grid.centre(up_, 0)}},
           {"spacing", stride_ * grid.spacing[0]},
@@ -134,7 +142,8 @@ Json SampleSurvey::json() const {
     all["histogram"] = {
         {"low_edge", bars.low_edge}, {"width", bars.width}, {"counts", bars.counts}};
   }
-  for (int a = 0; a < 3; ++a) all["profiles"][std::string{"xyz"[a]}] = profile(a);
+  for (int a = 0; a < 3; ++a)
+    all["profiles"][std::string{"xyz"[a]}] = profile(scan_->grid().axes(a));
   all["slice"] = slice();
   return all;
 }

@@ -22,8 +22,9 @@ class Scan {
   // "m", or "voxel" if no size is known.
   [[nodiscard]] const char* length_unit() const { return in_metres_ ? "m" : "voxel"; }
 
-  // The voxels of the whole image that a box of cells covers.
-  [[nodiscard]] Box voxels_of(const Box& cells) const;
+  // The voxels of the whole image that a box of cells covers. Like the crop, they have the user's
+  // axes.
+  [[nodiscard]] Box voxels_of(const Box& swept) const;
   [[nodiscard]] const std::filesystem::path& file() const { return file_; }
   [[nodiscard]] ElementType element() const { return image_->element(); }
   // The file, with a word on the part of it that counts.
@@ -36,6 +37,7 @@ class Scan {
   void read_sample(const LineVisitor& visit) const;
 
  private:
+  void read_in_users_axes(const Box& wanted, const LineVisitor& visit) const;
   void lay_grid(const Setting& voxel_size, Lengths lengths);
 
   std::filesystem::path file_;  // Or the folder or pattern of its slices.

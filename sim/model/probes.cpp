@@ -48,7 +48,8 @@ class Interpolator {
  public:
   Interpolator(const Model& model, const std::vector<Probe>& probes) : model_(&model) {
     for (const Probe& probe : probes) {
-      for (const Corner& corner : probes_.emplace_back(corners_of(probe.position, model))) {
+      for (const Corner& corner :
+           probes_.emplace_back(corners_of(model.problem.grid.axes(probe.position), model))) {
         cells_.push_back(corner.cell);
       }
     }
@@ -80,8 +81,9 @@ class Interpolator {
         }
         const int components = quantity->field.components;
         for (int k = 0; k < components; ++k) {
+          const int own = components == 3 ? model_->problem.grid.axes(k) : k;
           double sum = 0;
-          for (const Corner& c : corners) sum += c.weight * values[c.slot * components + k];
+          for (const Corner& c : corners) sum += c.weight * values[c.slot * components + own];
           // A velocity does fall to zero in a solid, but a pressure or a density just ends there.
           row.push_back(marks != nullptr && components == 1 && wet > 0 ? sum / wet : sum);
         }

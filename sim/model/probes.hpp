@@ -7,7 +7,7 @@ namespace spillway {
 
 struct Probe {
   std::string name;
-  Point position;
+  Point position;  // In the user's axes.
 };
 
 // The columns of probes.csv. The corners' raw values are gathered first and interpolated after, so

@@ -62,7 +62,7 @@ struct Problem {
   [[nodiscard]] Box shown_box() const { return shown.value_or(Box::whole(grid.cells)); }
   [[nodiscard]] Grid shown_grid() const {
     const Box box = shown_box();
-    Grid part{box.extent(), grid.spacing, grid.origin};
+    Grid part{box.extent(), grid.spacing, grid.origin, grid.axes};
     for (int a = 0; a < 3; ++a) part.origin.at(a) += box.low.at(a) * grid.spacing.at(a);
     return part;
   }

@@ -32,7 +32,7 @@ struct ViewSpec {
 
   [[nodiscard]] Grid grid_in(const Grid& whole) const {
     const auto count = [&](int a) { return divide_up(box.extent()[a], stride[a]); };
-    Grid grid{{count(0), count(1), count(2)}};
+    Grid grid{.cells = {count(0), count(1), count(2)}, .axes = whole.axes};
     for (int a = 0; a < 3; ++a) {
       grid.spacing[a] = whole.spacing[a] * stride[a];
       grid.origin[a] = whole.centre(a, box.low[a]) - grid.spacing[a] / 2;

@@ -77,7 +77,7 @@ void write_summary(const Case& study, const Machine& machine, const Placement& p
                    Simulation& simulation, const Outcome& outcome, RunLog& log) {
   const MpiCommunicator& comm = simulation.domain().comm();
   const Problem& problem = study.problem();
-  const Extent n = problem.shown_grid().cells;
+  const Extent n = problem.shown_grid().in_users_axes().cells;
   const Sweep& sweep = placement.plan.sweep;
   // After a fault the state is some way past it, by an amount that depends on the plan.
   const bool sound = outcome.code != Exit::diverged && outcome.code != Exit::failed;
@@ -92,6 +92,7 @@ void write_summary(const Case& study, const Machine& machine, const Placement& p
       {"backend", machine.device->is_gpu() ? "cuda" : "cpu"},
       {"device", machine.device->name()},
       {"threads", machine.threads},
+      {"sweep_axis", std::string{problem.grid.axes.name(2)}},
       {"memory_mode", sweep.store.name},
       {"slab_planes", sweep.slab},
       {"steps_per_pass", sweep.depth},

@@ -28,9 +28,9 @@ struct Decoded {
 };
 
 // From g[i][j], the derivative of component i along axis j.
-std::array<float, 3> derive(const OutputField& field, const std::array<Point, 3>& g) {
-  if (field.components == 3)
-    return {float(g[2][1] - g[1][2]), float(g[0][2] - g[2][0]), float(g[1][0] - g[0][1])};
+std::array<float, 3> derive(const OutputField& field, const std::array<Point, 3>& g, Axes axes) {
+  const auto curl = [&](int i, int j) { return float(axes.handedness() * (g[i][j] - g[j][i])); };
+  if (field.components == 3) return {curl(2, 1), curl(0, 2), curl(1, 0)};
   double q = 0;
   for (int i = 0; i < 3; ++i) {
     for (int j = 0; j < 3; ++j) q -= g[i][j] * g[j][i] / 2;
@@ -139,7 +139,8 @@ void View::emit(const Block& block, const CellRun& cells, PlaneRange view_planes
         if (!source.bytes.empty())
           std::memcpy(&out[i * bytes], &source.bytes[slot(at) * bytes], bytes);
       } else if (solid.bytes.empty() || solid.bytes[slot(at)] == std::byte{}) {
-        std::memcpy(&out[i * bytes], derive(spec_.fields[f], gradient(source, at)).data(), bytes);
+        std::memcpy(&out[i * bytes],
+                    derive(spec_.fields[f], gradient(source, at), grid_.axes).data(), bytes);
       }
     }
     sink(f, view_planes, out.data());

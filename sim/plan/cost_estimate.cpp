@@ -52,6 +52,8 @@ Index beside_state_bytes(const Case& study, const Sweep& sweep, int ranks) {
   double bytes = real(overhead.host_bytes) + planes * real(overhead.host_bytes_per_plane) +
                  record_copies * sweep.depth * real(overhead.record_bytes);
   bytes += real(problem.sparse_bytes(static_cast<int>(planes)));
+  if (problem.grid.axes.are_swapped() && study.settings.snapshots.is_on())
+    bytes += real(std::min(output_batch_bytes, snapshot_bytes(n, study.model->output_fields())));
   for (const ViewSpec& view : study.settings.views) {
     // Besides a cell's raw values, there are its address and one field, decoded and then written.
     constexpr double working_bytes = 72;

@@ -33,13 +33,16 @@ std::string describe_steps(const CostEstimate& ahead, double time_step) {
 
 Facts plan_facts(const Case& study, const Placement& placement, const std::string& machine) {
   const Problem& problem = study.problem();
-  const Extent n = problem.shown_grid().cells;
+  const Extent n = problem.shown_grid().in_users_axes().cells;
   const Plan& plan = placement.plan;
   const CostEstimate& ahead = placement.estimate;
   const char* each = placement.ranks > 1 ? " per rank" : "";
 
-  Facts facts{{"grid", fmt::format("{} x {} x {} = {} cells, spacing {:.6g}", n.x, n.y, n.z,
-                                   format_count(n.volume()), problem.grid.spacing[0])}};
+  Facts facts{
+      {"grid", fmt::format("{} x {} x {} = {} cells, spacing {:.6g}", n.x, n.y, n.z,
+                           format_count(n.volume()), problem.grid.in_users_axes().spacing[0])}};
+  if (problem.grid.axes.are_swapped())
+    facts.back().text += fmt::format("; swept along {}", problem.grid.axes.name(2));
   std::ranges::remove_copy_if(study.model->facts, std::back_inserter(facts), &Fact::is_warning);
   facts.push_back({"steps", describe_steps(ahead, problem.time_step)});
   facts.push_back({"machine", placement.ranks > 1
@@ -127,8 +130,10 @@ WordList plan_warnings(const Case& study, const Placement& placement) {
   const int planes = study.problem().grid.cells.z;
   if (placement.ranks > planes) {
     warnings.push_back(
-        fmt::format("the grid is split along z and has {} plane{}, so {} of the {} ranks idle",
-                    planes, planes == 1 ? "" : "s", placement.ranks - planes, placement.ranks));
+        fmt::format("the grid is split along {} and has {} plane{}, so {} of the {} ranks idle; a "
+                    "longer grid.sweep_axis would use more",
+                    study.problem().grid.axes.name(2), planes, planes == 1 ? "" : "s",
+                    placement.ranks - planes, placement.ranks));
   }
   return warnings;
 }

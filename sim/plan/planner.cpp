@@ -71,7 +71,7 @@ class Search {
     const Footprint need = model_.footprint(with_homes(least));
     const bool host = !fits_host(need);
     const Index bytes = host ? host_need(need) : need.device;
-    const char* fix = "raise memory.device_budget, or lay the grid's longest axis along z";
+    const char* fix = "raise memory.device_budget, or set grid.sweep_axis to the longest axis";
     if (host && store.window_is_copy && !options_.may_spill) {
       fix =
           "use a smaller grid, or more memory or nodes (see memory.host_budget), or set "
@@ -83,7 +83,7 @@ class Search {
     } else if (options_.slab || options_.depth) {
       fix = "lower memory.slab_planes or memory.steps_per_pass, or raise memory.device_budget";
     }
-    const Extent& n = problem_.grid.cells;
+    const Extent n = problem_.grid.in_users_axes().cells;
     return bad_input(
         "a grid of {} x {} x {} cells does not fit: in {} mode each rank needs at least "
         "{} ({} bytes) of {} memory, but may use {}; {}",

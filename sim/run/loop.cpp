@@ -159,8 +159,8 @@ class Loop {
     outputs_.sync_tables();
     outputs_.publish_checkpoint(true);
     const Problem& problem = study_.problem();
-    const auto [i, j, k] = fault.cell;
-    const Point at = problem.grid.centre(i, j, k);
+    const auto [i, j, k] = problem.grid.axes(fault.cell);
+    const Point at = problem.grid.in_users_axes().centre(i, j, k);
     WordList remedies;
     for (const auto& physics : study_.model->physics) remedies.push_back(physics->remedy());
     outcome_.code = Exit::diverged;

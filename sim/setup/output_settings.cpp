@@ -57,7 +57,7 @@ ViewSpec read_view(const Setting& table, const Model& model, const Settings& set
   const Setting stride = table["stride"];
   for (int a = 0; a < 3; ++a) {
     view.stride[a] =
-        static_cast<int>((stride.is_list() ? stride.items(3, "one number or three")[a] : stride)
+        static_cast<int>((stride.is_list() ? stride.components("one number or three")[a] : stride)
                              .integer(1, max_axis_cells, 1));
   }
   // With neither key, only the last step is written.
@@ -82,7 +82,7 @@ TableKeys read_table_keys(const Deck& deck) {
     const std::string name = table.allow({"name", "position"})["name"].label();
     if (std::ranges::count(keys.probes, name, &Probe::name) > 0)
       throw table["name"].error("another probe is called '{}' too; rename one", name);
-    keys.probes.push_back({name, table["position"].vector()});
+    keys.probes.push_back({name, table.axes()(table["position"].vector())});
   }
   return keys;
 }
@@ -104,7 +104,7 @@ void read_outputs(const Deck& deck, const Model& model, Settings& settings) {
   settings.keep_checkpoints = static_cast<int>(output["keep_checkpoints"].integer(1, 1'000'000, 2));
   settings.tables = read_table_keys(deck);
   for (std::size_t i = 0; const Setting& table : deck["probe"].items())
-    check_probe(table, settings.tables.probes[i++], problem.shown_grid());
+    check_probe(table, settings.tables.probes[i++], problem.shown_grid().in_users_axes());
   for (const Setting& table : deck["view"].items())
     settings.views.push_back(read_view(table, model, settings));
 }

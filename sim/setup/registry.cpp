@@ -41,6 +41,7 @@ Case read_case(const Deck& deck) {
   if (!deck["run"]["solver"]) allow_shared_keys(deck, tables);
   const Entry& entry = solvers().at(deck["run"]["solver"].choice(names));
   allow_shared_keys(deck, entry.tables);
+  deck.set_axes(read_sweep_axis(deck));
   Case study{std::make_unique<Model>()};
   entry.build(deck, *study.model);
   study.settings = read_settings(deck, *study.model);

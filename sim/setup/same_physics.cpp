@@ -26,6 +26,7 @@ DeckValues physics_of(const Deck& deck, const Problem& problem) {
   });
   // The tolerance may change, but a checkpoint holds its samples only if there was one.
   if (physics.contains("run.steady")) physics["run.steady"].text = "set";
+  physics["grid.sweep_axis"] = {{problem.grid.axes.name(2)}, false};
   physics.emplace("run.time_step", DeckValue{fmt::format("{}", problem.time_step), false});
   std::string inputs = "{";
   for (const auto& [key, input] : deck.inputs()) inputs += " " + key;

@@ -9,6 +9,9 @@ namespace spillway {
 // Refuses unknown keys in the shared tables, and tables that are neither shared nor the solver's.
 void allow_shared_keys(const Deck& deck, WordList solver_tables);
 
+// It depends on the grid alone, since it changes the rounding. A resumed run keeps its own.
+Axes read_sweep_axis(const Deck& deck);
+
 Settings read_settings(const Deck& deck, const Model& model);
 
 // Its part for [output], [[probe]] and [[view]]. The run's end must be set.

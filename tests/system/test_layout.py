@@ -21,7 +21,7 @@ MAY_INCLUDE = {
     "sim/output": [*ENGINE, "io/hdf5", "io/output"],
     "sim/geometry": ["sim/model", *IO],
     "sim/physics": ["sim/model", "sim/geometry", "kernels", *IO],
-    "sim/setup": ["sim/model", "sim/store", "sim/physics", *IO],
+    "sim/setup": ["sim/model", "sim/store", "sim/geometry", "sim/physics", *IO],
     "sim/run": [*ENGINE, "sim/output", "sim/setup", *IO],
     "sim/app": ["sim", "io"],
 }

@@ -15,15 +15,11 @@ FaceSetting read_face(const Setting& setting, const WordList& types, const WordL
 
 }  // namespace
 
-const WordList& face_names() {
-  static const WordList names{"x_min", "x_max", "y_min", "y_max", "z_min", "z_max"};
-  return names;
-}
-
 FaceSettings::FaceSettings(const Setting& table, const WordList& types, WordList own_keys) {
   own_keys.insert(own_keys.begin(), {"type", "value"});
   table.allow({"x", "y", "z", "x_min", "x_max", "y_min", "y_max", "z_min", "z_max"});
-  for (const std::string axis : {"x", "y", "z"}) {
+  for (int a = 0; a < 3; ++a) {
+    const std::string axis{table.axes().name(a)};
     const Setting low = table[axis + "_min"], high = table[axis + "_max"];
     const FaceSetting both = read_face(table[axis], types, own_keys);
     if (low && high) table[axis].ignore();
@@ -63,9 +59,10 @@ std::string FaceSettings::describe() const {
     return face.type == "wall" && face.value ? "moving wall" : face.type;
   };
   std::string text;
-  for (int axis = 0; axis < 3; ++axis) {
+  for (int named = 0; named < 3; ++named) {
+    const int axis = faces_.front().setting.axes()(named);
     const std::string low = name(at(axis, 0)), high = name(at(axis, 1));
-    text += fmt::format("{}{} {}", axis > 0 ? "; " : "", "xyz"[axis], low);
+    text += fmt::format("{}{} {}", named > 0 ? "; " : "", "xyz"[named], low);
     if (high != low) text += " to " + high;
   }
   return text;

@@ -5,9 +5,6 @@
 
 namespace spillway {
 
-// "x_min", "x_max" and so on.
-const WordList& face_names();
-
 // The index of the face that a step along an axis leads towards.
 constexpr int face_towards(int axis, int step) { return 2 * axis + (step > 0 ? 1 : 0); }
 

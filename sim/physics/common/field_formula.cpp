@@ -50,7 +50,7 @@ double FieldFormula::operator()(const Point& at, double time) {
     require_small_enough(value);
     return value;
   }
-  const std::string point = fmt::format("x = {:.6g}, y = {:.6g}, z = {:.6g}", at[0], at[1], at[2]);
+  const std::string point = expression_.axes().labelled(at);
   if (std::isfinite(value)) {
     throw bad_input("{}: is {:.6g}{}; it must be {}", place_, value,
                     is_constant() ? "" : " at " + point, requirement(sign_));
@@ -103,8 +103,7 @@ std::array<FieldFormula, 3> read_vector_field(const Setting& setting, Timing tim
     };
     return {component(0), component(1), component(2)};
   }
-  const auto parts = setting ? setting.items(3, "three numbers or formulas, [x, y, z]")
-                             : std::vector{setting["0"], setting["1"], setting["2"]};
+  const auto parts = setting.components("three numbers or formulas, [x, y, z]");
   const auto component = [&](const Setting& part) {
     return part.is_table() ? FieldFormula(part) : FieldFormula(part, {}, 0, Sign::any, timing);
   };

@@ -8,15 +8,17 @@ namespace {
 // One number for all axes, or three.
 Point read_lengths(const Setting& setting) {
   if (!setting.is_list()) return {setting.positive(), setting.positive(), setting.positive()};
-  const auto items = setting.items(3, "one number or three, [x, y, z]");
+  const auto items = setting.components("one number or three, [x, y, z]");
   return {items[0].positive(), items[1].positive(), items[2].positive()};
 }
 
 }  // namespace
 
 Grid read_grid(const Setting& table) {
-  table.allow({"cells", "size", "spacing", "origin"});
-  Grid grid{.cells = read_extent(table["cells"]), .origin = table["origin"].vector(Point{})};
+  table.allow({"cells", "size", "spacing", "origin", "sweep_axis"});
+  Grid grid{.cells = read_extent(table["cells"], table.axes()),
+            .origin = table["origin"].vector(Point{}),
+            .axes = table.axes()};
   if (static_cast<bool>(table["size"]) == static_cast<bool>(table["spacing"])) {
     throw table.error("give either size or spacing");
   }
@@ -37,8 +39,9 @@ Box read_region(const Setting& setting, const Problem& problem) {
     const auto [low, high] = std::minmax({index(0), index(1)});
     const double first = box.low[a], last = box.high[a] - 1, slack = 1e-6;
     if (high < first - 0.5 - slack || low > last + 0.5 + slack) {
-      throw setting.error("lies outside the grid, where {} runs from {:.9g} to {:.9g}", "xyz"[a],
-                          grid.centre(a, first - 0.5), grid.centre(a, last + 0.5));
+      throw setting.error("lies outside the grid, where {} runs from {:.9g} to {:.9g}",
+                          grid.axes.name(a), grid.centre(a, first - 0.5),
+                          grid.centre(a, last + 0.5));
     }
     double from = std::ceil(low - slack), to = std::floor(high + slack);
     if (from > to) from = to = std::floor((low + high) / 2 + 0.5 + slack);

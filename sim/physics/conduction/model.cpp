@@ -92,15 +92,16 @@ class Conductivity final : public Diagnostic, public History, public StopCriteri
     }
     results["estimated_error"] = error;
     results["converged"] = convergence(step).reached;
-    results["axis"] = std::string{"xyz"[request_.axis]};
-    if (request_.periodic && value) results["tensor_column"] = blockage ? Point{} : column();
+    results["axis"] = std::string{request_.axis_name()};
+    if (request_.periodic && value)
+      results["tensor_column"] = blockage ? Point{} : request_.axes(column());
     if (blockage) {
       results["note"] = *blockage;
       return {{"conductivity", "0: " + *blockage}};
     }
     if (!value) return {};
     Facts lines{{"conductivity", fmt::format("{:.5g} along {}, estimated error {:.1e}", *value,
-                                             "xyz"[request_.axis], error)}};
+                                             request_.axis_name(), error)}};
     if (has_pores) {
       lines.push_back({"factors", fmt::format("formation factor {:.5g}, tortuosity factor {:.5g}",
                                               factor, tortuosity)});

@@ -5,7 +5,7 @@
 
 namespace spillway::conduction {
 
-inline WordList tables() { return {"conduction", "phase"}; }
+inline WordList tables() { return {"conduction", "phase", "grid"}; }
 
 // Steady conduction through the image of a [conduction] table.
 void build_model(const Deck& deck, Model& model);

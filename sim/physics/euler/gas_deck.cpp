@@ -19,9 +19,7 @@ Primitive<double, field::with_scalar> read_inflow(const FaceSetting& face, int a
   if (value["scalar"] && !setup.has_scalar) {
     throw value["scalar"].error("the gas carries no scalar; give initial.scalar too");
   }
-  const Setting velocity = value["velocity"];
-  const auto parts = velocity ? velocity.items(3, "three numbers, [x, y, z]")
-                              : std::vector{velocity["0"], velocity["1"], velocity["2"]};
+  const auto parts = value["velocity"].components("three numbers, [x, y, z]");
   Primitive<double, field::with_scalar> state{};
   for (int variable = 0; const Setting& key : {value["density"], parts[0], parts[1], parts[2],
                                                value["pressure"], value["scalar"]}) {
@@ -112,7 +110,7 @@ std::string why_lost(const Gas<double>& gas, const Primitive<double, field::with
 Setup read_setup(const Deck& deck, const Grid& grid, const FaceSettings& faces) {
   const Setting table = deck["gas"];
   table.allow({"gamma", "dynamic_viscosity", "prandtl", "acceleration", "reconstruction"});
-  Setup setup{.bounds = {grid.cells},
+  Setup setup{.bounds = {.cells = grid.cells, .users_axes = grid.axes(Cell{0, 1, 2})},
               .method = table["reconstruction"].choice_of({"plm", "weno5"}, Reconstruction::plm),
               .fp64 = deck["run"]["precision"].choice({"fp32", "fp64"}, 1) == 1,
               .has_scalar = static_cast<bool>(deck["initial"]["scalar"])};

@@ -75,17 +75,21 @@ void InitialGas::require_usable(const State& state, const Point& at) const {
                                              : "the noise leaves a density or pressure that is "
                                                "not positive; lower its amplitude";
   if (why.empty()) return;
-  throw bad_input("{}: at x = {:.6g}, y = {:.6g}, z = {:.6g}, {}", place_, at[0], at[1], at[2],
-                  why);
+  throw bad_input("{}: at {}, {}", place_, grid_.axes.labelled(at), why);
 }
 
-// A function of the seed, the field and the cell, so it does not matter who fills which rows.
+// A function of the seed, the field and the cell, in the user's axes, so it does not matter who
+// fills which rows.
 void InitialGas::add_noise(int field, int y, int z, std::span<const double> amplitudes,
                            std::span<double> row) const {
-  const std::uint64_t stream = scrambled(scrambled(seed_) + field);
-  const Index first = (Index{z} * grid_.cells.y + y) * grid_.cells.x;
+  const int axis = field - field::velocity;
+  const int named = axis >= 0 && axis < 3 ? field::velocity + grid_.axes(axis) : field;
+  const std::uint64_t stream = scrambled(scrambled(seed_) + named);
+  const Extent n = grid_.axes(grid_.cells);
+  const auto strides = grid_.axes(std::array<Index, 3>{1, n.x, n.area()});
+  const Index first = z * strides[2] + y * strides[1];
   for (Index x = 0; x < std::ssize(row); ++x) {
-    const std::uint64_t bits = scrambled(stream ^ scrambled(first + x));
+    const std::uint64_t bits = scrambled(stream ^ scrambled(first + x * strides[0]));
     row[x] += amplitudes[x] * (static_cast<double>(bits >> 11) * 0x1p-52 - 1);
   }
 }

@@ -188,17 +188,18 @@ class GasSteps final : public TimeStepControl, public Diagnostic, public History
   Index fallbacks_ = 0;
 };
 
-Monitor gas_monitor(PhysicsId<Totals> physics, double cells, bool has_scalar) {
+Monitor gas_monitor(PhysicsId<Totals> physics, const Grid& grid, bool has_scalar) {
+  const auto cells = static_cast<double>(grid.cells.volume());
   WordList columns{"density",    "total_energy",   "momentum_x",     "momentum_y",
                    "momentum_z", "kinetic_energy", "lowest_density", "lowest_pressure"};
   if (has_scalar) columns.emplace_back("scalar_density");
   return monitor_of_sums(physics, columns, [=](std::span<const Totals> planes) {
     const Totals total = total_of(planes);
     const auto mean = [&](int f) { return total.sum.at(f) / cells; };
-    std::vector row{mean(field::density),      mean(field::energy),
-                    mean(field::momentum),     mean(field::momentum + 1),
-                    mean(field::momentum + 2), total.kinetic_energy / cells,
-                    total.least_density,       total.least_pressure};
+    const auto momentum = [&](int axis) { return mean(field::momentum + grid.axes(axis)); };
+    std::vector row{mean(field::density), mean(field::energy), momentum(0),
+                    momentum(1),          momentum(2),         total.kinetic_energy / cells,
+                    total.least_density,  total.least_pressure};
     if (has_scalar) row.push_back(mean(field::scalar));
     return row;
   });
@@ -217,8 +218,7 @@ void build_model(const Deck& deck, Model& model) {
                       gas->primitive("velocity", field::velocity, 3, "m/s"),
                       gas->primitive("pressure", field::pressure, 1, "Pa")};
   if (has_scalar) model.quantities.push_back(gas->primitive("scalar", field::scalar, 1, "1"));
-  model.monitors.push_back(
-      gas_monitor(id, static_cast<double>(model.problem.grid.cells.volume()), has_scalar));
+  model.monitors.push_back(gas_monitor(id, model.problem.grid, has_scalar));
   model.add_facts(gas->facts());
   model.add_warnings(gas->warnings());
 }

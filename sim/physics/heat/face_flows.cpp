@@ -15,9 +15,10 @@ class FaceFlows final : public Diagnostic {
         temperature_(temperature),
         resistance_(resistance),
         lines_(std::max(deck.grid.cells.y, deck.grid.cells.z)) {
-    for (int face = 0; face < 6; ++face) {
+    for (int named = 0; named < 6; ++named) {
+      const int face = deck.grid.axes.face(named);
       if (!deck.faces.at(face / 2, face % 2).is_periodic())
-        faces_.push_back(face), columns_.push_back(face_names()[face]);
+        faces_.push_back(face), columns_.push_back(deck.grid.axes.face_name(face));
     }
   }
 

@@ -11,13 +11,14 @@ namespace {
 Grid read_cubic_grid(const Setting& table) {
   Grid grid = read_grid(table);
   const auto [least, most] = std::ranges::minmax(grid.spacing);
+  const auto [dx, dy, dz] = grid.axes(grid.spacing);
   if (most - least > 1e-9 * most) {
     throw table[table["size"] ? "size" : "spacing"].error(
         "lbm needs cubic cells, but these measure {:.6g} x {:.6g} x {:.6g}; give one number as "
         "spacing, or make size proportional to cells",
-        grid.spacing[0], grid.spacing[1], grid.spacing[2]);
+        dx, dy, dz);
   }
-  grid.spacing.fill(grid.spacing[0]);
+  grid.spacing.fill(dx);
   return grid;
 }
 
@@ -119,8 +120,7 @@ BoxDeck::BoxDeck(const Deck& deck, Edition rules)
 }
 
 void BoxDeck::read_acceleration(const Setting& setting) {
-  const auto parts = setting ? setting.items(3, "three numbers, [x, y, z]")
-                             : std::vector{setting["0"], setting["1"], setting["2"]};
+  const auto parts = setting.components("three numbers, [x, y, z]");
   for (int axis = 0; axis < 3; ++axis) {
     FieldFormula component(parts[axis].of_time(0));
     if (!component.is_timed()) {

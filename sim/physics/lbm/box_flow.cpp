@@ -109,9 +109,9 @@ Facts box_facts(const BoxDeck& box, const Lattice& lattice, const Units& units) 
   std::ranges::move(body_facts(box.obstacles.bodies()), std::back_inserter(all));
   for (const Condition& condition : box.patches.all()) {
     if (!condition.is_opening && condition.type != "flow_rate") continue;
-    all.push_back(
-        {"opening", fmt::format("{}: {}, {} cells of {}", condition.name, condition.type,
-                                format_count(condition.cells), face_names()[condition.face])});
+    all.push_back({"opening", fmt::format("{}: {}, {} cells of {}", condition.name, condition.type,
+                                          format_count(condition.cells),
+                                          box.grid.axes.face_name(condition.face))});
   }
   if (lattice.has_wall_model)
     all.push_back({"wall model", box.modelled.describe(box.obstacles.bodies())});
@@ -145,9 +145,10 @@ void build_box_flow(const Deck& deck, Model& model) {
   const auto period = model.add<AveragingPeriod>(*geometry);
   add_flow_quantities(model, flow,
                       {box.ambient, needs_wide_pressure(box), period->first_mean_step()});
-  model.monitors.push_back(monitor_of_sums(flow.id(), flow_columns(), [&flow](auto planes) {
-    return flow_row(flow, total_of(planes));
-  }));
+  model.monitors.push_back(
+      monitor_of_sums(flow.id(), flow_columns(), [&flow, axes = box.grid.axes](auto planes) {
+        return flow_row(flow, total_of(planes), axes);
+      }));
   model.monitors.back().scales = [least = least_watched_speed(box)](auto row) {
     return flow_scales(row, least);
   };

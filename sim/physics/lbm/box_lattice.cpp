@@ -128,8 +128,8 @@ Facts pressure_facts(const BoxDeck& box, const Units& units) {
   }
   if (box.ambient.has_weight()) {
     all.push_back({"gravity", fmt::format("faces bear it, so it adds only buoyancy and a "
-                                          "hydrostatic pressure, which is zero at ({:.6g})",
-                                          fmt::join(box.ambient.datum, ", "))});
+                                          "hydrostatic pressure, which is zero at ({})",
+                                          box.grid.axes.text(box.ambient.datum))});
   }
   return all;
 }

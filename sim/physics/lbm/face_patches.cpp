@@ -1,7 +1,5 @@
 #include "sim/physics/lbm/face_patches.hpp"
 
-#include <fmt/ranges.h>
-
 #include "sim/geometry/voxeliser.hpp"
 #include "sim/physics/common/field_formula.hpp"
 
@@ -17,7 +15,8 @@ Condition read_opening(const Setting& table, FaceSettings& faces) {
   table.allow({"name", "face", "position", "type", "value", "temperature", "heat_flux"});
   const WordList types{"wall", "velocity", "flow_rate", "pressure", "outflow"};
   Condition opening{{types.at(table["type"].choice(types)), table, {}},
-                    table["face"].choice(face_names()),
+                    table.axes().face(table["face"].choice(
+                        {"x_min", "x_max", "y_min", "y_max", "z_min", "z_max"})),
                     table["name"].label(),
                     true};
   if (table["value"]) opening.value = table["value"];
@@ -25,7 +24,7 @@ Condition read_opening(const Setting& table, FaceSettings& faces) {
   const FaceSetting& face = faces.at(opening.face / 2, opening.face % 2);
   if (face.is_periodic() || face.type == "slip") {
     throw table["face"].error("{} is a {} face, which can have no opening; make it a wall",
-                              face_names().at(opening.face), face.type);
+                              table.axes().face_name(opening.face), face.type);
   }
   return opening;
 }
@@ -57,8 +56,9 @@ FacePatches::FacePatches(const Setting& openings, FaceSettings& faces, const Gri
   }
   periodic_ = faces.periodic();
   for (int face = 5; face >= 0; --face) {
-    conditions_.insert(conditions_.begin(), {faces.at(face / 2, face % 2), face, face_names()[face],
-                                             false, grid.cells.volume() / grid.cells[face / 2]});
+    conditions_.insert(conditions_.begin(),
+                       {faces.at(face / 2, face % 2), face, grid.axes.face_name(face), false,
+                        grid.cells.volume() / grid.cells[face / 2]});
   }
 
   const bool has_vessel = std::ranges::any_of(bodies, &Body::is_vessel);
@@ -144,7 +144,8 @@ void FacePatches::map_opening(int condition) {
     const double cells = (point[axis] - grid_.origin[axis]) / grid_.spacing[axis];
     if (cells < -1e-6 || cells > grid_.cells[axis] + 1e-6) {
       throw position.error("{} = {} is outside the grid; keep it from {:.9g} to {:.9g}",
-                           "xyz"[axis], point[axis], grid_.origin[axis], grid_.far_face(axis));
+                           grid_.axes.name(axis), point[axis], grid_.origin[axis],
+                           grid_.far_face(axis));
     }
     seed[axis] = std::clamp(static_cast<int>(cells), 0, grid_.cells[axis] - 1);
   }
@@ -152,9 +153,9 @@ void FacePatches::map_opening(int condition) {
   const int found = map[place(face, seed)];
   if (found == solid) {
     throw position.error(
-        "there is no fluid at ({:.6g}) on {}. Give a point in the opening, and let the vessel "
+        "there is no fluid at ({}) on {}. Give a point in the opening, and let the vessel "
         "reach that face; plan --preview shows where it lies",
-        fmt::join(point, ", "), face_names()[face]);
+        grid_.axes.text(point), grid_.axes.face_name(face));
   }
   if (found != face) {
     throw position.error(

@@ -91,15 +91,15 @@ WordList flow_columns() {
   return {"kinetic_energy", "density", "velocity_x", "velocity_y", "velocity_z", "peak_speed"};
 }
 
-std::vector<double> flow_row(const Flow& flow, const FlowSums& total) {
+std::vector<double> flow_row(const Flow& flow, const FlowSums& total, Axes axes) {
   const auto cells = static_cast<double>(flow.lattice().cells.volume());
   const double speed = flow.units().velocity();
   return {
       total.speed_squared / 2 / cells * speed * speed,
       (static_cast<double>(flow.geometry().wet_count()) + total.rho) / cells * flow.units().density,
-      total.velocity[0] / cells * speed,
-      total.velocity[1] / cells * speed,
-      total.velocity[2] / cells * speed,
+      total.velocity[axes(0)] / cells * speed,
+      total.velocity[axes(1)] / cells * speed,
+      total.velocity[axes(2)] / cells * speed,
       std::sqrt(total.peak_speed_squared) * speed};
 }
 

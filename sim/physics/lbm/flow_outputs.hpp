@@ -16,7 +16,7 @@ struct FlowDisplay {
 void add_flow_quantities(Model& model, const Flow& flow, const FlowDisplay& display);
 
 WordList flow_columns();
-std::vector<double> flow_row(const Flow& flow, const FlowSums& total);
+std::vector<double> flow_row(const Flow& flow, const FlowSums& total, Axes axes);
 // For `Monitor::scales`.
 std::vector<double> flow_scales(std::span<const double> row, double least_speed);
 

@@ -49,9 +49,10 @@ Forces::Forces(const Flow& flow, const BoxGeometry& geometry, MassBalance* balan
               "reference_length, fluid.reference_velocity and the units",
               body.name, quantity);
         }
+        if (component == Load::moment) scale *= body.axes.handedness();
         for (int a = 0; a < 3; ++a)
           columns_.push_back(
-              {&body, part, quantity + "xyz"[a], first, parts, component + a, scale});
+              {&body, part, quantity + "xyz"[a], first, parts, component + body.axes(a), scale});
       };
       add("force_", Load::force, force);
       add("moment_", Load::moment, force * units_.spacing);
@@ -190,11 +191,12 @@ Monitor Forces::gauge() {
 Facts Forces::report(Index /*step*/, Json& results) const {
   for (std::size_t i = 0; i < obstacles_->bodies().size(); ++i) {
     const Body& body = obstacles_->bodies()[i];
-    results["bodies"][body.name] = {{"triangles", body.mesh.facets.size()},
-                                    {"solid_cells", obstacles_->solid_cells()[i]},
-                                    {"open_edges", body.surface.open_edges()},
-                                    {"bounds", {body.bounds.low, body.bounds.high}},
-                                    {"solids", body.mesh.solids}};
+    results["bodies"][body.name] = {
+        {"triangles", body.mesh.facets.size()},
+        {"solid_cells", obstacles_->solid_cells()[i]},
+        {"open_edges", body.surface.open_edges()},
+        {"bounds", {body.axes(body.bounds.low), body.axes(body.bounds.high)}},
+        {"solids", body.mesh.solids}};
   }
   const LoadHistory::Values mean = history_.mean();
   const std::vector<LoadHistory::Values> batches = history_.batch_means();

@@ -61,9 +61,9 @@ std::optional<Fact> judge(const Balance& balance, const Boundaries& of, Index st
                out = static_cast<double>(balance.out) * speed, area = std::pow(of.units.spacing, 2);
   if (std::abs(in - out) > most_imbalance * std::max(in, out)) {
     throw inlet.error(
-        "the fluid at ({:.6g}) has no path to an outflow face, and its inlets do not balance: a "
+        "the fluid at ({}) has no path to an outflow face, and its inlets do not balance: a "
         "volume of {:.4g} enters and {:.4g} leaves per unit time. {}",
-        fmt::join(of.grid.centre(x, y, z), ", "), in * area, out * area,
+        of.grid.axes.text(of.grid.centre(x, y, z)), in * area, out * area,
         of.obstacles.bodies().empty()
             ? "Make one face \"outflow\""
             : "If a body seals it off, check the body's scale and place with plan --preview, or "

@@ -27,7 +27,8 @@ double longest_side(const Point& low, const Point& high) {
 
 }  // namespace
 
-ModelledWalls::ModelledWalls(const Deck& deck, const FaceSettings& faces) {
+ModelledWalls::ModelledWalls(const Deck& deck, const FaceSettings& faces)
+    : axes_(deck.root().axes()) {
   const bool by_default = asks_for_model(deck["fluid"], false);
   for (int face = 0; face < 6; ++face) {
     const FaceSetting& setting = faces.at(face / 2, face % 2);
@@ -53,7 +54,7 @@ bool ModelledWalls::any_body() const {
 std::string ModelledWalls::describe(const std::vector<Body>& bodies) const {
   WordList names;
   for (int face = 0; face < 6; ++face) {
-    if (faces_.at(face)) names.push_back(face_names()[face]);
+    if (faces_.at(face)) names.push_back(axes_.face_name(face));
   }
   for (std::size_t i = 0; i < bodies.size(); ++i) {
     if (has_body(i)) names.push_back(bodies[i].name);
@@ -74,7 +75,7 @@ WordList ModelledWalls::warnings(const FaceSettings& faces, const std::vector<Bo
       longest_side(grid.origin, {grid.far_face(0), grid.far_face(1), grid.far_face(2)});
   for (int face = 0; face < 6 && std::ranges::none_of(bodies, &Body::is_vessel); ++face) {
     if (faces.at(face / 2, face % 2).type == "wall" && !faces_.at(face))
-      check(face_names()[face], box);
+      check(axes_.face_name(face), box);
   }
   for (std::size_t i = 0; i < bodies.size(); ++i) {
     const Bounds& bounds = bodies[i].bounds;

@@ -23,6 +23,7 @@ class ModelledWalls {
                                   const Grid& grid, const FlowScales& scales) const;
 
  private:
+  Axes axes_;
   std::array<bool, 6> faces_{};
   std::vector<bool> bodies_;
 };

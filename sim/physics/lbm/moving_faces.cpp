@@ -99,7 +99,7 @@ void MovingFaces::survey(int condition, Velocity& velocity) {
     throw setting.value.value_or(setting.setting)
         .error(
             "a wall can only slide along itself; make its {} component 0, or its type \"velocity\"",
-            "xyz"[axis]);
+            grid_.axes.name(axis));
   }
   // The time at which an unbounded formula was sampled says nothing of its size.
   if (may_cross && (!motion.course.is_bounded || !motion.is_crossed()))

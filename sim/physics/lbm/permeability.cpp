@@ -83,17 +83,18 @@ class Permeability final : public Diagnostic, public History, public StopCriteri
     results["permeability_md"] = value / square_metres_per_millidarcy;
     results["estimated_error"] = error;
     results["converged"] = convergence(step).reached;
-    results["axis"] = std::string{"xyz"[rock_.axis()]};
+    results["axis"] = std::string{sample_.request().axis_name()};
     results["pressure_gradient"] = rock_.pressure_gradient();
     const std::optional<Point> column = blocked ? Point{} : history_.column();
-    if (rock_.is_periodic() && column) results["tensor_column_m2"] = *column;
+    if (rock_.is_periodic() && column)
+      results["tensor_column_m2"] = sample_.request().axes(*column);
     if (const auto note = sample_.blockage()) {
       results["note"] = *note;
       return {{"permeability", "0: " + *note}};
     }
-    return {{"permeability",
-             fmt::format("{:.5g} mD ({:.5g} m^2) along {}, estimated error {:.1e}",
-                         value / square_metres_per_millidarcy, value, "xyz"[rock_.axis()], error)}};
+    return {{"permeability", fmt::format("{:.5g} mD ({:.5g} m^2) along {}, estimated error {:.1e}",
+                                         value / square_metres_per_millidarcy, value,
+                                         sample_.request().axis_name(), error)}};
   }
 
   void write_files(const std::filesystem::path& folder) const override {
@@ -140,7 +141,7 @@ Facts rock_facts(const Rock& rock) {
 }  // namespace
 
 void build_permeability(const Deck& deck, Model& model) {
-  for (const char* name : {"grid", "fluid", "boundary", "initial", "body"}) {
+  for (const char* name : {"fluid", "boundary", "initial", "body"}) {
     if (deck[name]) throw deck[name].error("[permeability] sets this itself; remove the table");
   }
   const auto rock = model.add<Rock>(deck["permeability"]);
@@ -161,7 +162,7 @@ void build_permeability(const Deck& deck, Model& model) {
   model.monitors.push_back(
       monitor_of_sums(flow.id(), columns, [&flow, rock, permeability](auto planes) {
         const FlowSums total = total_of(planes);
-        std::vector<double> row = flow_row(flow, total);
+        std::vector<double> row = flow_row(flow, total, rock->sample().request().axes);
         row.push_back(permeability->column_of(total).at(rock->axis()));
         return row;
       }));

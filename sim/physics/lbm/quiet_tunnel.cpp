@@ -8,7 +8,7 @@ namespace spillway::lbm {
 
 QuietTunnel::QuietTunnel(const Setting& key, const Grid& grid, const FacePatches& patches,
                          const MovingFaces& moving)
-    : cells_(grid.cells) {
+    : axes_(grid.axes), cells_(grid.cells) {
   const bool is_on = key.flag(false);
   std::vector<int> outflows;
   for (int face = 0; face < 6; ++face) {
@@ -51,7 +51,7 @@ QuietTunnel::QuietTunnel(const Setting& key, const Grid& grid, const FacePatches
 
 std::string QuietTunnel::describe() const {
   WordList names;
-  for (const int face : faces_) names.push_back(face_names()[face]);
+  for (const int face : faces_) names.push_back(axes_.face_name(face));
   return fmt::format("{}", fmt::join(names, ", "));
 }
 

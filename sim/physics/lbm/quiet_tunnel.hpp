@@ -29,6 +29,7 @@ class QuietTunnel {
   [[nodiscard]] std::vector<CellAddress> open_cells() const;
 
  private:
+  Axes axes_;
   Extent cells_;
   std::vector<int> faces_;  // The inlets, and then the absorbing outflows.
   Quiet timing_;

@@ -29,7 +29,7 @@ struct Section {
 Section read_section(const Setting& table, const Problem& problem) {
   table.allow({"name", "axis", "position", "region"});
   const Grid& grid = problem.grid;
-  const int axis = table["axis"].choice({"x", "y", "z"}), n = grid.cells[axis];
+  const int axis = grid.axes(table["axis"].choice({"x", "y", "z"})), n = grid.cells[axis];
   const double position = table["position"].number();
   const double at = (position - grid.centre(axis, 0)) / grid.spacing.at(axis);
   if (at < -0.5 - 1e-6 || at > n - 0.5 + 1e-6) {

@@ -19,9 +19,10 @@ Point centre_of(std::span<const Point> corners) {
 }
 
 // Returns its area.
-double add_triangle(const std::array<Point, 3>& corners, std::span<const double> values,
-                    SurfaceFile& file) {
+double add_triangle(std::array<Point, 3> corners, std::span<const double> values, SurfaceFile& file,
+                    Axes axes) {
   using namespace vectors;
+  swap_axes(corners, axes);
   for (const Point& corner : corners)
     file.corners.insert(file.corners.end(), corner.begin(), corner.end());
   auto value = values.begin();
@@ -126,7 +127,8 @@ SurfaceFile SurfaceValues::make_file(std::span<const SurfacePiece> pieces,
       const double pressure = flow.density * flow_->units().pressure() + box.ambient.head(centre);
       const Point stress = wall_stress(pieces[i], flow);
       values.insert(values.end(), {pressure / dynamic_pressure(), pressure});
-      for (const double component : stress) values.push_back(component * unit_of_stress);
+      for (const double component : box.grid.axes(stress))
+        values.push_back(component * unit_of_stress);
       values.push_back(std::sqrt(vectors::length(stress)) / 2 / flow_->lattice().wall_viscosity);
     }
     return values;
@@ -139,7 +141,8 @@ SurfaceFile SurfaceValues::make_file(std::span<const SurfacePiece> pieces,
       cutter_.cut(facet, [&](std::span<const Point> corners) {
         const std::vector<double> values = values_on(piece++, facet, centre_of(corners));
         for (std::size_t k = 2; k < corners.size(); ++k) {
-          const double area = add_triangle({corners[0], corners[k - 1], corners[k]}, values, file);
+          const double area =
+              add_triangle({corners[0], corners[k - 1], corners[k]}, values, file, body.axes);
           if (!std::isnan(values.back())) wet_area += area, sum += area * values.back();
         }
       });

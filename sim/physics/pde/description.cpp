@@ -2,8 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include "sim/physics/common/boundary.hpp"
-
 namespace spillway::pde {
 namespace {
 
@@ -35,7 +33,7 @@ Fact fact_of(int index, const System& system) {
   if (field.group == 1) parts.emplace_back("half a step ahead");
   for (int face = 0; face < 6; ++face) {
     if (field.bounds[face / 2].is_beyond_fixed(face % 2 == 0 ? -1 : system.grid.cells[face / 2]))
-      fixed.push_back(face_names()[face]);
+      fixed.push_back(system.grid.axes.face_name(face));
   }
   if (!fixed.empty()) parts.push_back(fmt::format("fixed on {}", fmt::join(fixed, ", ")));
   // The console pads a label to 14 characters, and adds no space to a longer one.
@@ -57,10 +55,11 @@ Facts describe_equations(const Equations& equations, const Problem& problem) {
                                         [](const Node& node) { return !node.operands().empty(); });
   }
   facts.push_back(
-      {"method", fmt::format("{}, order {} in space, {}; {} level{} of radius {} along z",
-                             stepper_names()[static_cast<int>(system.stepper)], system.order,
-                             system.precision.name(), scheme.levels.size(),
-                             scheme.levels.size() == 1 ? "" : "s", scheme.radius)});
+      {"method",
+       fmt::format("{}, order {} in space, {}; {} level{} of radius {} along {}",
+                   stepper_names()[static_cast<int>(system.stepper)], system.order,
+                   system.precision.name(), scheme.levels.size(),
+                   scheme.levels.size() == 1 ? "" : "s", scheme.radius, system.grid.axes.name(2))});
   facts.push_back(
       {"cost", fmt::format("{} bytes per cell are stored; a step moves {} and does {} operations",
                            problem.fields.cell_bytes(problem.fields.persistent()),

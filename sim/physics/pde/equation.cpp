@@ -79,10 +79,10 @@ Part Equation::named(const Term& term, const Vocabulary& vocabulary) {
     return field_at(field, {}, vocabulary);
   const int variable = index_in(variable_names(), term.name);
   if (variable >= 0 && variable < 3)
-    return {.form = Form::position, .index = variable, .is_uniform = false};
+    return {.form = Form::position, .index = key_.axes()(variable), .is_uniform = false};
   if (variable == 3) return {.form = Form::time};
 
-  const auto [dx, dy, dz] = vocabulary.spacing;
+  const auto [dx, dy, dz] = key_.axes()(vocabulary.spacing);
   const std::array known{dx, dy, dz, vocabulary.time_step, elementary::pi};
   if (const auto found = key_.parameters().find(term.name); found != key_.parameters().end()) {
     const double value = found->second;
@@ -121,7 +121,7 @@ Part Equation::shifted(const Term& term, const Vocabulary& vocabulary) const {
       throw FormulaError(position, "a formula may reach at most {} cells", longest_reach);
     shift.at(a) = static_cast<int>(2 * offset.number);
   }
-  return field_at(field, shift, vocabulary);
+  return field_at(field, key_.axes()(shift), vocabulary);
 }
 
 Part Equation::called(const Term& term, const Vocabulary& vocabulary) const {
@@ -144,7 +144,7 @@ Part Equation::called(const Term& term, const Vocabulary& vocabulary) const {
     throw FormulaError(term.position, "{} takes {}", term.name,
                        part.form == Form::upwind ? "a formula and three speeds" : "one argument");
   }
-  part.index = index % 3;
+  part.index = key_.axes()(index % 3);
   if (part.form == Form::first_derivative) part.lies.at(part.index) = 0;
   if (part.form == Form::mean) part.lies = {};
   return part;

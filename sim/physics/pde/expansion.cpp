@@ -109,7 +109,7 @@ class Expansion {
         throw bad_input(
             "'{0}' is read between its samples along {1}; average it with mean({0}), or change "
             "where a field lies with `at`",
-            field.name, "xyz"[a]);
+            field.name, system_.grid.axes.name(a));
       }
       const int halves = point.at(a) + part.shift.at(a), cells = system_.grid.cells[a];
       const double distance = std::abs(halves - start_.at(a)) / 2.0;
@@ -117,13 +117,13 @@ class Expansion {
         throw bad_input(
             "this read reaches {} cells along {}; the limit is {}. Lower pde.order, or move a "
             "part into a derived field",
-            distance, "xyz"[a], Equation::longest_reach);
+            distance, system_.grid.axes.name(a), Equation::longest_reach);
       }
       if (distance > cells && !system_.periodic.at(a)) {
         throw bad_input(
             "this read reaches {0} cells along {1}, which is closed and has only {2}; add cells, "
             "lower pde.order, or make {1} periodic",
-            distance, "xyz"[a], cells);
+            distance, system_.grid.axes.name(a), cells);
       }
       if (distance > 0 && is_in_own_group) {
         throw bad_input(
@@ -194,7 +194,7 @@ class Expansion {
   int upwind(const std::vector<int>& operands, const Cell& point) {
     int sum = graph_.number(0);
     for (int axis = 0; axis < 3; ++axis) {
-      const int speed = at(operands[1 + axis], point);
+      const int speed = at(operands[1 + system_.grid.axes(axis)], point);
       const auto known = graph_.number_of(speed);
       if (known == 0.0) continue;
       int slope = biased_slope(operands[0], axis, point, known && *known < 0 ? 1 - half_ : -half_);

@@ -31,7 +31,7 @@ Stagger read_stagger(const Setting& key) {
                       key.text());
     }
   }
-  return stagger;
+  return key.axes()(stagger);
 }
 
 // What one table says of the six faces.
@@ -57,7 +57,7 @@ class FaceTable {
       if (!is_default_ && at(face).is_periodic() != (kind == Face::periodic)) {
         throw at(face).setting.error(
             "{0} is {1} for every field, and only [boundary] can change that; set boundary.{0}",
-            "xyz"[face / 2], kind == Face::periodic ? "periodic" : "closed");
+            field.table.axes().name(face / 2), kind == Face::periodic ? "periodic" : "closed");
       }
       const bool is_fixed = at(face).type == "fixed" && (!is_default_ || field.is_stepped());
       const Face closed = is_fixed ? Face::fixed : Face::zero_gradient;
@@ -82,12 +82,13 @@ void check_staggered_faces(const Variable& field) {
       throw field.table["at"].error(
           "a field that is staggered along the closed axis {0} must be fixed on both its faces; "
           "add boundary = {{ {0} = \"fixed\" }} to it",
-          "xyz"[a]);
+          field.table.axes().name(a));
     }
     const auto& low = field.face_values.at(2 * a);
     if (field.role == Role::constant && low && low->is_timed()) {
       throw field.table["boundary"].error(
-          "a constant's samples on {}_min cannot change with t; use t in its value too", "xyz"[a]);
+          "a constant's samples on {}_min cannot change with t; use t in its value too",
+          field.table.axes().name(a));
     }
   }
 }
@@ -148,6 +149,7 @@ void read_fields(const Deck& deck, System& system) {
     read_formulas(field, vocabulary, system);
     for (int a = 0; a < 3; ++a)
       field.bounds[a] = {.cells = system.grid.cells[a], .is_staggered = field.stagger.at(a)};
+    field.bounds.sweep_axis = system.grid.axes(2);
     common.apply_to(field);
     if (field.table["boundary"])
       FaceTable(field.table["boundary"], vocabulary, false).apply_to(field);

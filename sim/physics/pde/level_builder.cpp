@@ -59,7 +59,7 @@ int LevelBuilder::sample(int field, Place place) {
 
 void LevelBuilder::write(int field, Place place, int node, double lead) {
   const System& system = facts_->system();
-  for (int axis = 0; axis < 3; ++axis) {
+  for (const int axis : system.grid.axes(Cell{0, 1, 2})) {
     if (!system.fields[field].bounds[axis].is_pinned()) continue;
     const int is_first = graph_.operation(Operator::equal, {graph_.cell(axis), graph_.number(0)});
     node = graph_.operation(Operator::choose,

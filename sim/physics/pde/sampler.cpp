@@ -44,7 +44,7 @@ class Sampler::Worker {
   void pin(int y, int z) {
     const Input& field = sampler_->faces_;
     const Cell row{0, y, z};
-    for (int axis = 0; axis < 3; ++axis) {
+    for (const int axis : grid_.axes(Cell{0, 1, 2})) {
       if (!field.bounds[axis].is_pinned() || row.at(axis) != 0) continue;
       for (int x = 0; x < (axis == 0 ? 1 : grid_.cells.x); ++x)
         row_[x] = field.faces->at(2 * axis).value({x, y, z}, time_ + field.lead);
@@ -60,8 +60,7 @@ class Sampler::Worker {
     Point at = grid_.centre(static_cast<double>(bad - row_.begin()), y, z);
     for (int a = 0; a < 3; ++a)
       at.at(a) -= sampler_->field_->stagger.at(a) ? grid_.spacing.at(a) / 2 : 0;
-    throw bad_input("{}: is {:.6g} at x = {:.6g}, y = {:.6g}, z = {:.6g}; {}", sampler_->place_,
-                    *bad, at[0], at[1], at[2],
+    throw bad_input("{}: is {:.6g} at {}; {}", sampler_->place_, *bad, grid_.axes.labelled(at),
                     std::isfinite(*bad) ? precision.or_fp64("use other units")
                                         : "guard it with a condition such as x > 0 ? ... : 0");
   }

@@ -81,7 +81,7 @@ const WordList& stepper_names() {
 std::string Variable::at() const {
   std::string axes;
   for (int a = 0; a < 3; ++a) {
-    if (stagger.at(a)) axes += "xyz"[a];
+    if (stagger.at(table.axes()(a))) axes += "xyz"[a];
   }
   return axes;
 }

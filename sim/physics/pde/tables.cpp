@@ -90,7 +90,10 @@ Monitor monitor_of_probes(const Equations& equations, const std::vector<Probe>& 
     for (const int field : equations.system().fields_where(&Variable::is_stepped)) {
       monitor.columns.push_back(probe.name + "." + equations.system().fields[field].name);
       for (const auto& corner :
-           readings.emplace_back(reading_at(probe.position, field, equations)).corners)
+           readings
+               .emplace_back(
+                   reading_at(equations.system().grid.axes(probe.position), field, equations))
+               .corners)
         cells.push_back(corner.image);
     }
   }

@@ -64,13 +64,15 @@ HeatConditions::HeatConditions(const Setting& tables, const std::vector<Body>& m
     HeatCondition& own =
         faces.emplace_back(has_flow ? face_of_flow(face, grid) : face_of_solid(face, grid));
     if (own.value) own.course = course_of(*own.value, patches.samples(i));
-    if (face.is_opening) {
-      own.column = faces[face.face].column;
-    } else if (!face.is_periodic()) {
-      own.column = static_cast<int>(columns.size());
-      columns.push_back(face.name);
-    }
     ++i;
+  }
+  for (int named = 0; named < 6; ++named) {
+    const int face = grid.axes.face(named);
+    if (patches.all()[face].is_periodic()) continue;
+    for (std::size_t i = 0; i < faces.size(); ++i) {
+      if (patches.all()[i].face == face) faces[i].column = static_cast<int>(columns.size());
+    }
+    columns.push_back(patches.all()[face].name);
   }
 
   for (std::size_t i = 0; const Setting& table : tables.items()) {

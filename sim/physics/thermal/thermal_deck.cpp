@@ -40,10 +40,14 @@ ThermalDeck::ThermalDeck(const Deck& deck, const Grid& cells, const std::vector<
   const ValueRange& at_end = temperatures.least <= temperatures.most ? temperatures : at_start;
   reference = datum = std::midpoint(at_end.least, at_end.most);
   temperatures.include(at_start);
-  for (int i = 0; HeatCondition& face : conditions.faces) {
-    const std::vector<Point> on_face = patches.samples(i++);
+  for (int named = 0; named < std::ssize(conditions.faces); ++named) {
+    const int i = named < 6 ? grid.axes.face(named) : named;
+    HeatCondition& face = conditions.faces[i];
+    const std::vector<Point> on_face = patches.samples(i);
     if (face.touch != Touch::inlet || on_face.empty()) continue;
-    datum = (*face.value)(on_face[on_face.size() / 2]);
+    ValueRange range;
+    for (const Point& at : on_face) range.include({(*face.value)(at), (*face.value)(at)});
+    datum = std::midpoint(range.least, range.most);
     break;
   }
   if (has_flow) read_buoyancy(deck["heat"]);

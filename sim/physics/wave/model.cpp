@@ -130,6 +130,7 @@ class ShotFingerprint final : public History {
 }  // namespace
 
 void build_model(const Deck& deck, Model& model) {
+  deck.set_axes({});
   const auto waves =
       std::make_shared<Acoustics>(model.problem, Shot(deck, read_model_grid(deck["grid"])));
   const auto id = model.add_physics<stencil::Totals>(waves, waves->add_step());
