@@ -56,6 +56,7 @@ class Writer {
   // Removes a file that was not published.
   ~Writer();
 
+  [[nodiscard]] std::span<std::byte> spool_left() const { return spool_; }
   // Whether this rank's thread is still writing.
   [[nodiscard]] bool is_busy() const;
   // Waits until every rank's bytes are on the disk, and gives the file its name. Collective.
@@ -79,8 +80,8 @@ class Writer {
 
   // Writes `count` rows along the first dimension, from row `first` on.
   void write(const std::string& path, Index first, Index count, const void* data);
-  // Writes a short run of a dataset's bytes at once. Many of these may share a page of the file.
-  void write_run(const std::string& path, Index offset, std::span<const std::byte> run);
+  // Writes a run of a dataset's bytes.
+  void write_run(const std::string& path, Index offset, std::span<const std::byte> bytes);
 
  private:
   struct Piece {

@@ -159,10 +159,14 @@ void Writer::attribute(const std::string& path, const std::string& name, const s
 
 void Writer::write(const std::string& path, Index first, Index count, const void* data) {
   if (count == 0) return;
+  const Index row_bytes = places_.at(path).second;
+  write_run(path, first * row_bytes,
+            std::span(static_cast<const std::byte*>(data), count * row_bytes));
+}
+
+void Writer::write_run(const std::string& path, Index offset, std::span<const std::byte> bytes) {
   check_interruption();
-  const auto [start, row_bytes] = places_.at(path);
-  const Index offset = start + first * row_bytes;
-  const std::span bytes(static_cast<const std::byte*>(data), count * row_bytes);
+  offset += places_.at(path).first;
   if (bytes.size() > spool_.size()) return write_now({offset, bytes});
   const Index size = std::ssize(bytes);
 #pragma omp parallel for if (size > MiB)
@@ -172,17 +176,11 @@ void Writer::write(const std::string& path, Index first, Index count, const void
   spool_ = spool_.subspan(size);
 }
 
-void Writer::write_run(const std::string& path, Index offset, std::span<const std::byte> run) {
-  check_interruption();
-  raw().write_at(places_.at(path).first + offset,
-                 {reinterpret_cast<const char*>(run.data()), run.size()});
-}
-
 void Writer::write_now(const Piece& piece) {
   raw().write_at(piece.offset,
                  {reinterpret_cast<const char*>(piece.bytes.data()), piece.bytes.size()});
-  // The disk works on these rows while the next ones are prepared.
-  raw().start_sync(piece.offset, std::ssize(piece.bytes));
+  // The disk works on these rows while the next ones are prepared. Short runs share their pages.
+  if (std::ssize(piece.bytes) >= 64 * KiB) raw().start_sync(piece.offset, std::ssize(piece.bytes));
 }
 
 }  // namespace spillway::hdf5

@@ -153,6 +153,15 @@ void SnapshotSeries::fill(hdf5::Writer& file, Index step,
 
 void SnapshotSeries::write(Index step, double time,
                            const std::function<void(const Sink&)>& produce) {
+  const auto file = start(step, time, produce, {});
+  if (!file) return;
+  file->publish();
+  add_to_index(step, time);
+}
+
+std::unique_ptr<hdf5::Writer> SnapshotSeries::start(Index step, double time,
+                                                    const std::function<void(const Sink&)>& produce,
+                                                    std::span<std::byte> spool) {
   std::string kept;
   comm_->on_root([&] {
     if (!would_lose_results(step, time)) return;
@@ -162,12 +171,14 @@ void SnapshotSeries::write(Index step, double time,
         files_.folder.string());
     kept_warning_ = kept;
   });
-  if (!comm_->from_root(kept).empty()) return;
-
-  hdf5::Writer::create(
+  if (!comm_->from_root(kept).empty()) return nullptr;
+  return std::make_unique<hdf5::Writer>(
       files_.file(step), snapshot_bytes(grid_.cells, fields_) + std::ssize(deck_), *comm_,
       [&](hdf5::Writer& file) { lay_out(file, step, time); },
-      [&](hdf5::Writer& file) { fill(file, step, produce); });
+      [&](hdf5::Writer& file) { fill(file, step, produce); }, spool);
+}
+
+void SnapshotSeries::add_to_index(Index step, double time) {
   comm_->on_root([&] { index_.value().add(step, frame_at(step, time)); });
 }
 

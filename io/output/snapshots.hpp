@@ -29,6 +29,12 @@ class SnapshotSeries {
   // Each rank's `produce` hands its own planes to the sink. An earlier file of that step is
   // replaced only by one that holds all that it does. Collective.
   void write(Index step, double time, const std::function<void(const Sink&)>& produce);
+  // The same in two parts, between which the caller publishes the file. There is none if the
+  // earlier one stays.
+  std::unique_ptr<hdf5::Writer> start(Index step, double time,
+                                      const std::function<void(const Sink&)>& produce,
+                                      std::span<std::byte> spool);
+  void add_to_index(Index step, double time);
 
   // Removes a series and its index files.
   static void remove(const std::filesystem::path& folder);

@@ -39,6 +39,7 @@ Json plan_json(const Case& study, const Placement& placement, const std::string&
                {"backend", placement.budgets.device_is_host ? "cpu" : "cuda"},
                {"machine", machine},
                {"ranks", placement.ranks},
+               {"busy_ranks", plan.ranks},
                {"sweep_axis", std::string{problem.grid.axes.name(2)}},
                {"memory_mode", plan.sweep.store.name},
                {"slab_planes", plan.sweep.slab},

@@ -9,8 +9,10 @@ namespace spillway {
 
 class Domain {
  public:
-  Domain(const MpiCommunicator& comm, int planes, bool periodic, int ghosts, int lean = 0)
-      : comm_(&comm), partition_{planes, periodic, comm.size(), lean}, ghosts_(ghosts) {}
+  Domain(const MpiCommunicator& comm, int planes, bool periodic, int ghosts)
+      : Domain(comm, {planes, periodic, comm.size()}, ghosts) {}
+  Domain(const MpiCommunicator& comm, const Partition& partition, int ghosts)
+      : comm_(&comm), partition_(partition), ghosts_(ghosts) {}
 
   [[nodiscard]] const MpiCommunicator& comm() const { return *comm_; }
   [[nodiscard]] const Partition& partition() const { return partition_; }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/comm/domain.hpp"
+#include "sim/comm/halo_path.hpp"
 #include "sim/device/device.hpp"
 
 namespace spillway {
@@ -31,11 +32,10 @@ class Halo {
 // arrays, and not those that its calls are given.
 std::unique_ptr<Halo> make_host_halo(const Domain& domain, Halo::Arrays low, Halo::Arrays high);
 
-// For a state on the device, or in managed memory. Planes pass through plain buffers: by CUDA IPC
-// with each neighbour for which a probe succeeds, else through pinned memory and MPI. Making and
+// For a state on the device, or in managed memory. Planes pass through plain buffers. Making and
 // destroying it are collective. `plane_bytes` covers all arrays of the state.
 std::unique_ptr<Halo> make_staged_halo(const Domain& domain, Device& device, Index plane_bytes,
-                                       bool try_ipc);
+                                       HaloPath path);
 
 // The most that a staged halo allocates for one side of one rank, in any one kind of buffer.
 Index halo_buffer_bytes(int ghosts, Index plane_bytes);

@@ -1,5 +1,6 @@
 #include "sim/comm/mpi_communicator.hpp"
 
+#include <dlfcn.h>
 #include <mpi.h>
 
 #include <algorithm>
@@ -49,6 +50,7 @@ long launched_tasks() {
 
 // A rank whose share of some work has failed sends an empty message with this tag to all others.
 constexpr int failure_tag = 32767;
+constexpr int merge_tag = failure_tag - 1;
 
 // Ends this rank's share of some work, because another rank's has failed.
 struct Abandoned : std::exception {};
@@ -165,6 +167,12 @@ void MpiCommunicator::agree(const std::function<void()>& work) const {
   throw AgreedError(code, first == 0 ? message : fmt::format("rank {}: {}", first, message));
 }
 
+// Open MPI and MPICH both have this function, in headers of different names.
+bool MpiCommunicator::takes_device_pointers() {
+  const auto query = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support"));
+  return query != nullptr && query() == 1;
+}
+
 void MpiCommunicator::barrier() const {
   if (size() > 1) check(MPI_Barrier(MPI_COMM_WORLD));
 }
@@ -193,6 +201,42 @@ void MpiCommunicator::merge(std::span<std::byte> bytes) const {
   in_pieces(bytes, [](std::byte* data, int count) {
     return MPI_Allreduce(MPI_IN_PLACE, data, count, MPI_BYTE, MPI_BOR, MPI_COMM_WORLD);
   });
+}
+
+void MpiCommunicator::merge_on_root(std::span<std::byte> bytes) const {
+  if (size() == 1 || bytes.empty()) return;
+  struct Block {
+    Index offset;
+    std::array<std::byte, 504> values;
+  };
+  const auto part_at = [&](Index offset) {
+    return bytes.subspan(offset, std::min(sizeof Block::values, bytes.size() - offset));
+  };
+  std::vector<Block> blocks;
+  for (Index offset = 0; offset < std::ssize(bytes) && !is_root(); offset += sizeof Block::values) {
+    const auto part = part_at(offset);
+    if (std::ranges::count(part, std::byte{}) < std::ssize(part))
+      std::ranges::copy(part, blocks.emplace_back(Block{offset, {}}).values.begin());
+  }
+  Messages messages;
+  std::size_t count = blocks.size();
+  const auto count_bytes = std::as_writable_bytes(std::span(&count, 1));
+  if (!is_root()) {
+    messages.send(0, merge_tag, count_bytes);
+    messages.send(0, merge_tag, std::as_bytes(std::span(blocks)));
+    return messages.wait();
+  }
+  for (int from = 1; from < size(); ++from) {
+    messages.receive(from, merge_tag, count_bytes);
+    messages.wait();
+    blocks.resize(count);
+    messages.receive(from, merge_tag, std::as_writable_bytes(std::span(blocks)));
+    messages.wait();
+    for (const Block& block : blocks) {
+      const auto part = part_at(block.offset);
+      std::transform(part.begin(), part.end(), block.values.begin(), part.begin(), std::bit_or{});
+    }
+  }
 }
 
 void MpiCommunicator::broadcast(std::span<std::byte> bytes, int from) const {

@@ -55,6 +55,9 @@ class MpiCommunicator final : public Communicator {
   // The ranks on this rank's node, in order. Not collective.
   [[nodiscard]] std::vector<int> node_ranks() const;
 
+  // What the MPI library says of itself. Not collective.
+  [[nodiscard]] static bool takes_device_pointers();
+
   void barrier() const;
   [[nodiscard]] Index min(Index value) const;
   [[nodiscard]] double max(double value) const;
@@ -65,6 +68,8 @@ class MpiCommunicator final : public Communicator {
   // Joins buffers in which each rank has filled its own part and left the rest zero. No arithmetic
   // is done, so the result does not depend on who owns what.
   void merge(std::span<std::byte> bytes) const;
+  // The same for rank 0 alone. Each other rank sends only the parts that it has filled.
+  void merge_on_root(std::span<std::byte> bytes) const;
 
   // Every rank's items, by rank.
   template <class T>

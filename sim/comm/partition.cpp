@@ -3,6 +3,7 @@
 namespace spillway {
 
 PlaneRange Partition::owned(int rank) const {
+  if (rank >= ranks) return {planes, planes};
   const int share = planes / ranks, larger = planes % ranks;
   const int begin = rank * share + std::min(rank, larger);
   const int end = begin + share + (rank < larger ? 1 : 0);

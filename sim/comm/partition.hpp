@@ -27,7 +27,7 @@ struct Partition {
   int ranks = 1;
   int lean = 0;  // Every border between two ranks lies higher by this than in an even split.
 
-  // Ranks beyond the number of planes own none.
+  // Ranks beyond `ranks`, or beyond the number of planes, own none.
   [[nodiscard]] PlaneRange owned(int rank) const;
   [[nodiscard]] int owner(int z) const;
 

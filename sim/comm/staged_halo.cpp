@@ -12,17 +12,18 @@ namespace {
 // outbox, and each receiver takes the ones that it needs.
 class SideExchange {
  public:
-  SideExchange(const Domain& domain, Side side, Device& device, Index plane_bytes, bool try_ipc)
+  SideExchange(const Domain& domain, Side side, Device& device, Index plane_bytes, HaloPath path)
       : domain_(&domain),
         side_(side),
         device_(&device),
-        ipc_(domain, side, device, try_ipc ? halo_buffer_bytes(domain.ghosts(), plane_bytes) : 0),
+        ipc_(domain, side, device,
+             path == HaloPath::ipc ? halo_buffer_bytes(domain.ghosts(), plane_bytes) : 0),
         packed_(device.event()),
         unpacked_(device.event()) {
     const std::vector<Route>& all = routes(domain.ghosts());
     const auto staging = [&](auto needs) {
       const Index bytes = std::ranges::any_of(all, needs) ? domain.ghosts() * plane_bytes : 0;
-      return device.allocate(Space::host, bytes);
+      return device.allocate(path == HaloPath::mpi ? Space::scratch : Space::host, bytes);
     };
     outbox_ = staging([&](const Route& r) { return leaves_by_host(r); });
     inbox_ = staging([&](const Route& r) { return arrives_by_host(r); });
@@ -141,16 +142,16 @@ class SideExchange {
   Device* device_;
   IpcLink ipc_;
   std::map<int, std::vector<Route>> routes_;
-  Buffer outbox_, inbox_;  // Pinned.
+  Buffer outbox_, inbox_;  // Those of MPI.
   std::unique_ptr<Event> packed_, unpacked_;
 };
 
 class StagedHalo final : public Halo {
  public:
-  StagedHalo(const Domain& domain, Device& device, Index plane_bytes, bool try_ipc)
+  StagedHalo(const Domain& domain, Device& device, Index plane_bytes, HaloPath path)
       : Halo(domain),
-        low_(domain_, Side::low, device, plane_bytes, try_ipc),
-        high_(domain_, Side::high, device, plane_bytes, try_ipc) {}
+        low_(domain_, Side::low, device, plane_bytes, path),
+        high_(domain_, Side::high, device, plane_bytes, path) {}
 
   void start(Side side, int ghosts, Arrays state, Stream stream) override {
     (side == Side::low ? low_ : high_).start(ghosts, state, stream);
@@ -183,8 +184,8 @@ Index halo_buffer_bytes(int ghosts, Index plane_bytes) {
 }
 
 std::unique_ptr<Halo> make_staged_halo(const Domain& domain, Device& device, Index plane_bytes,
-                                       bool try_ipc) {
-  return std::make_unique<StagedHalo>(domain, device, plane_bytes, try_ipc);
+                                       HaloPath path) {
+  return std::make_unique<StagedHalo>(domain, device, plane_bytes, path);
 }
 
 }  // namespace spillway

@@ -93,6 +93,8 @@ Stream Executor::stream_of(const Operation& operation) const {
   if (action == Action::fetch || action == Action::finish_halo || action == Action::pass_seams)
     return Stream::upload;
   if (action == Action::release || action == Action::pack_seams) return Stream::download;
+  if (seams_ && action == Action::save_wrap) return Stream::download;
+  if (seams_ && action == Action::load_wrap) return Stream::upload;
   // Homes on the host exchange their halo before the call returns, and that must not queue behind
   // the releases.
   if (action == Action::start_halo)
@@ -151,8 +153,8 @@ void Executor::dispatch(const Pass& pass, const Operation& operation, Stream str
     case Action::pack_seams:
     case Action::pass_seams:
       if (!seams_) return;
-      return operation.action == Action::pack_seams ? seams_->pack(operation.planes, stream)
-                                                    : seams_->pass(operation.planes, stream);
+      return operation.action == Action::pack_seams ? seams_->mark_saved(stream)
+                                                    : seams_->pass(operation.planes);
   }
 }
 
@@ -194,7 +196,11 @@ void Executor::copy_wrap_planes(const Operation& operation, const FieldViews& vi
   for (const FieldId id : problem_.dense_writes(problem_.step.stages[operation.stage])) {
     RingView from = views[id], to = state_.wrap_planes(operation.stage)[id];
     to.origin = operation.planes.begin - operation.wrap_slot;
-    if (operation.action == Action::load_wrap) std::swap(from, to);
+    if (operation.action == Action::load_wrap) {
+      std::swap(from, to);
+    } else {
+      to.origin -= state_.context().sweep.first_saved_slot(problem_.step);
+    }
     copy_planes(device_, stream, to, from, operation.planes);
   }
 }

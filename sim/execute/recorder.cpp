@@ -19,16 +19,19 @@ Index Recorder::reach(Index first, Index last) const {
 }
 
 void Recorder::reserve(Index step, Observer& observer) {
-  due_.emplace(step, Record{&observer, used_});
-  used_ += round_up<Index>(observer.record_bytes(), alignof(std::max_align_t));
+  Arena& arena = observer.serves_root_alone() ? for_root_ : for_all_;
+  due_.emplace(step, Record{&observer, &arena, arena.used});
+  arena.used += round_up<Index>(observer.record_bytes(), alignof(std::max_align_t));
 }
 
 void Recorder::make_room() {
-  if (used_ > arena_.size()) {
-    arena_ = {};
-    arena_ = device_->allocate(Space::host, std::max(used_ + used_ / 2, MiB));
+  for (Arena* arena : {&for_all_, &for_root_}) {
+    if (arena->used > arena->buffer.size()) {
+      arena->buffer = {};
+      arena->buffer = device_->allocate(Space::host, std::max(arena->used + arena->used / 2, MiB));
+    }
+    std::fill_n(arena->buffer.data(), arena->used, std::byte{});
   }
-  std::fill_n(arena_.data(), used_, std::byte{});
 }
 
 void Recorder::expect(Index first, Index last, const Clock& clock) {
@@ -50,15 +53,16 @@ void Recorder::expect(Index step, Observer& observer) {
 void Recorder::observe(Index step, const FieldViews& views, PlaneRange planes) {
   const auto [first, last] = due_.equal_range(step);
   for (auto at = first; at != last; ++at) {
-    at->second.observer->observe(step, views, planes, arena_.data() + at->second.offset);
+    at->second.observer->observe(step, views, planes, at->second.data());
   }
 }
 
 void Recorder::deliver(Index end) {
-  comm_->merge(arena_.bytes().first(std::exchange(used_, 0)));
+  comm_->merge(for_all_.buffer.bytes().first(std::exchange(for_all_.used, 0)));
+  comm_->merge_on_root(for_root_.buffer.bytes().first(std::exchange(for_root_.used, 0)));
   for (const auto& [step, record] : std::exchange(due_, {})) {
     if (step >= end) break;
-    record.observer->deliver(step, arena_.data() + record.offset);
+    record.observer->deliver(step, record.data());
   }
 }
 

@@ -32,9 +32,16 @@ class Recorder {
   void deliver(Index end);
 
  private:
+  struct Arena {
+    Buffer buffer;
+    Index used = 0;
+  };
   struct Record {
     Observer* observer;
+    const Arena* arena;
     Index offset;
+
+    [[nodiscard]] std::byte* data() const { return arena->buffer.data() + offset; }
   };
 
   void reserve(Index step, Observer& observer);
@@ -44,8 +51,7 @@ class Recorder {
   const MpiCommunicator* comm_;
   std::vector<std::unique_ptr<Observer>> observers_;
   std::multimap<Index, Record> due_;
-  Index used_ = 0;
-  Buffer arena_;
+  Arena for_all_, for_root_;
 };
 
 }  // namespace spillway

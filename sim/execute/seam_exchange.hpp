@@ -10,25 +10,17 @@ class SeamExchange {
  public:
   explicit SeamExchange(const State& state);
 
-  // Queues copies of the saved slots to the host.
-  void pack(PlaneRange slots, Stream stream);
-  // Swaps some of those with the neighbours, and queues copies of what came into the same slots.
-  // Every rank makes the same calls in the same order.
-  void pass(PlaneRange slots, Stream stream);
+  // Follows the copies that take all of a pass's seams to the host.
+  void mark_saved(Stream stream) { saved_->record(stream); }
+  // Waits for those, and swaps some slots with the neighbours. Every rank makes the same calls in
+  // the same order.
+  void pass(PlaneRange slots);
 
  private:
-  // The saved planes of one field of one stage.
-  struct Ring {
-    RingView on_device;
-    // What leaves starts a piece further on than what arrives, which so finds its place free.
-    Buffer on_host;
-  };
-
-  Device* device_;
-  int piece_;  // The most slots in one.
+  int first_saved_;
   std::optional<int> below_, above_;
-  std::vector<Ring> rings_;
-  std::unique_ptr<Event> packed_;
+  std::vector<RingView> rings_;  // For each field of each stage.
+  std::unique_ptr<Event> saved_;
 };
 
 }  // namespace spillway

@@ -157,7 +157,7 @@ void Simulation::read_cells(std::span<const CellAddress> cells, const TakeCells&
                                 });
   });
   device_.synchronize();
-  domain_.comm().merge(record.bytes());
+  domain_.comm().merge_on_root(record.bytes());
   observer->deliver(step_, record.data());
 }
 

@@ -34,7 +34,8 @@ class Simulation {
   // Observes the present step for one observer; or, without one, for those that still lack it.
   void observe_now(Observer* observer = nullptr);
 
-  // Gathers sorted cells of the present state, with no pass over the rest of it.
+  // Gathers sorted cells of the present state, with no pass over the rest of it. Only rank 0
+  // gets them all.
   void read_cells(std::span<const CellAddress> cells, const TakeCells& take);
 
   [[nodiscard]] Index step() const { return step_; }

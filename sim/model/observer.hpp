@@ -15,6 +15,11 @@ class Observer {
 
   [[nodiscard]] const OutputInterval& interval() const { return interval_; }
 
+  // Its records then go from their owners to rank 0 alone. The other ranks still get each delivery,
+  // with only their own part filled.
+  void keep_to_root() { serves_root_alone_ = true; }
+  [[nodiscard]] bool serves_root_alone() const { return serves_root_alone_; }
+
   [[nodiscard]] virtual Index record_bytes() const = 0;
   virtual void observe(Index step, const FieldViews& views, PlaneRange planes,
                        std::byte* record) = 0;
@@ -22,6 +27,7 @@ class Observer {
 
  private:
   OutputInterval interval_;
+  bool serves_root_alone_ = false;
 };
 
 // At each step that is due, it fills a record of items that covers the whole grid.

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "sim/comm/halo_path.hpp"
 #include "sim/model/problem.hpp"
 
 namespace spillway {
@@ -27,7 +28,7 @@ struct PlanOptions {
 };
 
 struct ExecutionOptions {
-  bool try_ipc = true;
+  HaloPath halo = HaloPath::ipc;
   bool trace = false;
   std::filesystem::path spill_directory;
   // Baselines for the benchmarks. The second keeps a resident state in pinned host memory.

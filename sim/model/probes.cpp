@@ -114,7 +114,7 @@ class Interpolator {
 
 Monitor probe_monitor(const Model& model, const std::vector<Probe>& probes) {
   if (model.own_probes) return model.own_probes(probes);
-  Monitor monitor{"probes.csv"};
+  Monitor monitor{.file = "probes.csv", .only_writes_rows = true};
   for (const Probe& probe : probes) {
     for (const Quantity& quantity : model.quantities) {
       for (int k = 0; k < quantity.field.components && is_probed(quantity); ++k) {

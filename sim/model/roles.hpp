@@ -85,6 +85,8 @@ struct Monitor {
   // If `run.steady` watches it: from a row, the size against which a change in each column is
   // judged. That is infinite for a column that does not count.
   Scales scales;
+  // Its observer keeps nothing that other ranks need, so they are not sent its records.
+  bool only_writes_rows = false;
 };
 
 // Columns of monitor.csv. `row` works them out from the sums of each plane.

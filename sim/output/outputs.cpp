@@ -3,8 +3,6 @@
 #include <cstring>
 
 #include "io/base/quantities.hpp"
-#include "io/base/stopwatch.hpp"
-#include "sim/device/host_memory.hpp"
 #include "sim/output/checkpoint.hpp"
 #include "sim/output/digest.hpp"
 #include "sim/output/planes_around.hpp"
@@ -27,7 +25,7 @@ void crop_rows(std::byte* values, Index cell_bytes, Extent cells, const Box& box
 }  // namespace
 
 Outputs::Outputs(const Case& study, const std::optional<TableKeys>& saved, Simulation& simulation,
-                 RunLog& log)
+                 RunLog& log, Index spool_bytes)
     : study_(study),
       settings_(study.settings),
       simulation_(simulation),
@@ -35,7 +33,8 @@ Outputs::Outputs(const Case& study, const std::optional<TableKeys>& saved, Simul
       log_(log),
       names_{settings_.directory},
       snapshots_(names_.snapshots(), study.problem().shown_grid(), study.model->output_fields(),
-                 study.deck_text, comm_) {
+                 study.deck_text, comm_),
+      pending_(comm_, spool_bytes) {
   comm_.on_root([&] { names_.checkpoints().remove_unfinished(); });
   open_tables(saved);
   for (const std::string& warning : snapshots_.open()) log.warn(warning);
@@ -128,14 +127,15 @@ void Outputs::write_due(bool last) {
   for (View& view : views_) {
     if (due(view.spec().interval)) view.write();
   }
-  if (due(settings_.snapshots)) write_snapshot();
+  // The files of this step need the room of the earlier ones.
+  pending_.publish(last || due(settings_.snapshots) || due(settings_.checkpoints));
+  if (due(settings_.snapshots)) start_snapshot(!last);
   if (last) write_last_state();
   if (due(settings_.checkpoints)) {
-    start_checkpoint(writes_behind_ && !last);
+    start_checkpoint(!last);
   } else if (last) {
     sync_tables();
   }
-  publish_checkpoint(last || !writes_behind_);
 }
 
 void Outputs::write_last_state() {
@@ -164,7 +164,7 @@ void Outputs::with_progress(const std::string& activity, const std::function<voi
   simulation_.state().on_progress({});
 }
 
-void Outputs::write_snapshot() {
+void Outputs::start_snapshot(bool is_behind) {
   const Model& model = *study_.model;
   const Problem& problem = model.problem;
   const Index step = simulation_.step(), area = problem.grid.cells.area();
@@ -192,43 +192,36 @@ void Outputs::write_snapshot() {
       }
     });
   };
-  const Stopwatch watch;
-  with_progress("writing a snapshot", [&] { snapshots_.write(step, simulation_.time(), produce); });
-  seconds_per_byte_ =
-      watch.seconds() / static_cast<double>(snapshot_bytes(problem.shown_grid().cells, fields));
+  const double time = simulation_.time();
+  with_progress("writing a snapshot", [&] {
+    pending_.add(
+        snapshot_bytes(shown.extent(), fields), is_behind,
+        [&](std::span<std::byte> spool) { return snapshots_.start(step, time, produce, spool); },
+        [this, step, time] { snapshots_.add_to_index(step, time); });
+  });
 }
 
 void Outputs::write_checkpoint() {
+  publish_files();
   start_checkpoint(false);
-  publish_checkpoint(true);
 }
 
 void Outputs::start_checkpoint(bool is_behind) {
   const Index step = simulation_.step();
   if (std::exchange(checkpoint_step_, step) == step) return;
-  publish_checkpoint(true);
-  const Problem& problem = study_.problem();
   // A checkpoint promises that the rows before it are on the disk.
   sync_tables();
-  comm_.agree([&] {
-    if (is_behind && spool_.size() == 0) {
-      spool_ = allocate_pages(simulation_.domain().owned().size() *
-                              problem.plane_bytes(FieldKind::state));
-    }
-  });
-  checkpoint_age_ = {};
+  const auto start = [&](std::span<std::byte> spool) {
+    return spillway::start_checkpoint(names_.checkpoints().file(step), simulation_, study_.physics,
+                                      study_.deck_text, spool);
+  };
   with_progress("writing a checkpoint", [&] {
-    unpublished_ = spillway::start_checkpoint(names_.checkpoints().file(step), simulation_,
-                                              study_.physics, study_.deck_text,
-                                              is_behind ? spool_.bytes() : std::span<std::byte>());
+    pending_.add(study_.problem().checkpoint_bytes(), is_behind, start,
+                 [this] { remove_old_checkpoints(); });
   });
 }
 
-void Outputs::publish_checkpoint(bool waits) {
-  if (!unpublished_ || (!waits && comm_.any(unpublished_->is_busy()))) return;
-  std::exchange(unpublished_, nullptr)->publish();
-  seconds_per_byte_ =
-      checkpoint_age_.seconds() / static_cast<double>(study_.problem().checkpoint_bytes());
+void Outputs::remove_old_checkpoints() {
   const StepFiles files = names_.checkpoints();
   comm_.on_root([&] {
     const std::vector<Index> steps = files.steps();
@@ -240,7 +233,8 @@ void Outputs::publish_checkpoint(bool waits) {
 
 double Outputs::seconds_to_stop_at(Index step) {
   const Problem& problem = study_.problem();
-  Index bytes = problem.checkpoint_bytes() * (unpublished_ ? 2 : 1);
+  Index bytes = problem.checkpoint_bytes() + pending_.bytes();
+  if (pending_.seconds_per_byte() > 0) seconds_per_byte_ = pending_.seconds_per_byte();
   if (seconds_per_byte_ == 0) {
     double rate = 0;
     comm_.on_root([&] { rate = measure_write_rate(names_.folder, std::min(bytes, 256 * MiB)); });

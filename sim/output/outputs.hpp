@@ -1,9 +1,8 @@
 // The tables, views, snapshots and checkpoints of a run. Every call is collective.
 #pragma once
 
-#include "io/base/stopwatch.hpp"
-#include "io/hdf5/hdf5.hpp"
 #include "sim/output/output_record.hpp"
+#include "sim/output/pending_files.hpp"
 #include "sim/output/tables.hpp"
 #include "sim/output/view.hpp"
 
@@ -14,7 +13,7 @@ class Outputs {
   // What earlier invocations wrote is kept, even after the simulation's step. On rank 0, `saved` is
   // from the checkpoint that the run goes on from, if there is one.
   Outputs(const Case& study, const std::optional<TableKeys>& saved, Simulation& simulation,
-          RunLog& log);
+          RunLog& log, Index spool_bytes);
   Outputs(const Outputs&) = delete;
   Outputs& operator=(const Outputs&) = delete;
 
@@ -25,10 +24,8 @@ class Outputs {
   void write_due(bool last);
   void write_checkpoint();
 
-  // Lets regular checkpoints be copied to host memory, and written while the run goes on.
-  void write_behind() { writes_behind_ = true; }
-  // Gives such a checkpoint its name. Unless it `waits`, it does so only if all ranks are done.
-  void publish_checkpoint(bool waits);
+  // Waits for the files that are being written behind the run.
+  void publish_files() { pending_.publish(true); }
 
   void flush_tables() { tables_.value().flush(); }
   void sync_tables();
@@ -47,8 +44,9 @@ class Outputs {
   void record_warnings();
 
   void start_checkpoint(bool is_behind);
+  void remove_old_checkpoints();
   void write_last_state();
-  void write_snapshot();
+  void start_snapshot(bool is_behind);
   void with_progress(const std::string& activity, const std::function<void()>& write);
 
   const Case& study_;
@@ -63,10 +61,7 @@ class Outputs {
   SnapshotSeries snapshots_;
   Index step_of_earlier_files_ = -1, checkpoint_step_ = -1;
   double seconds_per_byte_ = 0;
-  bool writes_behind_ = false;
-  Buffer spool_;
-  std::unique_ptr<hdf5::Writer> unpublished_;
-  Stopwatch checkpoint_age_;
+  PendingFiles pending_;
 };
 
 }  // namespace spillway

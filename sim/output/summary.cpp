@@ -30,7 +30,7 @@ std::optional<Residency> residency_of(Simulation& simulation) {
 
 }  // namespace
 
-Fact describe_halos(const Simulation& simulation) {
+Fact describe_halos(Simulation& simulation) {
   const Domain& domain = simulation.domain();
   const std::vector<int> by_ipc = simulation.halo().ipc_sources();
   const auto hosted = domain.comm().gather<int>(simulation.halo().host_sources());
@@ -38,6 +38,10 @@ Fact describe_halos(const Simulation& simulation) {
   for (std::size_t to = 0; to < hosted.size(); ++to) {
     for (const int from : hosted[to]) pairs.push_back(fmt::format("{} to {}", from, to));
   }
+  const StoreContext& context = simulation.state().context();
+  if (!pairs.empty() && context.options.halo == HaloPath::mpi &&
+      !context.sweep.store.window_is_copy)
+    return {"mpi", "from device memory, through MPI"};
   if (!domain.comm().any(!by_ipc.empty())) {
     return pairs.empty() ? Fact{"none", "no planes pass between ranks"}
                          : Fact{"host", "through host memory and MPI"};
@@ -97,6 +101,7 @@ void write_summary(const Case& study, const Machine& machine, const Placement& p
       {"slab_planes", sweep.slab},
       {"steps_per_pass", sweep.depth},
       {"ranks", comm.size()},
+      {"busy_ranks", placement.plan.ranks},
       {"halo", describe_halos(simulation).label},
       {"state_bytes", problem.state_bytes()},
       {"device_bytes", -comm.min(-simulation.device_bytes())},

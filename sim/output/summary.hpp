@@ -30,7 +30,7 @@ struct Outcome {
 };
 
 // "none", "ipc", "host" or "mixed", and a line that says which ranks use what. Collective.
-Fact describe_halos(const Simulation& simulation);
+Fact describe_halos(Simulation& simulation);
 
 // Collective.
 void write_summary(const Case& study, const Machine& machine, const Placement& placement,

@@ -20,6 +20,7 @@ Tables::Tables(const std::filesystem::path& folder, const std::vector<Monitor>& 
         file.observers.push_back(simulation.recorder().add(
             monitor->observer(simulation.context(), interval,
                               std::bind_front(&Tables::add_values, this, std::ref(file)))));
+        if (monitor->only_writes_rows) file.observers.back()->keep_to_root();
       }
     });
   }

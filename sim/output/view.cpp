@@ -61,8 +61,9 @@ View::View(const ViewSpec& spec, const Case& study, const std::filesystem::path&
       if (comm_.is_root()) emit(block, cells, all, sink);
     });
   };
-  simulation.recorder().add(
-      observe_cells(simulation.context(), spec.interval, cells_of(block), take));
+  simulation.recorder()
+      .add(observe_cells(simulation.context(), spec.interval, cells_of(block), take))
+      ->keep_to_root();
 }
 
 // At a face that is not periodic, the cell itself, which makes the difference one-sided.

@@ -143,7 +143,7 @@ void measure_copies(Device& device, Index bytes, Rates& rates) {
   rates.host_copy = rate([&] { copy_in_parallel(host.data(), host.data() + bytes, bytes); });
 }
 
-void measure_halos(const MpiCommunicator& comm, Device& device, Index bytes, bool try_ipc,
+void measure_halos(const MpiCommunicator& comm, Device& device, Index bytes, HaloPath path,
                    Rates& rates) {
   // Each rank owns one plane, which the next rank takes as its ghost.
   const Domain domain(comm, comm.size(), true, 1);
@@ -152,7 +152,7 @@ void measure_halos(const MpiCommunicator& comm, Device& device, Index bytes, boo
     comm.agree([&] { planes = device.allocate(space, 3 * bytes); });
     const RingView array{planes.data(), bytes, 3, domain.stored().begin};
     const auto halo = space == Space::host ? make_host_halo(domain, {&array, 1}, {&array, 1})
-                                           : make_staged_halo(domain, device, bytes, try_ipc);
+                                           : make_staged_halo(domain, device, bytes, path);
     double least = INFINITY;
     for (int trial = 0; trial < 3; ++trial) {
       comm.barrier();

@@ -29,7 +29,7 @@ void measure_copies(Device& device, Index bytes, Rates& rates);
 
 // Sets `network` and `peer`, from exchanges of `bytes` along the paths that a run's ghost planes
 // will take. The slowest pair of ranks counts. Collective.
-void measure_halos(const MpiCommunicator& comm, Device& device, Index bytes, bool try_ipc,
+void measure_halos(const MpiCommunicator& comm, Device& device, Index bytes, HaloPath path,
                    Rates& rates);
 
 }  // namespace spillway

@@ -2,6 +2,7 @@
 
 #include "io/base/error.hpp"
 #include "io/base/quantities.hpp"
+#include "sim/comm/halo_path.hpp"
 
 namespace spillway {
 namespace {
@@ -48,7 +49,7 @@ Rates card_rates(const Card& card, const Problem& problem, int ranks) {
           .fp64_rate = card.fp64_rate,
           .network = assumed_network_rate,
           .peer = ranks <= card.per_node ? card.peer : 0,
-          .has_outboxes = ranks <= card.per_node && card.peer > 0,
+          .device_boxes = ranks <= card.per_node && card.peer > 0 ? device_boxes(HaloPath::ipc) : 0,
           .exchange_seconds = assumed_exchange_seconds,
           .fused_steps = problem.cost.fused_steps,
           .fused_gain = problem.cost.fused_gain};

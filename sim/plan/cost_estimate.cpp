@@ -89,9 +89,25 @@ Index disk_bytes(const Case& study, Index steps) {
   return whole_bytes(overhead.runs * bytes);
 }
 
+Index spool_bytes(const Case& study, const Plan& plan, const Budgets& budgets, Index used) {
+  const Problem& problem = study.problem();
+  const Settings& settings = study.settings;
+  // The files of the last step are written at once.
+  const auto comes_early = [&](const OutputInterval& interval) {
+    return interval.is_on() && interval.period() < real(std::min(settings.last_step, max_steps));
+  };
+  const Extent n = problem.grid.cells;
+  Index bytes = comes_early(settings.checkpoints) ? problem.checkpoint_bytes() : 0;
+  if (comes_early(settings.snapshots)) bytes += snapshot_bytes(n, study.model->output_fields());
+  bytes = divide_up<Index>(bytes, n.z) * divide_up(n.z, plan.ranks);
+  // The CPU has no card to keep busy, and the page cache needs room as well.
+  if (budgets.device_is_host && bytes > 64 * MiB) return 0;
+  return std::clamp<Index>((budgets.host - used) / 4 * 3, 0, bytes);
+}
+
 }  // namespace
 
-CostEstimate estimate_cost(const Case& study, const Plan& plan, const Budgets& budgets, int ranks) {
+CostEstimate estimate_cost(const Case& study, const Plan& plan, const Budgets& budgets) {
   const Model& model = *study.model;
   const Problem& problem = model.problem;
   CostEstimate cost{.mlups = real(problem.grid.cells.volume()) / plan.seconds_per_step * 1e-6,
@@ -109,16 +125,11 @@ CostEstimate estimate_cost(const Case& study, const Plan& plan, const Budgets& b
   }
   cost.seconds = real(cost.steps) * plan.seconds_per_step;
 
-  cost.beside_state_bytes = beside_state_bytes(study, plan.sweep, ranks);
+  cost.beside_state_bytes = beside_state_bytes(study, plan.sweep, plan.ranks);
   cost.host_bytes = plan.footprint.host + (budgets.device_is_host ? plan.footprint.device : 0) +
                     cost.beside_state_bytes;
-  // Only a state that lives on a GPU leaves the host's memory idle.
-  const Index spool =
-      divide_up(problem.grid.cells.z, ranks) * problem.plane_bytes(FieldKind::state);
-  const bool is_idle = !budgets.device_is_host && !plan.sweep.store.has_window;
-  cost.writes_behind = study.settings.checkpoints.is_on() && (is_idle || spool <= 64 * MiB) &&
-                       spool <= budgets.host - cost.host_bytes && problem.packing == nullptr;
-  if (cost.writes_behind) cost.host_bytes += spool;
+  cost.spool_bytes = spool_bytes(study, plan, budgets, cost.host_bytes);
+  if (!plan.sweep.store.has_window) cost.host_bytes += cost.spool_bytes;
   cost.disk_bytes = disk_bytes(study, cost.steps);
   return cost;
 }

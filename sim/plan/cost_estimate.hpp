@@ -20,12 +20,14 @@ struct CostEstimate {
   Index host_bytes = 0;
   Index beside_state_bytes = 0;  // The part that is geometry, traces and the outputs' buffers.
   Index disk_bytes = 0;
-  bool writes_behind = false;  // Whether `host_bytes` includes a copy of the state for checkpoints.
+  // For copies from which snapshots and checkpoints are written while the run goes on. It is part
+  // of `host_bytes`, unless the state lives on the host too.
+  Index spool_bytes = 0;
 
   // The planner leaves a twentieth of a job's memory alone.
   [[nodiscard]] Index job_bytes() const { return host_bytes + host_bytes / 16 + program_bytes; }
 };
 
-CostEstimate estimate_cost(const Case& study, const Plan& plan, const Budgets& budgets, int ranks);
+CostEstimate estimate_cost(const Case& study, const Plan& plan, const Budgets& budgets);
 
 }  // namespace spillway

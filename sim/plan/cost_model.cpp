@@ -68,7 +68,8 @@ Footprint CostModel::footprint(const Sweep& sweep) const {
   const Index area = problem_->grid.cells.area();
   const int planes = stored_planes(sweep);
   const Index home = planes * persistent_plane_bytes_;
-  Footprint need{.device = problem_->observer_device_bytes + (sweep.wraps ? wrap_bytes(sweep) : 0)};
+  Footprint need{.device = problem_->observer_device_bytes +
+                           (sweep.wraps_alone() ? wrap_bytes(sweep) : 0)};
   for (const FieldId id : fields.all()) {
     const Field& field = fields[id];
     const Index plane_bytes = field.plane_bytes(area);
@@ -95,7 +96,7 @@ Footprint CostModel::footprint(const Sweep& sweep) const {
   }
   if (sweep.has_seams) {
     const int slots = sweep.wrap_slots(step);
-    need.host += wrap_bytes(sweep) / slots * (slots + sweep.seam_piece_slots(step));
+    need.host += wrap_bytes(sweep) / slots * (slots + sweep.first_saved_slot(step));
   }
   if (sweep.streams_sparse) need.host += problem_->sparse_bytes(planes);
   if (problem_->packing != nullptr) {
@@ -107,7 +108,7 @@ Footprint CostModel::footprint(const Sweep& sweep) const {
     need.host += std::min(home, std::max(batch_bytes, persistent_plane_bytes_));
     if (partition_.ranks > 1) {
       const int ghosts = step.ghosts_for(sweep.depth);
-      if (rates_.has_outboxes) need.device += 2 * halo_buffer_bytes(ghosts, state_plane_bytes_);
+      need.device += rates_.device_boxes * halo_buffer_bytes(ghosts, state_plane_bytes_);
       need.host += 4 * Index{ghosts} * state_plane_bytes_;
     }
   }
@@ -140,15 +141,25 @@ double CostModel::wrap_seconds(const Sweep& sweep) const {
          3 * problem_->step.stages_in(sweep.depth) * rates_.stage_seconds;
 }
 
+double CostModel::seam_bytes(const Wavefront& front, const Sweep& sweep, int slab,
+                             bool loads) const {
+  const PlaneRange between = front.slabs_between_ends();
+  if (!sweep.has_seams || (loads ? slab < between.end : slab > between.begin)) return 0;
+  const int radius = problem_->step.radius;
+  double planes = 0;
+  for (int stage = 1; stage <= front.stages(); ++stage)
+    planes += front.trailing(slab, stage * radius, front.wrap_planes(stage, loads)).size();
+  return planes * static_cast<double>(wrap_bytes(sweep)) / sweep.wrap_slots(problem_->step) /
+         problem_->step.stages_in(1);
+}
+
 // Only the low ghosts hold a pass up; the high ones travel while it runs.
 double CostModel::exchange_seconds(const Sweep& sweep) const {
   if (partition_.ranks == 1 && !partition_.periodic) return 0;
   if (sweep.wraps_alone()) return wrap_seconds(sweep);
   const auto bytes =
       static_cast<double>(problem_->step.ghosts_for(sweep.depth) * state_plane_bytes_);
-  if (sweep.has_seams)
-    return wrap_seconds(sweep) + rates_.exchange_seconds + bytes / rates_.network;
-  const int sides = rates_.overlaps ? 1 : 2;
+  const int sides = rates_.overlaps || sweep.has_seams ? 1 : 2;
   if (sweep.store.window_is_copy) {
     return partition_.ranks == 1 ? (sides - 1) * bytes / rates_.host_copy
                                  : rates_.exchange_seconds + sides * bytes / rates_.network;
@@ -182,8 +193,12 @@ double CostModel::seconds_per_step(const Sweep& sweep) const {
     const bool uploading = slab + 2 < front.slabs() && !front.fetched(slab + 2).empty();
     const auto up = static_cast<double>(front.fetched(slab).size() * fetched_bytes);
     const auto down = static_cast<double>(front.finished(slab).size() * state_plane_bytes_);
-    const double fetch = moves ? crossings * over_link * up / link(downloading) : 0;
-    const double release = moves ? crossings * over_link * down / link(uploading) : 0;
+    const double loaded = seam_bytes(front, sweep, slab, true),
+                 saved = seam_bytes(front, sweep, slab, false);
+    const double fetch =
+        moves ? (crossings * over_link * up + loaded) / link(downloading || saved > 0) : 0;
+    const double release =
+        moves ? (crossings * over_link * down + saved) / link(uploading || loaded > 0) : 0;
     // Transfers that run beside the kernels take their share of the card's own bandwidth.
     const double crowding =
         moves && rates_.overlaps ? (2 - over_link) * (up + down) / rates_.device_copy : 0;
@@ -198,7 +213,12 @@ double CostModel::seconds_per_step(const Sweep& sweep) const {
   const SpillRecord record(*problem_);
   const double disk =
       sweep.homes.on_disk * static_cast<double>(record.bytes() + record.state) / assumed_disk_rate;
-  const double pass = rates_.overlaps ? released.back() : serial;
+  double pass = rates_.overlaps ? released.back() : serial;
+  if (sweep.has_seams) {
+    // They cross the network while the slabs between the two ends are computed.
+    const double cover = pass * front.slabs_between_ends().size() / front.slabs();
+    pass += std::max(0.0, static_cast<double>(wrap_bytes(sweep)) / rates_.network - cover);
+  }
   // The disk waits while the window fills and drains, so the shorter of the two is not all hidden.
   const double exposed = std::min(1.0, 1.0 * (ghosts + 3 * sweep.slab) / owned_.size());
   return (exchange_seconds(sweep) + std::max(pass, disk) + exposed * std::min(pass, disk)) /

@@ -22,7 +22,7 @@ struct Rates {
   // Ghosts from one device to another. If it is 0, they take the link, the network and the link.
   double peer = 0;
 
-  bool has_outboxes = false;    // Whether each rank offers its ghosts in a buffer on its GPU.
+  int device_boxes = 0;         // The buffers on each GPU through which ghosts pass.
   double exchange_seconds = 0;  // The latency of an exchange between ranks.
   bool overlaps = true;         // Whether copies run beside kernels.
   int fused_steps = 1;          // The steps that the kernels can take at once,
@@ -77,6 +77,8 @@ class CostModel {
   [[nodiscard]] double wrap_seconds(const Sweep& sweep) const;
   [[nodiscard]] double stage_seconds(const Sweep& sweep, int planes) const;
   [[nodiscard]] double compute_seconds(const Wavefront& front, const Sweep& sweep, int slab) const;
+  [[nodiscard]] double seam_bytes(const Wavefront& front, const Sweep& sweep, int slab,
+                                  bool loads) const;
   [[nodiscard]] double exchange_seconds(const Sweep& sweep) const;
 
   const Problem* problem_;

@@ -1,5 +1,6 @@
 #include "sim/plan/placement.hpp"
 
+#include <bit>
 #include <cstdlib>
 
 #include "io/base/quantities.hpp"
@@ -40,6 +41,26 @@ Rates slowest(Rates rates, const MpiCommunicator& comm) {
   return rates;
 }
 
+// Too few planes to a rank are slower than fewer ranks, so some may be left idle.
+Plan fastest_plan(int ranks, bool may_idle, const std::function<Plan(int ranks)>& plan_for) {
+  constexpr double clearly_faster = 1.02;
+  Plan best = plan_for(ranks);
+  for (unsigned fewer = std::bit_floor(ranks - 1U); fewer > 0 && may_idle; fewer /= 2) {
+    try {
+      const Plan plan = plan_for(static_cast<int>(fewer));
+      if (plan.seconds_per_step * clearly_faster < best.seconds_per_step) best = plan;
+    } catch (const Error& error) {
+      if (error.code() != Exit::bad_input) throw;
+      break;  // The state does not fit on so few.
+    }
+  }
+  return best;
+}
+
+bool is_left_to_planner(const PlanOptions& options) {
+  return !options.store && !options.slab && !options.depth;
+}
+
 }  // namespace
 
 Placement place(const Case& study, const MpiCommunicator& comm, Machine& machine, int ranks) {
@@ -50,11 +71,27 @@ Placement place(const Case& study, const MpiCommunicator& comm, Machine& machine
   placed.budgets = read_budgets(study.settings, comm, machine);
   PlanOptions options = study.settings.plan;
   options.wraps = std::getenv("SPILLWAY_JOINED") != nullptr;
+  const HaloPath path = study.settings.execution.halo;
+  if (path == HaloPath::mpi && device.is_gpu() && comm.size() > 1 &&
+      comm.any(!MpiCommunicator::takes_device_pointers())) {
+    throw AgreedError(Exit::bad_input,
+                      "memory.halo is \"mpi\", but this MPI library is not CUDA-aware; load one "
+                      "that is, or set it to \"auto\"");
+  }
+  // Ranks that share a GPU take turns on it, so one of them measures it for all.
+  const bool shared = comm.any(device.is_gpu() && machine.ranks_on_device > 1);
+  const bool may_idle = is_left_to_planner(options) && device.is_gpu() && !shared;
+  const char* forced_ranks = std::getenv("SPILLWAY_BUSY_RANKS");  // For tests.
+  const int most = forced_ranks != nullptr
+                       ? std::clamp<int>(std::strtol(forced_ranks, nullptr, 10), 1, ranks)
+                       : ranks;
   const auto plan_with = [&](Rates rates) {
-    rates.has_outboxes = device.is_gpu() && study.settings.execution.try_ipc;
+    rates.device_boxes = device.is_gpu() || path == HaloPath::mpi ? device_boxes(path) : 0;
     placed.rates = rates;
     comm.agree([&] {
-      placed.plan = make_plan(problem, options, placed.budgets, ranks, rates);
+      placed.plan = fastest_plan(most, may_idle, [&](int busy) {
+        return make_plan(problem, options, placed.budgets, busy, rates);
+      });
       if (placed.plan.footprint.managed > 0) {
         require_managed(device.name(), device.can_oversubscribe(), placed.plan.footprint.managed);
       }
@@ -63,8 +100,6 @@ Placement place(const Case& study, const MpiCommunicator& comm, Machine& machine
   // What cannot fit is refused before anything is allocated.
   plan_with(card_rates(find_card("h100"), problem, ranks));
 
-  // Ranks that share a GPU take turns on it, so one of them measures it for all.
-  const bool shared = comm.any(device.is_gpu() && machine.ranks_on_device > 1);
   Calibration measured;
   comm.agree([&] {
     if (shared && !comm.is_root()) return;
@@ -96,11 +131,10 @@ Placement place(const Case& study, const MpiCommunicator& comm, Machine& machine
   if (ranks > 1 && ranks == comm.size()) {
     const Index bytes = std::min({64 * MiB, 16 * problem.plane_bytes(FieldKind::state),
                                   placed.budgets.device / 8, placed.budgets.host / 8});
-    measure_halos(comm, device, std::max(bytes, KiB), study.settings.execution.try_ipc,
-                  measured.rates);
+    measure_halos(comm, device, std::max(bytes, KiB), path, measured.rates);
   }
   plan_with(slowest(measured.rates, comm));
-  placed.estimate = estimate_cost(study, placed.plan, placed.budgets, ranks);
+  placed.estimate = estimate_cost(study, placed.plan, placed.budgets);
   return placed;
 }
 
@@ -108,17 +142,26 @@ Placement place(const Case& study, const Card& card, int ranks) {
   const Settings& settings = study.settings;
   Placement placed{.ranks = ranks,
                    .budgets = {std::min(card.memory_bytes, settings.device_budget.value_or(never)),
-                               settings.host_budget.value_or(never)},
-                   .rates = card_rates(card, study.problem(), ranks)};
-  if (!settings.execution.try_ipc) placed.rates.peer = 0, placed.rates.has_outboxes = false;
-  placed.plan = make_plan(study.problem(), settings.plan, placed.budgets, ranks, placed.rates);
-  placed.estimate = estimate_cost(study, placed.plan, placed.budgets, ranks);
+                               settings.host_budget.value_or(never)}};
+  const HaloPath path = settings.execution.halo;
+  const auto rates_for = [&](int busy) {
+    Rates rates = card_rates(card, study.problem(), busy);
+    if (path == HaloPath::host) rates.peer = 0;
+    if (path != HaloPath::ipc) rates.device_boxes = device_boxes(path);
+    return rates;
+  };
+  placed.plan = fastest_plan(ranks, is_left_to_planner(settings.plan), [&](int busy) {
+    return make_plan(study.problem(), settings.plan, placed.budgets, busy, rates_for(busy));
+  });
+  placed.rates = rates_for(placed.plan.ranks);
+  placed.estimate = estimate_cost(study, placed.plan, placed.budgets);
   return placed;
 }
 
 Domain domain_of(const Problem& problem, const MpiCommunicator& comm, const Plan& plan) {
-  return {comm, problem.grid.cells.z, problem.periodic[2], plan.sweep.ghosts(problem.step),
-          plan.sweep.lean(problem)};
+  Partition partition = problem.partition(plan.ranks);
+  partition.lean = plan.sweep.lean(problem);
+  return {comm, partition, plan.sweep.ghosts(problem.step)};
 }
 
 }  // namespace spillway

@@ -58,7 +58,11 @@ Facts plan_facts(const Case& study, const Placement& placement, const std::strin
         fmt::format("; {} of the state stays on the device",
                     format_bytes(homes.on_device * problem.persistent_plane_bytes()));
   }
-  if (ahead.writes_behind) facts.back().text += "; checkpoints are written from a copy";
+  if (ahead.spool_bytes > 0) {
+    facts.back().text += fmt::format("; files are written from a copy of up to {}{}",
+                                     format_bytes(ahead.spool_bytes),
+                                     plan.sweep.store.has_window ? ", if memory is to spare" : "");
+  }
   if (plan.footprint.disk > 0) {
     const double passes = 3600 / (plan.seconds_per_step * plan.sweep.depth);
     const Index written = plan.sweep.homes.on_disk * problem.plane_bytes(FieldKind::state);
@@ -128,7 +132,12 @@ WordList plan_warnings(const Case& study, const Placement& placement) {
         format_bytes(beside), format_bytes(all), format_bytes(placement.budgets.host)));
   }
   const int planes = study.problem().grid.cells.z;
-  if (placement.ranks > planes) {
+  if (plan.ranks < std::min(placement.ranks, planes)) {
+    warnings.push_back(fmt::format(
+        "this grid is faster on {0} of the {1} ranks, so the others idle; ask for only {0}, or "
+        "name a memory.mode to use all",
+        plan.ranks, placement.ranks));
+  } else if (placement.ranks > planes) {
     warnings.push_back(
         fmt::format("the grid is split along {} and has {} plane{}, so {} of the {} ranks idle; a "
                     "longer grid.sweep_axis would use more",

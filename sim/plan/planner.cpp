@@ -227,7 +227,11 @@ Plan make_plan(const Problem& problem, const PlanOptions& options, const Budgets
   const std::vector<StoreTraits> stores = stores_to_try(options.store, options.prefetch);
   std::optional<Candidate> best;
   for (const StoreTraits& store : stores) {
-    if (!best) best = best_of(search.candidates(store), fits);
+    // A mode that the user has named keeps all planes on the host, if that has room.
+    const Reach reach = store.window_is_copy && !options.store ? Reach::device : Reach::host;
+    if (!best)
+      best =
+          best_of(Search(problem, options, budgets, ranks, rates, reach).candidates(store), fits);
   }
   const Reach furthest = options.may_spill ? Reach::disk : Reach::device;
   for (const Reach reach : {Reach::device, furthest}) {
@@ -237,8 +241,9 @@ Plan make_plan(const Problem& problem, const PlanOptions& options, const Budgets
   }
   if (!best) throw Search(problem, options, budgets, ranks, rates, furthest).refusal(stores.back());
 
-  Plan plan{best->sweep, best->need, best->seconds, best->seconds,
-            CostModel(problem, ranks, rates).repeated_work(best->sweep)};
+  Plan plan{ranks,         best->sweep,
+            best->need,    best->seconds,
+            best->seconds, CostModel(problem, ranks, rates).repeated_work(best->sweep)};
   if (!plan.sweep.store.has_window) return plan;
 
   // What the run would do with no window, and with no limit on its memory.

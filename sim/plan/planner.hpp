@@ -15,6 +15,7 @@ struct Budgets {
 
 struct Plan {
   static constexpr double hidden_share = 0.9;
+  int ranks = 1;  // Those that own planes.
   Sweep sweep;
   Footprint footprint;
   double seconds_per_step = 0;

@@ -126,7 +126,7 @@ class Loop {
   // The replay repeats its steps to the bit, so the rows and frames that they gave are kept.
   void go_back(const Fault& fault) {
     outputs_.flush_tables();
-    outputs_.publish_checkpoint(true);
+    outputs_.publish_files();
     ++outcome_.replays;
     log_.warn_lastingly(fmt::format(
         "{} at step {}; replaying from the last checkpoint, or the start, to go on with shorter "
@@ -157,7 +157,7 @@ class Loop {
 
   void diverge(const Fault& fault) {
     outputs_.sync_tables();
-    outputs_.publish_checkpoint(true);
+    outputs_.publish_files();
     const Problem& problem = study_.problem();
     const auto [i, j, k] = problem.grid.axes(fault.cell);
     const Point at = problem.grid.in_users_axes().centre(i, j, k);

@@ -33,7 +33,7 @@ void require_shared_folder(const Case& study, const MpiCommunicator& comm, RunLo
   log.warn("the run cannot stop with a checkpoint: " + reason);
 }
 
-void announce_halos(const Case& study, const Simulation& simulation, RunLog& log) {
+void announce_halos(const Case& study, Simulation& simulation, RunLog& log) {
   if (simulation.domain().comm().size() == 1) return;
   const Fact halos = describe_halos(simulation);
   log.state({{"halos", halos.label + ": " + halos.text}});
@@ -115,8 +115,8 @@ Outcome run_case(const Case& study, const RunOptions& options, const RunContext&
     });
     started = true;
     const StopWatcher watcher(context.stop, options.since_launch, study.settings.wall_seconds);
-    Outputs outputs(study, saved_table_keys(names, simulation), simulation, log);
-    if (placement.estimate.writes_behind) outputs.write_behind();
+    Outputs outputs(study, saved_table_keys(names, simulation), simulation, log,
+                    placement.estimate.spool_bytes);
     run_loop(study, simulation, outputs, log, watcher, placement.plan, outcome);
   });
   if (!started) return outcome;

@@ -148,8 +148,9 @@ class Builder {
     const PlaneRange between = front_.slabs_between_ends();
     if (slab == between.begin) add_slots(Action::pack_seams, 0, steps());
     const int pieces = std::min(steps(), Sweep::seam_pieces);
+    const int lead = divide_up(pieces, 8);  // Lets the last of the saves reach the host.
     for (int piece = 0; piece < pieces; ++piece) {
-      if (slab == between.begin + between.size() * (pieces + piece) / (2 * pieces))
+      if (slab == between.begin + between.size() * (lead + piece) / (lead + pieces))
         add_slots(Action::pass_seams, steps() * piece / pieces, steps() * (piece + 1) / pieces);
     }
   }

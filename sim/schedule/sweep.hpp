@@ -43,7 +43,7 @@ struct Sweep {
 
   // With `wraps`, whether there are several ranks. Each then sends the planes that it saved, the
   // seam, to the rank below, and loads those of the rank above. It takes low ghosts for its first
-  // stage, but no plane is computed twice.
+  // stage, but no plane is computed twice. Seams wait in host memory.
   bool has_seams = false;
 
   Homes homes;
@@ -70,6 +70,12 @@ struct Sweep {
   static constexpr int seam_pieces = 32;
   [[nodiscard]] int seam_piece_slots(const StepSpec& step) const {
     return divide_up(depth, seam_pieces) * step.wrap_planes();
+  }
+
+  // What leaves starts a piece further on in its ring than what arrives, which so finds its place
+  // free.
+  [[nodiscard]] int first_saved_slot(const StepSpec& step) const {
+    return has_seams ? seam_piece_slots(step) : 0;
   }
 
   // Fused steps read further back than single ones, so a single step that follows them must trail

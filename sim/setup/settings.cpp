@@ -50,8 +50,9 @@ void read_memory(const Setting& memory, const Problem& problem, Settings& settin
 
   settings.plan.prefetch =
       memory["prefetch"].choice_of({"progressive", "whole", "none"}, Prefetch::progressive);
-  const int halo = memory["halo"].choice({"host", "auto", "ipc"}, 1);
-  settings.execution.try_ipc = halo != 0;
+  const int halo = memory["halo"].choice({"host", "auto", "ipc", "mpi"}, 1);
+  settings.execution.halo =
+      std::array{HaloPath::host, HaloPath::ipc, HaloPath::ipc, HaloPath::mpi}.at(halo);
   settings.expects_ipc = halo == 2;
 }
 

@@ -36,7 +36,7 @@ void DeviceStore::visit(const FieldIds& fields, PlaneRange planes, Intent intent
 
 std::unique_ptr<Halo> DeviceStore::make_halo() const {
   return make_staged_halo(context_.domain, context_.device,
-                          context_.problem.plane_bytes(FieldKind::state), context_.options.try_ipc);
+                          context_.problem.plane_bytes(FieldKind::state), context_.options.halo);
 }
 
 }  // namespace spillway

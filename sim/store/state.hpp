@@ -45,7 +45,7 @@ class State {
 
   StoreContext context_;
   std::unique_ptr<PlaneStore> store_;
-  std::vector<Buffer> buffers_;
+  std::vector<Buffer> buffers_, seam_buffers_;
   std::vector<SparseStore> sparse_;
   FieldViews scratch_;
   FieldIds persistent_;

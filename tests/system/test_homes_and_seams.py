@@ -1,7 +1,9 @@
 """Planes on the device, the host and the disk, and seams between ranks, change no bit."""
 
+import re
 import resource
 
+import numpy as np
 import pytest
 from cases import porous, rock, stirred, tunnel
 from gas_cases import storm
@@ -105,6 +107,63 @@ def test_a_plan_says_how_many_ranks_are_useful(cpu):
     assert useful(2) == 1
     assert useful(1200) == 8  # Those of one node.
     assert useful(76800) >= 64
+
+
+@pytest.mark.parametrize("cells", [(128, 128, 128), (1024, 1024, 300), (4096, 4096, 4096)])
+def test_no_grid_is_planned_to_be_slower_on_more_ranks(cpu, cells):
+    deck = cpu.deck(stirred(cells, "periodic", steps=10**6))
+    plans = [cpu.plan(deck, "--gpu", "h100", "--ranks", ranks) for ranks in (8, 16, 32, 128)]
+    speeds = np.array([plan["expected_mlups"] for plan in plans])
+    assert (speeds >= np.maximum.accumulate(speeds) / 1.02).all()
+
+
+@pytest.mark.parametrize("name", ["periodic flow", "tunnel", "periodic rock", "wave", "gas"])
+def test_ranks_that_would_slow_a_run_stay_idle(cpu, name):
+    deck = CASES[name](cpu.folder)
+    deck.setdefault("output", {}).update(snapshot_every=10**9, checkpoint_every=10**9)
+    result = cpu.run(deck, ranks=3, env={"SPILLWAY_BUSY_RANKS": "1" if name == "tunnel" else "2"})
+    assert result.summary["busy_ranks"] < result.summary["ranks"]
+    assert "the others idle" in result.err
+    assert bits(result) == bits(cpu.run(deck))
+
+
+def test_auto_leaves_on_the_card_what_fits_there(cpu):
+    """The window is on the card as well, so the host holds more than what the card lacks."""
+    deck = stirred((1024, 1024, 2200), "periodic", steps=10**6)
+    plan = cpu.plan(deck, "--gpu", "h100")
+    assert plan["memory_mode"] == "streamed"
+    assert plan["host_bytes"] < plan["state_bytes"] - 30e9
+    assert plan["share_of_resident"] > 0.95
+
+
+def test_ghosts_in_device_buffers_give_the_same_bits(cpu):
+    deck = CASES["periodic flow"](cpu.folder)
+    result = cpu.run(deck, ranks=2, memory__halo="mpi")
+    assert (result.summary["halo"], result.bits) == ("mpi", cpu.run(deck).bits)
+
+
+@pytest.mark.parametrize("axis", "xz")
+@pytest.mark.parametrize("mode", ["resident", "streamed"])
+def test_files_that_are_written_behind_the_run_hold_their_own_step(either, mode, axis):
+    deck = stirred((19, 11, 60))
+    deck["grid"]["sweep_axis"] = axis
+    deck["output"] |= {"snapshot_every": 6, "checkpoint_every": 12, "keep_checkpoints": 9}
+    whole = either.run(deck, ranks=2, memory__mode=mode)
+    assert "written from a copy" in whole.out
+    at_once = either.run(deck, run__steps=12)
+    assert (whole.snapshot(index=1)["velocity"] == at_once.snapshot()["velocity"]).all()
+    for late in sorted(whole.folder.glob("checkpoints/*"))[1:]:
+        late.unlink()
+    expected = whole.bits
+    (whole.folder / "summary.json").unlink()
+    assert either.run(deck, "--resume", output=whole.folder).bits == expected
+
+
+def test_progress_is_shown_within_a_pass(cpu):
+    deck = stirred((96, 96, 4000), "periodic", steps=256) | {"initial": {}}
+    process = cpu.start(deck, output="out", **sweep("streamed", 4, 256))
+    line = next(line for line in process.stdout if "left" in line)
+    assert int(re.search(r"step (\d+) of 256", line)[1]) < 256
 
 
 def test_spilled_ranks_write_and_resume_checkpoints(either):

@@ -6,6 +6,7 @@
 #include "sim/device/host_memory.hpp"
 #include "sim/output/checkpoint.hpp"
 #include "sim/output/digest.hpp"
+#include "sim/output/pending_files.hpp"
 #include "sim/plan/calibration.hpp"
 
 namespace spillway::bench {
@@ -40,6 +41,36 @@ void transfers(Bench& bench) {
       [&] { device.copy_by_kernel(pinned.data(), card.data(), bytes); });
   bench.add({"device to device, read plus written", bench.bandwidth() * 1e-9, "GB/s"});
   bench.add({"allocating pinned memory", pin_rate * 1e-9, "GB/s"});
+}
+
+void behind(Bench& bench) {
+  constexpr int rounds = 2;
+  const MpiCommunicator& comm = bench.comm();
+  const Extent cells = bench.scaled({512, 512, 512});
+  const auto steps = static_cast<Index>(2000 * bench.patience());
+  Trial trial = bench.trial(bench.make_case(flow_deck(), cells));
+  const double alone = trial.mlups(1);
+  Simulation& simulation = trial.simulation();
+  const Index bytes = trial.study().problem().checkpoint_bytes();
+  const std::string file = fmt::format("spillway-bench-{}.h5", comm.from_rank(::getpid()));
+  PendingFiles pending(comm, divide_up<Index>(bytes, comm.size()));
+  double stalled = 0;
+  const Stopwatch watch;
+  for (int round = 0; round < rounds; ++round) {
+    const Stopwatch stall;
+    pending.add(
+        bytes, true,
+        [&](auto spool) { return start_checkpoint(file, simulation, {}, flow_deck(), spool); },
+        [] {});
+    stalled += stall.seconds();
+    trial.advance_to(simulation.step() + steps);
+    pending.publish(true);
+  }
+  const double mlups =
+      static_cast<double>(cells.volume() * steps * rounds) / comm.max(watch.seconds()) * 1e-6;
+  comm.on_root([&] { std::filesystem::remove(file); });
+  bench.add({name_of(cells) + ", with checkpoints", mlups, "MLUPS", "no output", alone, 0.95});
+  bench.add({"  copying the state", stalled / rounds, "s"});
 }
 
 void checkpoint(Bench& bench) {

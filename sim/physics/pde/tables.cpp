@@ -83,7 +83,7 @@ Monitor monitor_of_means(const Equations& equations, PhysicsId<Total> physics) {
 }
 
 Monitor monitor_of_probes(const Equations& equations, const std::vector<Probe>& probes) {
-  Monitor monitor{"probes.csv"};
+  Monitor monitor{.file = "probes.csv", .only_writes_rows = true};
   std::vector<Reading> readings;
   std::vector<CellAddress> cells;
   for (const Probe& probe : probes) {
