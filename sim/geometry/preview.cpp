@@ -13,7 +13,8 @@ BitPlanes coarse_voxels(std::vector<Body> bodies, const Grid& grid) {
   Grid coarse{{divide_up(grid.cells.x, factor), divide_up(grid.cells.y, factor),
                divide_up(grid.cells.z, factor)},
               {},
-              grid.origin};
+              grid.origin,
+              grid.axes};
   for (int a = 0; a < 3; ++a) coarse.spacing[a] = grid.spacing[a] * grid.cells[a] / coarse.cells[a];
   for (Body& body : bodies) body.surface = Surface(body.welded, coarse);
   const Voxeliser voxeliser(bodies, coarse.cells, {0, coarse.cells.z});

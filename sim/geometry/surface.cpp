@@ -13,7 +13,7 @@ using Vertex = Surface::Vertex;
 using RimEdge = Shells::RimEdge;
 
 // Vertices snap to 1/16384 of a cell, and then move by less than that in an odd direction. So a
-// face that was drawn through cell centres passes to one side of them all.
+// face that was drawn through cell centres passes to one side of them all. It has the user's axes.
 constexpr Vertex nudge{-1013, -331, -97};
 
 Vertex to_lattice(const Point& point, const Grid& grid) {
@@ -22,7 +22,7 @@ Vertex to_lattice(const Point& point, const Grid& grid) {
     const double cells = (point[a] - grid.centre(a, 0)) / grid.spacing[a];
     vertex[a] =
         std::llround(cells * static_cast<double>(Surface::cell) / Surface::snap) * Surface::snap +
-        nudge[a];
+        nudge[grid.axes(a)];
   }
   return vertex;
 }

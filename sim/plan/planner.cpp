@@ -241,9 +241,12 @@ Plan make_plan(const Problem& problem, const PlanOptions& options, const Budgets
   }
   if (!best) throw Search(problem, options, budgets, ranks, rates, furthest).refusal(stores.back());
 
-  Plan plan{ranks,         best->sweep,
-            best->need,    best->seconds,
-            best->seconds, CostModel(problem, ranks, rates).repeated_work(best->sweep)};
+  Plan plan{best->sweep,
+            best->need,
+            best->seconds,
+            best->seconds,
+            CostModel(problem, ranks, rates).repeated_work(best->sweep),
+            ranks};
   if (!plan.sweep.store.has_window) return plan;
 
   // What the run would do with no window, and with no limit on its memory.

@@ -15,12 +15,12 @@ struct Budgets {
 
 struct Plan {
   static constexpr double hidden_share = 0.9;
-  int ranks = 1;  // Those that own planes.
   Sweep sweep;
   Footprint footprint;
   double seconds_per_step = 0;
   double resident_seconds_per_step = 0;  // If the state fitted.
   double repeated_work = 0;              // See `CostModel`.
+  int ranks = 1;                         // Those that own planes.
   // Set when the device budget is what keeps transfers from hiding: a budget that would do.
   std::optional<Index> better_budget;
 

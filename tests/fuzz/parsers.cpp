@@ -147,7 +147,7 @@ void segy_model(std::string_view bytes) {
   const Extent cells{width, traces / width, static_cast<int>(reader.samples())};
   const Deck field = Deck::parse("", "deck.toml", {"speed.file=" + file.string()});
   Index count = 0;
-  open_segy_model(field["speed"], {cells})->read({0, cells.z}, [&](Cell at, int, auto values) {
+  open_segy_model(field["speed"], {cells})->read(Box::whole(cells), [&](Cell at, int, auto values) {
     require(at[0] < cells.x && at[1] < cells.y, "traces are inside the grid");
     count += std::ssize(values);
     return true;
