@@ -37,6 +37,7 @@ def run_spillway(program: str) -> tuple[Any, float]:
         source = [{{ position = {list(SOURCE)}, frequency = {FREQUENCY}, delay = {DELAY} }}]
         receivers.file = "receivers.csv"
         wave.speed = "z < {INTERFACE} ? {UPPER_SPEED} : {LOWER_SPEED}"
+        wave.absorber = "sponge"
         wave.absorbing_cells = {SPONGE}
     """
     with tempfile.TemporaryDirectory() as name:

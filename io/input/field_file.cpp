@@ -4,6 +4,9 @@
 #include <mutex>
 #include <utility>
 
+#include "io/input/own_grid.hpp"
+#include "io/input/resampling.hpp"
+
 namespace spillway {
 namespace {
 
@@ -63,8 +66,21 @@ std::string requirement(Sign sign) {
 }
 
 FieldFile::FieldFile(const Setting& table, const Grid& grid, Sign sign,
-                     std::optional<int> component)
-    : source_(open_array(table, grid, component)), grid_(grid) {
+                     std::optional<int> component, Resampling resampling)
+    : FieldFile(open(table, grid, sign, component, resampling), table, grid, sign) {}
+
+std::unique_ptr<ArraySource> FieldFile::open(const Setting& table, const Grid& grid, Sign sign,
+                                             std::optional<int> component, Resampling resampling) {
+  if (!table["spacing"] && !table["origin"]) return open_array(table, grid, component);
+  const Grid own =
+      read_own_grid(table, grid, component.has_value(), resampling.shares_first_sample);
+  return resample(FieldFile(open_array(table, own, component), table, own, sign), own, grid,
+                  resampling.averages_inverse);
+}
+
+FieldFile::FieldFile(std::unique_ptr<ArraySource> source, const Setting& table, const Grid& grid,
+                     Sign sign)
+    : source_(std::move(source)), grid_(grid) {
   const Index batch =
       source_->keeps_planes_together() ? ordered_batch_cells : scattered_batch_cells;
   batch_planes_ = static_cast<int>(std::max<Index>(1, batch / grid.cells.area()));
@@ -95,9 +111,13 @@ Cell FieldFile::nearest_cell(const Point& at) const {
 }
 
 std::shared_ptr<const FieldFile::Planes> FieldFile::planes_with(int z) {
-  // One lock for all files, since HDF5 takes one thread at a time.
-  static std::mutex reading;
+  // One lock for all files, since HDF5 takes one thread at a time. A resampled file reads
+  // another.
+  static std::recursive_mutex reading;
   const std::scoped_lock lock(reading);
+  for (const auto& batch : kept_) {
+    if (batch->planes.contains(z)) return batch;
+  }
   for (const auto& batch : {newest_, older_.lock()}) {
     if (batch && batch->planes.contains(z)) return batch;
   }
@@ -114,6 +134,7 @@ std::shared_ptr<const FieldFile::Planes> FieldFile::planes_with(int z) {
     for (Index i = 0; i < std::ssize(values); ++i) to[i * strides[axis]] = values[i];
     return true;
   });
+  if (keeps_planes_) kept_.push_back(batch);
   return newest_ = batch;
 }
 

@@ -27,6 +27,13 @@ struct ValueRange {
   }
 };
 
+// How a file that has a `spacing` or an `origin` of its own is put on the grid.
+struct Resampling {
+  bool averages_inverse = false;
+  // Without an `origin`, the two grids share their first sample in place of their low corner.
+  bool shares_first_sample = false;
+};
+
 class FieldFile {
  public:
   struct Planes {
@@ -43,7 +50,8 @@ class FieldFile {
   };
 
   // Reads the file through. Refuses a wrong shape, and a value that is not allowed, with its cell.
-  FieldFile(const Setting& table, const Grid& grid, Sign sign, std::optional<int> component = {});
+  FieldFile(const Setting& table, const Grid& grid, Sign sign, std::optional<int> component = {},
+            Resampling resampling = {});
 
   [[nodiscard]] const ValueRange& range() const { return range_; }
   [[nodiscard]] Cell nearest_cell(const Point& at) const;
@@ -51,7 +59,17 @@ class FieldFile {
   // A batch that includes plane z. Any thread may call this; it is quickest when z rises.
   std::shared_ptr<const Planes> planes_with(int z);
 
+  // From now on, no plane is read twice. That takes up to `whole_bytes()`.
+  void keep_planes() { keeps_planes_ = true, newest_ = nullptr; }
+  [[nodiscard]] Index whole_bytes() const { return grid_.cells.volume() * Index{sizeof(double)}; }
+
  private:
+  // With no resampling.
+  FieldFile(std::unique_ptr<ArraySource> source, const Setting& table, const Grid& grid, Sign sign);
+
+  static std::unique_ptr<ArraySource> open(const Setting& table, const Grid& grid, Sign sign,
+                                           std::optional<int> component, Resampling resampling);
+
   std::unique_ptr<ArraySource> source_;
   Grid grid_;
   ValueRange range_;
@@ -59,6 +77,8 @@ class FieldFile {
   // The last batch is kept; the one before it lives on while a thread still holds it.
   std::shared_ptr<const Planes> newest_;
   std::weak_ptr<const Planes> older_;
+  bool keeps_planes_ = false;
+  std::vector<std::shared_ptr<const Planes>> kept_;
 };
 
 }  // namespace spillway

@@ -15,19 +15,21 @@ struct Word {
 
 // In the file's header.
 namespace file_word {
-constexpr Word ensemble_traces{3213, 2}, interval{3217, 2}, samples{3221, 2}, format{3225, 2},
-    sorting{3229, 2}, length_unit{3255, 2}, long_samples{3269, 4}, exact_interval{3273, 8},
-    byte_order{3297, 4}, revision{3501, 1}, minor_revision{3502, 1}, fixed_length{3503, 2},
-    extended_headers{3505, 2}, extra_trace_headers{3507, 4}, trailers{3529, 4};
+constexpr Word ensemble_traces{3213, 2}, interval{3217, 2}, recorded_interval{3219, 2},
+    samples{3221, 2}, recorded_samples{3223, 2}, format{3225, 2}, sorting{3229, 2},
+    length_unit{3255, 2}, long_samples{3269, 4}, exact_interval{3273, 8}, byte_order{3297, 4},
+    revision{3501, 1}, minor_revision{3502, 1}, fixed_length{3503, 2}, extended_headers{3505, 2},
+    extra_trace_headers{3507, 4}, trailers{3529, 4};
 }
 
 // In a trace's header.
 namespace trace_word {
 constexpr Word number_in_line{1, 4}, number_in_file{5, 4}, record{9, 4}, channel{13, 4},
-    cdp_number{21, 4}, kind{29, 2}, offset{37, 4}, receiver_elevation{41, 4}, source_depth{49, 4},
-    elevation_scalar{69, 2}, coordinate_scalar{71, 2}, source_x{73, 4}, source_y{77, 4},
-    receiver_x{81, 4}, receiver_y{85, 4}, coordinate_unit{89, 2}, samples{115, 2}, interval{117, 2},
-    cdp_x{181, 4}, cdp_y{185, 4}, inline_number{189, 4}, crossline_number{193, 4};
+    source_point{17, 4}, cdp_number{21, 4}, kind{29, 2}, use{35, 2}, offset{37, 4},
+    receiver_elevation{41, 4}, source_depth{49, 4}, elevation_scalar{69, 2},
+    coordinate_scalar{71, 2}, source_x{73, 4}, source_y{77, 4}, receiver_x{81, 4},
+    receiver_y{85, 4}, coordinate_unit{89, 2}, samples{115, 2}, interval{117, 2}, cdp_x{181, 4},
+    cdp_y{185, 4}, inline_number{189, 4}, crossline_number{193, 4}, value_unit{203, 2};
 }
 
 // ASCII text in upper case, in IBM code page 37.

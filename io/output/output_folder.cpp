@@ -35,8 +35,15 @@ void remove_results(const OutputNames& names) {
   fs::remove(names.record());
 }
 
-std::vector<OutputNames> axis_runs(const OutputNames& names) {
+// Those of the axes, or of a survey's shots.
+std::vector<OutputNames> inner_runs(const OutputNames& names) {
   std::vector<OutputNames> runs{names.of_axis('x'), names.of_axis('y'), names.of_axis('z')};
+  if (fs::is_directory(names.shots())) {
+    for (const fs::path& shot : folder_entries(names.shots())) {
+      if (shot.filename().string().find_first_not_of("0123456789") == std::string::npos)
+        runs.push_back({shot});
+    }
+  }
   std::erase_if(runs, [](const OutputNames& run) { return !fs::is_directory(run.folder); });
   return runs;
 }
@@ -80,7 +87,7 @@ void OutputFolder::lock() {
 void OutputFolder::refuse_results() const {
   if (policy_ != IfPresent::refuse) return;
   if (names_.holds_results() ||
-      std::ranges::any_of(axis_runs(names_), &OutputNames::holds_results)) {
+      std::ranges::any_of(inner_runs(names_), &OutputNames::holds_results)) {
     throw bad_input(
         "{}: already holds results. Add --resume to go on with them, --overwrite to "
         "replace them, or choose another --output",
@@ -104,12 +111,13 @@ void OutputFolder::start(const std::string& physics) {
   for (const fs::path& file : names_.files()) fs::remove(temporary_name(file));
   if (policy_ == IfPresent::overwrite) {
     remove_results(names_);
-    for (const OutputNames& run : axis_runs(names_)) {
+    for (const OutputNames& run : inner_runs(names_)) {
       remove_results(run);
       fs::remove(run.physics());
       remove_if_empty(run.checkpoints().folder);
       remove_if_empty(run.folder);
     }
+    if (fs::is_directory(names_.shots())) remove_if_empty(names_.shots());
   }
   // In place, since a rename would leave the lock behind on the old file.
   if (!lock_ || lock_->read_at(0, lock_->size()) == physics) return;

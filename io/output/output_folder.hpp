@@ -29,6 +29,8 @@ struct OutputNames {
   [[nodiscard]] std::filesystem::path surface() const { return folder / "surface.vtp"; }
   [[nodiscard]] std::filesystem::path traces() const { return folder / "traces.sgy"; }
   [[nodiscard]] std::filesystem::path sample() const { return folder / "sample.json"; }
+  // How many shots of a survey traces.sgy is sure to hold.
+  [[nodiscard]] std::filesystem::path survey() const { return folder / "survey.json"; }
   // Every result that is a single file, whichever solver writes it.
   [[nodiscard]] std::vector<std::filesystem::path> files() const {
     return {summary(),
@@ -41,6 +43,7 @@ struct OutputNames {
             folder / "forces.csv",
             folder / "sections.csv",
             folder / "heat_flows.csv",
+            survey(),
             traces()};
   }
   [[nodiscard]] StepFiles checkpoints() const { return {folder / "checkpoints", ".h5"}; }
@@ -52,6 +55,9 @@ struct OutputNames {
   [[nodiscard]] OutputNames of_axis(char axis) const {
     return {folder / (std::string("axis_") + axis)};
   }
+  // Where a survey keeps the other outputs of each shot. Shots count from 1.
+  [[nodiscard]] std::filesystem::path shots() const { return folder / "shots"; }
+  [[nodiscard]] OutputNames of_shot(int number) const { return {shots() / std::to_string(number)}; }
 
   [[nodiscard]] bool holds_results() const;
 };

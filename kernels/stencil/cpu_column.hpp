@@ -17,6 +17,22 @@
 
 namespace spillway::stencil {
 
+// Whether all of some values are sound, in a form that lets a loop run as vectors. As integers,
+// magnitudes keep their order and NaN comes last.
+template <class Real>
+class SoundnessCheck {
+ public:
+  void include(Real value) {
+    const auto size = std::bit_cast<Bits>(std::abs(value));
+    largest_ = size > largest_ ? size : largest_;
+  }
+  [[nodiscard]] bool holds() const { return is_sound(std::bit_cast<Real>(largest_)); }
+
+ private:
+  using Bits = std::conditional_t<sizeof(Real) == 4, std::int32_t, std::int64_t>;
+  Bits largest_ = 0;
+};
+
 template <class Stencil>
 class CpuMarcher {
  public:
@@ -140,9 +156,7 @@ class CpuMarcher {
   [[gnu::flatten, gnu::noinline]] static bool update_row(const Stencil stencil, const Rows rows,
                                                          const Real* taper_x, Real taper_yz,
                                                          int width) {
-    // As integers, magnitudes keep their order and NaN comes last.
-    using Bits = std::conditional_t<sizeof(Real) == 4, std::int32_t, std::int64_t>;
-    Bits largest = 0;
+    SoundnessCheck<Real> check;
     SPILLWAY_INDEPENDENT
     for (Index x = 0; x < width; ++x) {
       const auto at = [&](int i, int axis, int offset) {
@@ -152,10 +166,9 @@ class CpuMarcher {
       const auto own = [&](int i) { return rows.own[i][x]; };
       const Real value = stencil.next(stencil.across(at), at, own, taper_x[x] * taper_yz);
       rows.out[x] = without_dust(value);
-      const auto size = std::bit_cast<Bits>(std::abs(value));
-      largest = size > largest ? size : largest;
+      check.include(value);
     }
-    return is_sound(std::bit_cast<Real>(largest));
+    return check.holds();
   }
 
   int width_;

@@ -9,7 +9,7 @@
 
 namespace spillway::stencil {
 
-template <class Stencil>
+template <class Stencil, class Cells = BoxCells<typename Stencil::Real>>
 class CpuDriver final : public Kernels {
  public:
   CpuDriver(const Stencil& stencil, Setup setup)
@@ -35,8 +35,7 @@ class CpuDriver final : public Kernels {
 
   void sum(const SumTask& task) override {
     const Box& box = setup_.monitored;
-    sum_planes(BoxCells<Real>(task, setup_.bounds.cells, box), box.extent().area(),
-               within(box, task));
+    sum_planes(Cells(task, setup_.bounds.cells, box), box.extent().area(), within(box, task));
   }
 
   [[nodiscard]] std::vector<std::string> tiles() const override { return {bands_.name()}; }

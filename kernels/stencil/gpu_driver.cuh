@@ -16,7 +16,7 @@ __global__ void inject(const __grid_constant__ InjectionTask task) {
   if (thread_index() < task.count) task.apply<Stencil>(thread_index());
 }
 
-template <class Stencil>
+template <class Stencil, class Cells = BoxCells<typename Stencil::Real>>
 class GpuDriver final : public Kernels {
  public:
   GpuDriver(const Stencil& stencil, Setup setup, Launcher& launcher)
@@ -63,8 +63,6 @@ class GpuDriver final : public Kernels {
   void use_tile(int index) override { chosen_ = index; }
 
  private:
-  using Cells = BoxCells<typename Stencil::Real>;
-
   Stencil stencil_;
   Setup setup_;
   Launcher* launcher_;

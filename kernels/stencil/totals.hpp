@@ -9,6 +9,8 @@ struct Totals {
   double sum = 0, squares = 0;
   double least = INFINITY, most = -INFINITY;
 
+  SPILLWAY_HD static Totals of(double value) { return {value, value * value, value, value}; }
+
   SPILLWAY_HD void merge(const Totals& other) {
     sum += other.sum;
     squares += other.squares;
@@ -26,11 +28,11 @@ struct BoxCells {
     const Real* corner;
     unsigned width, gap;  // The cells of a row inside the box, and outside it.
 
-    SPILLWAY_HD Totals operator()(Index cell) const {
+    [[nodiscard]] SPILLWAY_HD unsigned place(Index cell) const {
       const auto i = static_cast<unsigned>(cell);
-      const double value = corner[gap == 0 ? i : i + i / width * gap];
-      return {value, value * value, value, value};
+      return gap == 0 ? i : i + i / width * gap;
     }
+    SPILLWAY_HD Totals operator()(Index cell) const { return Totals::of(corner[place(cell)]); }
   };
 
   RingView ring;

@@ -1,4 +1,5 @@
 #include "kernels/stencil/cpu_driver.hpp"
+#include "kernels/wave/cpu_layers.hpp"
 #include "kernels/wave/drivers.hpp"
 
 namespace spillway::wave {
@@ -7,18 +8,16 @@ namespace {
 template <class Real>
 void sample_on_cpu(const Sampling& task) {
 #pragma omp parallel for if (task.count > 1024)
-  for (Index i = 0; i < task.count; ++i) {
-    const Patch patch = task.patches[i];
-    task.values[i] =
-        task.value(task.pressure.plane<Real>(patch.z), task.footprints[patch.footprint]);
-  }
+  for (Index i = 0; i < task.count; ++i) task.sample<Real>(i);
 }
 
 }  // namespace
 
 std::unique_ptr<Kernels> cpu_kernels(const Medium& medium, const stencil::Setup& setup) {
-  return stencil::with_real(setup.fp64, [&](auto zero) {
-    return stencil::drive_on_cpu(Stencil<decltype(zero)>(medium), setup);
+  return with_stencil(medium, setup.fp64, [&]<class Physics>(const Physics& physics) {
+    return with_layers<CpuLayers<typename Physics::Real>>(
+        std::make_unique<stencil::CpuDriver<Physics, typename Physics::Cells>>(physics, setup),
+        medium, setup.bounds.cells);
   });
 }
 

@@ -1,5 +1,6 @@
 #include "kernels/stencil/gpu_driver.cuh"
 #include "kernels/wave/drivers.hpp"
+#include "kernels/wave/gpu_layers.cuh"
 
 namespace spillway::wave {
 namespace {
@@ -7,21 +8,19 @@ namespace {
 template <class Real>
 __global__ void sample_on_gpu(const __grid_constant__ Sampling task) {
   await_previous_kernel();
-  const Index i = thread_index();
-  if (i >= task.count) return;
-  const Patch patch = task.patches[i];
-  task.values[i] = task.value(task.pressure.plane<Real>(patch.z), task.footprints[patch.footprint]);
+  if (thread_index() < task.count) task.sample<Real>(thread_index());
 }
 
-template <class Real>
-std::unique_ptr<Kernels> drive(const Medium& medium, const stencil::Setup& setup,
+template <class Physics>
+std::unique_ptr<Kernels> drive(const Physics& physics, const stencil::Setup& setup,
                                Launcher& launcher) {
-  using Physics = Stencil<Real>;
   using stencil::Tile;
-  auto driver = std::make_unique<stencil::GpuDriver<Physics>>(Physics(medium), setup, launcher);
-  if constexpr (std::is_same_v<Real, float>) {
+  auto driver = std::make_unique<stencil::GpuDriver<Physics, typename Physics::Cells>>(
+      physics, setup, launcher);
+  if constexpr (std::is_same_v<typename Physics::Real, float>) {
     driver->template offer<Tile<Physics, reach, 32, 16, 4, 1>>(256);
-    driver->template offer<Tile<Physics, reach, 16, 16, 4, 2>>(128);  // Fits sm_75's 64 KiB.
+    // It fits sm_75's 64 KiB.
+    driver->template offer<Tile<Physics, reach, 16, 16, Physics::own == 2 ? 4 : 3, 2>>(128);
   } else {
     driver->template offer<Tile<Physics, reach, 8, 16, 3, 2>>(128);
   }
@@ -32,8 +31,10 @@ std::unique_ptr<Kernels> drive(const Medium& medium, const stencil::Setup& setup
 
 std::unique_ptr<Kernels> gpu_kernels(const Medium& medium, const stencil::Setup& setup,
                                      Launcher& launcher) {
-  return setup.fp64 ? drive<double>(medium, setup, launcher)
-                    : drive<float>(medium, setup, launcher);
+  return with_stencil(medium, setup.fp64, [&]<class Physics>(const Physics& physics) {
+    return with_layers<GpuLayers<typename Physics::Real>>(drive(physics, setup, launcher), medium,
+                                                          setup.bounds.cells, launcher);
+  });
 }
 
 Sampler gpu_sampler(bool fp64, Launcher& launcher) {

@@ -2,8 +2,7 @@
 // value, since the planes around a receiver reach a step at different times or on different ranks.
 #pragma once
 
-#include "kernels/common/extent.hpp"
-#include "kernels/common/ring.hpp"
+#include "kernels/wave/density.hpp"
 
 // A short loop that the CPU runs as one vector.
 #ifdef __CUDACC__
@@ -32,7 +31,7 @@ struct Patch {
 };
 
 struct Sampling {
-  RingView pressure;
+  RingView state, density;  // The second is empty if the state is the pressure itself.
   Extent cells;
   const Footprint* footprints;
   const Patch* patches;
@@ -40,19 +39,32 @@ struct Sampling {
   float* values;  // One for each patch.
 
   template <class Real>
-  [[nodiscard]] SPILLWAY_HD float value(const Real* plane, const Footprint& at) const {
+  SPILLWAY_HD void sample(Index i) const {
+    const Patch patch = patches[i];
+    const Footprint& at = footprints[patch.footprint];
+    const Real* plane = state.plane<Real>(patch.z);
+    if (density.data == nullptr) {
+      values[i] = value<Real>(at, [&](Index cell) { return plane[cell]; });
+    } else {
+      const Real* scales = pressure_scales<Real>(density, patch.z);
+      values[i] = value<Real>(at, [&](Index cell) { return plane[cell] * scales[cell]; });
+    }
+  }
+
+  template <class Real, class Pressure>
+  [[nodiscard]] SPILLWAY_HD float value(const Footprint& at, const Pressure& pressure) const {
     const auto row = [&](int j) {
       const int y = at.y.first + j;
-      return plane + (y < cells.y ? y : y - cells.y) * cells.x;
+      return Index{y < cells.y ? y : y - cells.y} * cells.x;
     };
     Real column[most_taps] = {};
     const auto add_rows = [&](const auto& x_of) {
       for (int j = 0; j < at.y.count; ++j) {
-        const Real* samples = row(j);
+        const Index start = row(j);
         const Real weight = at.y.weight[j];
         SPILLWAY_LANES
         for (int i = 0; i < most_taps; ++i)
-          column[i] = std::fma(weight, samples[x_of(i)], column[i]);
+          column[i] = std::fma(weight, pressure(start + x_of(i)), column[i]);
       }
     };
     if (at.x.first + most_taps <= cells.x) {

@@ -2,7 +2,8 @@
 // sigma is zero except in the sponge. In this form it shrinks all frequencies alike.
 #pragma once
 
-#include "kernels/stencil/star.hpp"
+#include "kernels/stencil/setup.hpp"
+#include "kernels/wave/density.hpp"
 
 namespace spillway::wave {
 
@@ -16,22 +17,36 @@ constexpr int previous_ring = stencil::next_ring;
 // Holds (c dt / h)^2, for the spacing h along x.
 constexpr int courant_ring = 2;
 
+// See layer.hpp.
+struct LayerShape {
+  int cells[2] = {};  // On each side: the same, or 0.
+  double peak = 0;    // d dt at the far end.
+  double shift = 0;   // alpha dt.
+};
+
 struct Medium {
   double axis_weight[3] = {};  // The square of h over this axis's spacing; 0 along a flat axis.
   Box undamped;
   // On each face: sigma dt over the square of the depth in the sponge, in samples.
   double damping[3][2] = {};
+  LayerShape layers[3];
+  bool has_density = false;
+
+  [[nodiscard]] bool has_layers() const {
+    return std::ranges::any_of(layers, [](const LayerShape& l) { return l.peak > 0; });
+  }
 };
 
 // See stencil/star.hpp.
-template <class Number>
+template <class Number, bool HasDensity = false>
 struct Stencil {
   using Real = Number;
+  using Cells = std::conditional_t<HasDensity, ScaledCells<Real>, stencil::BoxCells<Real>>;
   static constexpr int radius = reach, mirror_gap = 0;
-  static constexpr int around = 1, own = 2;
+  static constexpr int around = 1, own = HasDensity ? 3 : 2;
 
   Real weight[reach], axis_weight[3];
-  Real centre;
+  Real centre;  // With a density, a factor on each sample's own.
   Real damping[3][2];
   int first[3], last[3];  // The undamped samples.
 
@@ -47,13 +62,20 @@ struct Stencil {
       first[axis] = medium.undamped.low.at(axis);
       last[axis] = medium.undamped.high.at(axis) - 1;
     }
-    // If rounding left the weights with a positive sum, a uniform pressure would grow.
-    centre = static_cast<Real>(-sum);
-    if (centre > -sum) centre = std::nextafter(centre, 2 * centre);
+    centre = HasDensity ? 1 : rounded_down(-sum);
+  }
+
+  // If rounding left the weights with a positive sum, a uniform pressure would grow.
+  static Real rounded_down(double central_weight) {
+    const auto nearest = static_cast<Real>(central_weight);
+    return nearest > central_weight ? std::nextafter(nearest, -std::numeric_limits<Real>::max())
+                                    : nearest;
   }
 
   SPILLWAY_HD static constexpr int around_ring(int /*i*/) { return stencil::current_ring; }
-  SPILLWAY_HD static constexpr int own_ring(int i) { return i == 0 ? previous_ring : courant_ring; }
+  SPILLWAY_HD static constexpr int own_ring(int i) {
+    return i == 0 ? previous_ring : (i == 1 ? courant_ring : density_ring);
+  }
 
   // The second derivative along an axis, in samples, but for the cell's own term.
   template <class At>
@@ -74,8 +96,10 @@ struct Stencil {
   [[nodiscard]] SPILLWAY_HD Real next(Real sideways, const At& at, const Own& cell,
                                       Real kept) const {
     const Real now = at(0, 2, 0), before = cell(0), courant_squared = cell(1);
+    Real own_weight = centre;
+    if constexpr (HasDensity) own_weight *= cell(2);
     const Real laplacian =
-        std::fma(centre, now, std::fma(axis_weight[2], neighbours(at, 2), sideways));
+        std::fma(own_weight, now, std::fma(axis_weight[2], neighbours(at, 2), sideways));
     return kept * std::fma(courant_squared, laplacian, std::fma(-kept, before, now + now));
   }
 
@@ -87,7 +111,9 @@ struct Stencil {
   }
 
   SPILLWAY_HD static Real gain(const Rings& rings, int z, int cell) {
-    return rings[courant_ring].plane<Real>(z)[cell];
+    const Real courant_squared = rings[courant_ring].plane<Real>(z)[cell];
+    return HasDensity ? courant_squared / pressure_scales<Real>(rings[density_ring], z)[cell]
+                      : courant_squared;
   }
 
   // Both rings start with the initial pressure. From rest, the first step is then half of the usual
@@ -100,5 +126,14 @@ struct Stencil {
     return result;
   }
 };
+
+// Returns `use(Stencil)`.
+template <class Use>
+auto with_stencil(const Medium& medium, bool fp64, const Use& use) {
+  return stencil::with_real(fp64, [&](auto zero) {
+    using Real = decltype(zero);
+    return medium.has_density ? use(Stencil<Real, true>(medium)) : use(Stencil<Real>(medium));
+  });
+}
 
 }  // namespace spillway::wave

@@ -17,8 +17,9 @@ from .comparison import Comparison
 from .destination import PICTURES, new_data, new_file
 from .errors import InputError, listing
 from .extract import chosen_fields, extract_bytes, write_extract, write_extracts
+from .gather_picture import draw_gather
 from .grid import AXES
-from .images import draw_gather, draw_planes
+from .images import draw_planes
 from .movie import MOVIES, write_movie
 from .page import is_page
 from .plane import Cut
@@ -35,7 +36,7 @@ def report_command(run: Run, options: Namespace) -> int:
     beside = run.path.with_suffix(".html") if run.path.is_file() else run.path / "report.html"
     path = options.output or beside
     with new_file(path, (".html", ".htm"), options.overwrite or is_page(path)) as draft:
-        report(run).write(draft)
+        report(run, options.shot).write(draft)
     return 0
 
 
@@ -52,8 +53,9 @@ def gather_command(run: Run, options: Namespace) -> int:
         raise InputError(
             f"{run.path}: has no traces.sgy; a wave run with [receivers] writes it when it stops"
         )
-    with new_file(_output(run, options, "gather", ".png"), PICTURES, options.overwrite) as draft:
-        _save(draw_gather(gather), draft)
+    subject = f"gather-{options.shot}" if options.shot else "gather"
+    with new_file(_output(run, options, subject, ".png"), PICTURES, options.overwrite) as draft:
+        _save(draw_gather(gather, options.shot or 1), draft)
     return 0
 
 

@@ -86,6 +86,8 @@ def make_parser() -> argparse.ArgumentParser:
             sub.add_argument("--overwrite", action="store_true", help="replace FILE if it exists")
         if name not in ("report", "gather"):
             sub.add_argument("--view", metavar="NAME", help="read this view, not the snapshots")
+        else:
+            sub.add_argument("--shot", type=count, metavar="N", help="of a survey (the first)")
         return sub
 
     command("report", "one HTML page about a run", ".html (DIR/report.html)")

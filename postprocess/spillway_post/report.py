@@ -7,8 +7,9 @@ from matplotlib.ticker import EngFormatter
 
 from .charts import MOST_CHARTS, Chart, convergence, draw_charts, heat_flows, histories, sections
 from .errors import InputError, listing
+from .gather_picture import draw_gather
 from .grid import AXES
-from .images import draw_gather, draw_planes
+from .images import draw_planes
 from .page import Page
 from .plane import Cut, normals
 from .run import Run, flattened
@@ -33,6 +34,7 @@ FACTS = {
     "time_step": "Time step",
     "device": "Device",
     "ranks": "Ranks",
+    "ranks_per_shot": "Ranks for each shot",
     "memory_mode": "Memory mode",
     "state_bytes": "State",
     "device_bytes": "Device memory per rank",
@@ -43,11 +45,12 @@ FACTS = {
 }
 
 
-def report(run: Run) -> Page:
+def report(run: Run, shot: int | None = None) -> Page:
     page = Page(run.name)
     _add_status(page, run)
     _add_results(page, run.summary.get("results", {}))
     _add_sample(page, run)
+    _add_shot(page, run, shot)
     _add_pictures(page, run, "")
     for axis, part in run.axes.items():
         driven = "current" if part.settings.get("run.solver") == "conduction" else "flow"
@@ -133,10 +136,19 @@ def _add_sample(page: Page, run: Run) -> None:
         page.paragraph(f"sample.json is damaged ({error}); restore or remove it", "warning")
 
 
+def _add_shot(page: Page, run: Run, shot: int | None) -> None:
+    if not (gather := run.gather):
+        if shot:
+            raise InputError(f"{run.path}: has no traces.sgy, and so no shots; leave out --shot")
+        return
+    shot = shot or 1
+    page.heading("Shot gather")
+    page.figure(draw_gather(gather, shot), "The receivers' traces")
+    if (folder := run.path / "shots" / str(shot)).is_dir():
+        _add_pictures(page, Run(folder), f", shot {shot}")
+
+
 def _add_pictures(page: Page, run: Run, part: str) -> None:
-    if gather := run.gather:
-        page.heading("Shot gather")
-        page.figure(draw_gather(gather), "The receivers' traces")
     for name, table in run.tables.items():
         if charts := convergence(table):
             _add_charts(page, "Convergence" + part, charts)

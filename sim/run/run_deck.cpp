@@ -1,5 +1,6 @@
 #include "sim/run/all_axes.hpp"
 #include "sim/run/resume.hpp"
+#include "sim/run/survey_run.hpp"
 #include "sim/setup/input_content.hpp"
 #include "sim/setup/registry.hpp"
 #include "sim/setup/settings.hpp"
@@ -32,6 +33,7 @@ Outcome run_deck(const Deck& deck, const RunOptions& options, const RunContext& 
   const Deck own = deck.with({});
   Case study = read_with_inputs(own, options, context);
   if (asks_for_all_axes(study)) return run_all_axes(own, std::move(study), options, context);
+  if (study.model->survey) return run_survey(study, options, context);
   return run_case(study, options, context);
 }
 

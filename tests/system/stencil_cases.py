@@ -19,6 +19,15 @@ WAVE_FACES = {
     "closed": {"x": "free", "y": "free", "z": "free"},
     "mixed": {"x_max": "free", "y": "periodic", "z_min": "free"},
     "open": {},
+    "layers": {},
+    "mixed layers": {"x_min": "free", "y_max": "free", "z": "periodic"},
+}
+# A thickness under 8 gives a sponge.
+WAVE_MEDIA = {
+    "mixed": {"absorbing_cells": 5},
+    "open": {"absorbing_cells": 5},
+    "layers": {"absorbing_cells": 9, "density": "1500 + 700*sin(x/7 - y/9 + z/5)"},
+    "mixed layers": {"absorbing_cells": 8},
 }
 
 
@@ -42,12 +51,11 @@ def wave(folder, cells=(20, 11, 23), faces="mixed", precision="fp32"):
     """With sources that overlap, and receivers up to the faces."""
     spacing = np.array([10, 12, 9])
     size = (np.array(cells) - 1) * spacing
-    sponge = {"absorbing_cells": 5} if faces in ("mixed", "open") else {}
     places = np.vstack([np.random.default_rng(2).random((40, 3)), [[0, 0, 0], [1, 1, 1]]]) * size
     return {
         "run": {"solver": "wave", "steps": 23, "time_step": 0.001, "precision": precision},
         "grid": {"cells": list(cells), "spacing": spacing.tolist()},
-        "wave": {"speed": "2000 + 500*sin(x/30 + y*z/900)", **sponge},
+        "wave": {"speed": "2000 + 500*sin(x/30 + y*z/900)", **WAVE_MEDIA.get(faces, {})},
         "initial": {"pressure": "1e-3 * sin(x/17 - y/23) * cos(z/13)"},
         "boundary": dict(WAVE_FACES[faces]),
         "source": [

@@ -40,6 +40,7 @@ PINNED = {
     "sedov": ("debb7581d05e4967", "0158679eac811034"),
     "shock_tube": ("c594cd56482f3a98", "d877e87ec1ef3a8d"),
     "shot": ("f3a3fb7b34580265", "51d0703b91640a6f"),
+    "shot_survey": ("x", "y"),
     "sphere": ("a687b7d34ee04a43", "3e4a40f34463a82e"),
     "vortex": ("a39ba01edecc2db2", "ce8e284363f140d3"),
 }

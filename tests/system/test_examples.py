@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from harness import ROOT, contents
-from stencil_cases import ricker
+from stencil_cases import ricker, traces
 
 DECKS = sorted(path.stem for path in (ROOT / "inputs").glob("*.toml"))
 
@@ -62,6 +62,12 @@ def share_of_exact_trace(result):
         for r in np.linalg.norm([[147, 13, 35], [147, 13, 89]], axis=1)
     )
     return probes["hydrophone.pressure"] @ (direct - ghost) / np.sum((direct - ghost) ** 2)
+
+
+def speed_of_direct_wave(result):
+    """Along the last shot's streamer, from 200 to 500 m, before the sea floor answers."""
+    near, far = traces(result).reshape(8, 24, -1)[-1, [4, 16], :140]
+    return 300 / (0.004 * (np.correlate(far, near, "full").argmax() - 139))
 
 
 def stagnation_pressure(result):
@@ -127,6 +133,7 @@ CHECKS = {
         1,
         0.02,
     ),
+    "shot_survey": ({}, speed_of_direct_wave, 1500, 0.02),
     "vortex": (
         {"grid__cells": [32] * 3, "run__end_time": 0.5} | VISCOUS,
         rate_of_energy(0.1),

@@ -97,7 +97,7 @@ def test_sound_shots_draw_no_warning(cpu):
 def test_a_sponge_is_warned_of_where_it_spoils_the_trace(cpu, cells, end):
     deck = shot((33, 1, 33), [140, 0, 160], end, wave={"speed": 2000, "absorbing_cells": cells})
     deck["receivers"] = {"file": receiver_table(cpu.folder, [[180, 0, 160]])}
-    result = cpu.run(deck, source__0__position=[120, 0, 160])
+    result = cpu.run(deck, source__0__position=[120, 0, 160], wave__absorber="sponge")
     record = traces(result)[0]
     error = misfit(record, line_trace(np.arange(len(record)) * 0.0005, 60))
     assert ("Use 40 cells or more" in result.err) == (error > 0.04), error

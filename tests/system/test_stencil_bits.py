@@ -36,6 +36,8 @@ def test_modes_slabs_and_threads(cpu, solver, faces):
         ("heat", "periodic", 2, ("resident", 4, 3)),
         ("wave", "periodic", 3, ("resident", 3, 7)),
         ("wave", "mixed", 4, ("streamed", 5, 3)),
+        ("wave", "layers", 5, ("resident", 4, 5)),
+        ("wave", "mixed layers", 2, ("streamed", 3, 2)),
     ],
 )
 def test_rank_counts(either, solver, faces, ranks, choice):
@@ -52,6 +54,16 @@ def test_restarts(cpu, solver, pause):
     resumed = cpu.run(deck, "--resume", output="parts", **sweep("streamed", 3, 5))
     assert "resuming" in resumed.out
     assert bits(resumed) == bits(cpu.run(deck))
+
+
+@pytest.mark.parametrize(("before", "after"), [(1, 1), (6, 2)])
+def test_restarts_with_layers_on_other_ranks(either, before, after):
+    deck = wave(either.folder, faces="layers")
+    deck["output"]["checkpoint_every"] = 100
+    either.run(deck, output="parts", run__steps=13, ranks=before)
+    resumed = either.run(deck, "--resume", output="parts", ranks=after, **sweep("streamed", 3, 5))
+    assert "resuming" in resumed.out
+    assert bits(resumed) == bits(either.run(deck))
 
 
 def test_a_restart_with_other_receivers_is_refused(cpu):

@@ -34,11 +34,12 @@ def line_trace(time, distance):
     return np.fft.irfft(spectrum)[: len(time)]
 
 
-def test_the_shared_deck_meets_the_exact_trace(either):
-    probes = either.run(shared("decks/shot.toml")).table("probes")
+@pytest.mark.parametrize("absorber", ["cpml", "sponge"])
+def test_the_shared_deck_meets_the_exact_trace(either, absorber):
+    probes = either.run(shared("decks/shot.toml"), wave__absorber=absorber).table("probes")
     exact = point_trace(probes["time"], [253, 347, 304], [556, 372, 281])
     error = misfit(probes["geophone.pressure"], exact)
-    print(f"shot.toml: {error:.2%}")
+    print(f"shot.toml, {absorber}: {error:.2%}")
     assert error < 0.02
 
 
@@ -180,7 +181,7 @@ def test_a_coarse_grid_is_warned_of(cpu):
         ({"grid__size": 80}, ["grid.size", "spacing"]),
         ({"source__0__position": [40, 40, -5]}, ["source.0.position", "from 0 to 80", "depth"]),
         ({"source__0__position": [0, 40, 40], "boundary__x": "free"}, ["free face"]),
-        ({"source__0__frequency": 1e-4}, ["absorbing_cells", "units"]),
+        ({"source__0__frequency": 1e-4, "wave__absorber": "sponge"}, ["absorbing_cells", "units"]),
         ({"source__0__wavelet": {"interval": 1}}, ["either frequency"]),
     ],
 )

@@ -155,10 +155,13 @@ void check_all_kernels(Device& device) {
                          return nullptr;
                        });
   }
-  const wave::Medium medium{
+  wave::Medium medium{
       {1, 0.7, 1.3}, {{2, 1, 1}, {6, 3, 3}}, {{1e-2, 1e-6}, {2e-2, 1e-4}, {3e-2, 2e-4}}};
   check_kernels(device, wave::Stencil<float>(medium), driver_for(medium));
   check_kernels(device, wave::Stencil<double>(medium), driver_for(medium));
+  medium.has_density = true;
+  check_kernels(device, wave::Stencil<float, true>(medium), driver_for(medium));
+  check_kernels(device, wave::Stencil<double, true>(medium), driver_for(medium));
 }
 
 TEST_CASE("the CPU's stencil kernels match a loop over cells", "[stencil]") {

@@ -32,6 +32,7 @@ constexpr const char* wave_deck = R"toml(
   spacing = 10
   [wave]
   speed = "2500 + 500 * sin(z/300)"
+  absorber = "sponge"
   [initial]
   pressure = "2 + sin(y/70) * cos(z/50)"
   [[source]]
@@ -123,6 +124,27 @@ void heat(Bench& bench) {
 void wave(Bench& bench) {
   each_kernel(bench, wave_case, "", {}, 0.78);
   variant(bench, wave_case, "FP64", "run.precision=fp64");
+}
+
+void density(Bench& bench) {
+  each_kernel(bench, wave_case, "", {"wave.density=2000+500*sin(y/200+z/90)"}, 0.75);
+}
+
+// The model is the same, so the time of a step is what counts. The deck's longest wavelength is 30
+// samples; a sponge of 40 suits one of 13.
+void layers(Bench& bench) {
+  const Extent model = bench.scaled({1024, 1024, 1024});
+  const auto steps_per_second = [&](const std::string& name, const std::string& change) {
+    Trial trial = bench.trial(bench.make_case(wave_deck, model, {change}));
+    const Extent cells = trial.study().problem().grid.cells;
+    return add_beside_limit(bench, name + ", " + name_of(cells), trial) * 1e6 /
+           static_cast<double>(cells.volume());
+  };
+  const double layered = steps_per_second("CPML", "wave.absorber=cpml");
+  bench.add({"  the shot with the CPML", layered, "steps/s", "the usual sponge",
+             steps_per_second("the usual sponge", "wave.absorber=sponge"), 1});
+  bench.add({"  the shot with the CPML", layered, "steps/s", "a sponge of 40",
+             steps_per_second("a sponge of 40", "wave.absorbing_cells=40")});
 }
 
 void heat_budget(Bench& bench) {

@@ -15,10 +15,10 @@ FieldFormula::FieldFormula(const Setting& setting, std::optional<double> fallbac
                    fallback) {}
 
 FieldFormula::FieldFormula(const Setting& setting, const Grid& grid, std::optional<double> fallback,
-                           Sign sign, Timing timing)
+                           Sign sign, Timing timing, Resampling resampling)
     : place_(setting.place()), sign_(sign) {
   if (setting.is_table()) {
-    file_ = std::make_shared<FieldFile>(setting, grid, sign);
+    file_ = std::make_shared<FieldFile>(setting, grid, sign, std::nullopt, resampling);
   } else {
     expression_ = setting.expression(fallback, timing);
   }
@@ -60,15 +60,15 @@ double FieldFormula::operator()(const Point& at, double time) {
       point);
 }
 
-void FieldFormula::fill_row(const Grid& grid, int y, int z, std::span<double> row) {
+void FieldFormula::fill_row(const Grid& grid, int y, int z, std::span<double> row, int first_x) {
   if (file_) {
     if (!held_ || !held_->planes.contains(z)) held_ = file_->planes_with(z);
-    return static_cast<void>(std::ranges::copy(held_->row(y, z), row.begin()));
+    return static_cast<void>(std::copy_n(&held_->row(y, z)[first_x], row.size(), row.begin()));
   }
   Point at = grid.centre(0, y, z);
   if (!expression_.varies_along(0)) return static_cast<void>(std::ranges::fill(row, (*this)(at)));
   for (std::size_t x = 0; x < row.size(); ++x) {
-    at[0] = grid.centre(0, static_cast<double>(x));
+    at[0] = grid.centre(0, static_cast<double>(first_x + x));
     row[x] = (*this)(at);
   }
 }

@@ -12,15 +12,17 @@ namespace spillway {
 // Evaluating changes it, so each thread needs a copy. Copies share a file.
 class FieldFormula {
  public:
-  // A file must match the deck's [grid].
+  // A file is put on the deck's [grid].
   explicit FieldFormula(const Setting& setting, std::optional<double> fallback = 0);
   FieldFormula(const Setting& setting, const Grid& grid, std::optional<double> fallback,
-               Sign sign = Sign::any, Timing timing = Timing::fixed);
+               Sign sign = Sign::any, Timing timing = Timing::fixed, Resampling resampling = {});
   explicit FieldFormula(std::shared_ptr<FieldFile> file);
   explicit FieldFormula(Expression expression) : expression_(std::move(expression)) {}
 
   [[nodiscard]] bool is_constant() const { return !file_ && expression_.is_constant(); }
   [[nodiscard]] bool is_timed() const { return expression_.is_timed(); }
+  // Null for a number or a formula.
+  [[nodiscard]] FieldFile* file() const { return file_.get(); }
   // Not of a file.
   [[nodiscard]] Formula compiled() const { return expression_.compiled(); }
 
@@ -30,7 +32,7 @@ class FieldFormula {
   // All three refuse a value that is not finite or has the wrong sign, naming the key and the
   // point. Between cells, a file gives the nearest one's value. The others are for time 0.
   double operator()(const Point& at, double time = 0);
-  void fill_row(const Grid& grid, int y, int z, std::span<double> row);
+  void fill_row(const Grid& grid, int y, int z, std::span<double> row, int first_x = 0);
   // Over every cell.
   [[nodiscard]] ValueRange range(const Grid& grid) const;
 

@@ -5,7 +5,9 @@
 
 namespace spillway::wave {
 
-inline WordList tables() { return {"grid", "boundary", "wave", "initial", "source", "receivers"}; }
+inline WordList tables() {
+  return {"grid", "boundary", "wave", "initial", "source", "receivers", "survey"};
+}
 
 void build_model(const Deck& deck, Model& model);
 

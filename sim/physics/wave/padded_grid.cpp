@@ -9,24 +9,11 @@ namespace {
 
 using stencil::Edge;
 
-// Echoes fade more slowly in a plane, where a thick sponge also costs less.
-constexpr double sponge_wavelengths = 3, flat_sponge_wavelengths = 6;
 // With fewer wavelengths than these, echoes put a trace off by more than 5 %. docs/wave.md has the
 // measurements.
 constexpr double least_wavelengths = 2, least_flat_wavelengths = 3;
-constexpr int thinnest_sponge = 16, sourceless_sponge = 40;
-// What is left of a wave that crosses the sponge head on, and comes back. With less, the sponge
-// itself reflects more.
-constexpr double sponge_echo = 5e-3;
 // Rows of whole vectors are faster on every processor.
 constexpr Index row_multiple = 8;
-
-Index sponge_cells(const Setting& setting, double length, double spacing) {
-  if (setting) return setting.integer(1, max_axis_cells);
-  if (length == 0) return sourceless_sponge;
-  const double cells = std::ceil(length / spacing - 1e-9);
-  return static_cast<Index>(std::clamp<double>(cells, thinnest_sponge, max_axis_cells));
-}
 
 }  // namespace
 
@@ -41,17 +28,10 @@ Grid read_model_grid(const Setting& table) {
   return grid;
 }
 
-PaddedGrid::PaddedGrid(const Deck& deck, const Grid& model, double wavelength)
-    : model_(model), grid_(model) {
+PaddedGrid::PaddedGrid(const Deck& deck, const Grid& model, double wavelength, bool has_density)
+    : whole_(model), model_(model) {
   const FaceSettings faces(deck["boundary"], {"absorbing", "free", "periodic"});
-  const Setting thickness = deck["wave"]["absorbing_cells"];
-  const auto stays_flat = [&](int axis) {
-    const FaceSetting &low = faces.at(axis, 0), &high = faces.at(axis, 1);
-    return model.cells[axis] == 1 && (low.is_periodic() || (!low.setting && !high.setting));
-  };
-  const bool is_solid = std::ranges::none_of(std::array{0, 1, 2}, stays_flat);
-  const double length = wavelength * (is_solid ? sponge_wavelengths : flat_sponge_wavelengths);
-  std::array<Index, 3> cells{};
+  bool is_solid = true, absorbs = static_cast<bool>(deck["survey"]["aperture"]);
   for (int axis = 0; axis < 3; ++axis) {
     const FaceSetting &low = faces.at(axis, 0), &high = faces.at(axis, 1);
     const int n = model.cells[axis];
@@ -61,13 +41,36 @@ PaddedGrid::PaddedGrid(const Deck& deck, const Grid& model, double wavelength)
           "use more samples or another type",
           "xyz"[axis]);
     }
-    const bool flat = stays_flat(axis);
-    const auto added = [&](const FaceSetting& face) {
-      return flat || face.type != "absorbing"
-                 ? 0
-                 : sponge_cells(thickness, length, model.spacing.at(axis));
+    const bool flat = n == 1 && (low.is_periodic() || (!low.setting && !high.setting));
+    for (int side = 0; side < 2; ++side) {
+      faces_[axis][side] = flat                                  ? Face::flat
+                           : low.is_periodic()                   ? Face::periodic
+                           : faces.at(axis, side).type == "free" ? Face::free
+                                                                 : Face::absorbing;
+      absorbs = absorbs || faces_[axis][side] == Face::absorbing;
+    }
+    is_solid = is_solid && !flat;
+  }
+  if (absorbs) absorber_ = Absorber(deck, model.spacing, wavelength, is_solid, has_density);
+  const std::array<Index, 3> cells = lay_out();
+  if (const std::string problem = extent_problem(cells); !problem.empty()) {
+    throw deck["wave"]["absorbing_cells"].error(
+        "with its {} the grid has {} x {} x {} samples, but {}. Give a thinner "
+        "one, or check the units of speed, frequency and spacing",
+        absorber_.name(), cells[0], cells[1], cells[2], problem);
+  }
+}
+
+std::array<Index, 3> PaddedGrid::lay_out() {
+  std::array<Index, 3> cells{};
+  grid_ = model_;
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto [low, high] = faces_[axis];
+    const auto beyond = [&](Face face) {
+      return face == Face::absorbing ? absorber_.margin + absorber_.cells[axis] : 0;
     };
-    Index before = added(low), after = added(high);
+    const int n = model_.cells[axis];
+    Index before = beyond(low), after = beyond(high);
     if (axis == 0 && before + after > 0) {
       (after > 0 ? after : before) += wrap(-(before + n + after), row_multiple);
     }
@@ -75,40 +78,65 @@ PaddedGrid::PaddedGrid(const Deck& deck, const Grid& model, double wavelength)
     inner_.low.at(axis) = static_cast<int>(before);
     inner_.high.at(axis) = static_cast<int>(before + n);
     grid_.origin.at(axis) -= static_cast<double>(before) * grid_.spacing.at(axis);
-    bounds_.edges[axis][0] = bounds_.edges[axis][1] = flat                ? Edge::even
-                                                      : low.is_periodic() ? Edge::periodic
-                                                                          : Edge::odd;
-  }
-  if (const std::string problem = extent_problem(cells); !problem.empty()) {
-    throw thickness.error(
-        "with its sponge the grid has {} x {} x {} samples, but {}. Give a thinner "
-        "one, or check the units of speed, frequency and spacing",
-        cells[0], cells[1], cells[2], problem);
+    bounds_.edges[axis][0] = bounds_.edges[axis][1] = low == Face::flat       ? Edge::even
+                                                      : low == Face::periodic ? Edge::periodic
+                                                                              : Edge::odd;
   }
   bounds_.cells = grid_.cells = {static_cast<int>(cells[0]), static_cast<int>(cells[1]),
                                  static_cast<int>(cells[2])};
+  return cells;
+}
+
+PaddedGrid PaddedGrid::cut_to(const Box& window) const {
+  PaddedGrid part = *this;
+  part.model_.cells = window.extent();
+  for (int axis = 0; axis < 3; ++axis) {
+    part.corner_[axis] += window.low[axis];
+    part.model_.origin[axis] += window.low[axis] * model_.spacing[axis];
+    if (window.low[axis] > 0) part.faces_[axis][0] = Face::absorbing;
+    if (window.high[axis] < model_.cells[axis]) part.faces_[axis][1] = Face::absorbing;
+  }
+  if (const std::string problem = extent_problem(part.lay_out()); !problem.empty())
+    throw bad_input("a shot is too large with its {}: {}", absorber_.name(), problem);
+  return part;
+}
+
+std::string PaddedGrid::describe_faces(int axis) const {
+  const auto face = [&](int side) -> std::string {
+    if (is_flat(axis)) return "flat";
+    if (bounds_.is_periodic(axis)) return "periodic";
+    return added(axis, side) > 0 ? fmt::format("absorbing (+{})", added(axis, side)) : "free";
+  };
+  return fmt::format("{} {}{}", "xyz"[axis], face(0), face(1) != face(0) ? " to " + face(1) : "");
 }
 
 Facts PaddedGrid::facts() const {
-  const auto face = [&](int axis, int side) -> std::string {
-    if (is_flat(axis)) return "flat";
-    if (bounds_.is_periodic(axis)) return "periodic";
-    return sponge(axis, side) > 0 ? fmt::format("absorbing (+{})", sponge(axis, side)) : "free";
-  };
-  std::string text;
-  for (int axis = 0; axis < 3; ++axis) {
-    text += fmt::format("{}{} {}", axis > 0 ? "; " : "", "xyz"[axis], face(axis, 0));
-    if (face(axis, 1) != face(axis, 0)) text += " to " + face(axis, 1);
-  }
-  Facts facts{{"boundaries", text}};
+  Facts facts{{"boundaries",
+               fmt::format("{}; {}; {}", describe_faces(0), describe_faces(1), describe_faces(2))}};
   if (const Extent n = grid_.cells; n != model_.cells) {
     const double ratio =
         static_cast<double>(n.volume()) / static_cast<double>(model_.cells.volume());
-    facts.push_back(
-        {"sponge", fmt::format("{} x {} x {} samples are computed, {:.3g} times the model's", n.x,
-                               n.y, n.z, ratio)});
+    facts.push_back({absorber_.name(),
+                     fmt::format("{} x {} x {} samples are computed, {:.3g} times the model's", n.x,
+                                 n.y, n.z, ratio)});
   }
   return facts;
+}
+
+std::span<double> PaddedGrid::fill_inner(FieldFormula& field, int y, int z,
+                                         std::span<double> row) const {
+  const auto nearest = [&](int axis, int i) {
+    return corner_[axis] + std::clamp(i - inner_.low[axis], 0, model_.cells[axis] - 1);
+  };
+  const std::span inner = row.subspan(inner_.low[0], model_.cells.x);
+  field.fill_row(whole_, nearest(1, y), nearest(2, z), inner, corner_[0]);
+  return inner;
+}
+
+void PaddedGrid::fill_row(FieldFormula& field, int y, int z, std::span<double> row) const {
+  const std::span inner = fill_inner(field, y, z, row);
+  std::fill(row.data(), inner.data(), inner.front());
+  std::fill(inner.data() + inner.size(), row.data() + row.size(), inner.back());
 }
 
 bool PaddedGrid::is_held_at_zero(int axis, int i) const {
@@ -145,8 +173,8 @@ bool PaddedGrid::warn_of_echoes(const Setting& thickness, const Point& source, d
     const double spacing = grid_.spacing.at(axis);
     for (int side = 0; side < 2; ++side) {
       const double face = model_.centre(axis, side * (model_.cells[axis] - 1));
-      const double wavelengths = sponge(axis, side) * spacing / wavelength;
-      if (sponge(axis, side) == 0 || wavelengths >= least * (1 - 1e-9) ||
+      const double wavelengths = added(axis, side) * spacing / wavelength;
+      if (added(axis, side) == 0 || wavelengths >= least * (1 - 1e-9) ||
           std::abs(source.at(axis) - face) >= range)
         continue;
       thickness.warn(
@@ -194,20 +222,13 @@ void PaddedGrid::require_inside(const Point& position,
   }
 }
 
-// A wave loses exp(-2 sigma L / (3 c)) on its way through L of sponge and back, if sigma is the
-// damping at the far end.
 Medium PaddedGrid::medium(double highest_speed, double time_step) const {
-  constexpr double most_damping = 0.5;
   Medium medium{.undamped = inner_};
   for (int axis = 0; axis < 3; ++axis) {
     const double spacing = grid_.spacing.at(axis);
     medium.axis_weight[axis] = is_flat(axis) ? 0 : std::pow(grid_.spacing[0] / spacing, 2);
-    for (int side = 0; side < 2; ++side) {
-      const double cells = sponge(axis, side);
-      if (cells == 0) continue;
-      const double sigma = -1.5 * std::log(sponge_echo) * highest_speed / (cells * spacing);
-      medium.damping[axis][side] = std::min(sigma * time_step, most_damping) / (cells * cells);
-    }
+    absorber_.shape(medium, axis, {added(axis, 0), added(axis, 1)}, spacing, highest_speed,
+                    time_step);
   }
   return medium;
 }

@@ -1,9 +1,10 @@
-// The user's grid, inside the sponge that its absorbing faces add.
+// The user's grid, inside the samples that its absorbing faces add.
 #pragma once
 
-#include "kernels/wave/stencil.hpp"
 #include "sim/model/model.hpp"
 #include "sim/physics/common/boundary.hpp"
+#include "sim/physics/common/field_formula.hpp"
+#include "sim/physics/wave/absorber.hpp"
 
 namespace spillway::wave {
 
@@ -13,13 +14,19 @@ Grid read_model_grid(const Setting& table);
 class PaddedGrid {
  public:
   // `wavelength` is the longest peak wavelength, or 0 if there is no source.
-  PaddedGrid(const Deck& deck, const Grid& model, double wavelength);
+  PaddedGrid(const Deck& deck, const Grid& model, double wavelength, bool has_density);
+
+  // The same around a part of the model. Faces that cut the model absorb.
+  [[nodiscard]] PaddedGrid cut_to(const Box& window) const;
 
   [[nodiscard]] const Grid& model() const { return model_; }
   [[nodiscard]] const Grid& grid() const { return grid_; }
   [[nodiscard]] const Box& inner() const { return inner_; }
   [[nodiscard]] const stencil::Bounds& bounds() const { return bounds_; }
+  [[nodiscard]] const Absorber& absorber() const { return absorber_; }
   [[nodiscard]] Facts facts() const;
+  // "z free to absorbing (+16)"
+  [[nodiscard]] std::string describe_faces(int axis) const;
 
   // Nothing varies along an axis of one sample, unless the deck gives it faces.
   [[nodiscard]] bool is_flat(int axis) const { return grid_.cells[axis] == 1; }
@@ -37,10 +44,10 @@ class PaddedGrid {
   [[nodiscard]] bool warn_of_echoes(const Setting& thickness, const Point& source,
                                     double wavelength, double range) const;
 
-  // The model's sample that is nearest to sample i of the padded grid.
-  [[nodiscard]] int model_index(int axis, int i) const {
-    return std::clamp(i - inner_.low.at(axis), 0, model_.cells[axis] - 1);
-  }
+  // Fills the model's part of a padded row from the nearest row of the model, and returns it.
+  std::span<double> fill_inner(FieldFormula& field, int y, int z, std::span<double> row) const;
+  // Fills all of the row. The values on the model's faces go on through the absorber.
+  void fill_row(FieldFormula& field, int y, int z, std::span<double> row) const;
 
   // The samples that interpolate at a fractional index, or at a position. Those beyond a face are
   // folded back in. They are consecutive, but may wrap round a periodic axis.
@@ -53,10 +60,19 @@ class PaddedGrid {
   [[nodiscard]] Medium medium(double highest_speed, double time_step) const;
 
  private:
-  [[nodiscard]] int sponge(int axis, int side) const {
+  enum class Face : std::uint8_t { absorbing, free, periodic, flat };
+
+  // Returns the size of the padded grid, which the caller must hold to the limits.
+  std::array<Index, 3> lay_out();
+
+  [[nodiscard]] int added(int axis, int side) const {
     return side == 0 ? inner_.low.at(axis) : grid_.cells[axis] - inner_.high.at(axis);
   }
 
+  Grid whole_;  // The deck's fields are given on this, and `model_` is its part from `corner_` on.
+  Cell corner_{};
+  std::array<std::array<Face, 2>, 3> faces_{};
+  Absorber absorber_;
   Grid model_, grid_;
   Box inner_;
   stencil::Bounds bounds_;

@@ -1,21 +1,22 @@
-// The [receivers] table, and the traces that they record.
+// The receivers of one shot, and the traces that they record.
 #pragma once
 
-#include "sim/physics/wave/shot.hpp"
+#include "sim/physics/wave/acoustics.hpp"
+#include "sim/physics/wave/spread.hpp"
 
 namespace spillway::wave {
 
 class Receivers final : public Diagnostic, public History {
  public:
-  static constexpr std::size_t max_count = 1'000'000;
-
-  // Refuses an interval that is not a whole number of steps, a run too long for SEG-Y, and
-  // receivers that all lie on a free face. Warns of those that can be told to hear nothing.
-  Receivers(const Deck& deck, const Shot& shot, FieldId pressure);
+  // `number` counts shots from 0. Refuses a receiver outside the grid.
+  Receivers(std::shared_ptr<const Spread> spread, const Acoustics& waves, int number);
 
   [[nodiscard]] const std::vector<Point>& positions() const { return positions_; }
-  // Adds what the plan says and counts of them.
-  void describe_to(Model& model) const;
+  // As they go into traces.sgy.
+  [[nodiscard]] std::string traces() const;
+
+  // Refuses receivers that all lie on a free face. Warns of those that can be told to hear nothing.
+  void check(const Setting& file) const;
 
   std::unique_ptr<Observer> observer(const ObserverContext& context) override;
   // Warns of finished traces that are empty or not finite, beyond those that were foreseen.
@@ -26,16 +27,19 @@ class Receivers final : public Diagnostic, public History {
   void restore(Index step, HistoryReader& history) override;
 
  private:
-  void read_positions(const Setting& file, const ShotOutline& shot);
+  [[nodiscard]] const Shot& shot() const { return waves_->shot(); }
+  [[nodiscard]] double end_time() const {
+    return static_cast<double>(spread_->samples - 1) * spread_->interval;
+  }
+  [[nodiscard]] segy::Gather gather() const {
+    return {number_, shot().position(), positions_, samples_};
+  }
 
-  const Shot* shot_;
-  FieldId pressure_;
-  double start_pressure_;
+  std::shared_ptr<const Spread> spread_;
+  const Acoustics* waves_;
+  int number_;
   std::vector<Point> positions_;
   std::vector<bool> is_deaf_;  // It lies on a free face, or no wave reaches it in time.
-  double interval_;
-  Index stride_;  // In steps.
-  Index planned_samples_ = 0;
   std::vector<std::vector<float>> samples_;  // [sample][receiver], on every rank.
 };
 

@@ -25,27 +25,59 @@ double peak_of(FieldFormula& pressure, const Grid& model) {
   return std::max(std::abs(range.least), std::abs(range.most));
 }
 
+ValueRange density_range(const Setting& setting, const FieldFormula& density, const Grid& model) {
+  const ValueRange range = density.range(model);
+  if (range.most <= most_density_ratio * range.least) return range;
+  throw setting.error(
+      "runs from {:.6g} to {:.6g}, but the scheme is stable only up to a ratio of {}. Check that "
+      "it has one unit throughout; for air, end the grid with a free face",
+      range.least, range.most, most_density_ratio);
+}
+
+constexpr Resampling by_value{.shares_first_sample = true};
+// The mean slowness keeps the time that a wave takes to cross a cell.
+constexpr Resampling by_slowness{.averages_inverse = true, .shares_first_sample = true};
+
 }  // namespace
 
-Shot::Shot(const Deck& deck, const Grid& model)
+Shot::Shot(const Deck& deck, const Grid& model, std::vector<Source> fired)
     : fp64(deck["run"]["precision"].choice({"fp32", "fp64"}, 0) == 1),
-      sources(read_sources(deck["source"])),
-      speed(deck["wave"].allow({"speed", "absorbing_cells"})["speed"], model, {}, Sign::positive),
-      pressure(deck["initial"].allow({"pressure"})["pressure"], model, 0),
+      sources(std::move(fired)),
+      speed(deck["wave"].allow({"speed", "density", "absorber", "absorbing_cells"})["speed"], model,
+            {}, Sign::positive, Timing::fixed, by_slowness),
+      density(deck["wave"]["density"], model, 1, Sign::positive, Timing::fixed, by_value),
+      pressure(deck["initial"].allow({"pressure"})["pressure"], model, 0, Sign::any, Timing::fixed,
+               by_value),
       speeds(speed.range(model)),
-      padded(deck, model, longest_wavelength(sources, speeds.most)),
+      densities(density_range(deck["wave"]["density"], density, model)),
+      padded(deck, model, longest_wavelength(sources, speeds.most), has_density()),
       injections(spread(sources, padded)),
-      limit(stability_limit(padded, speeds.most)) {
-  deck["receivers"].allow({"file", "interval"});
+      limit(stability_limit(padded, speeds.most, densities.most / densities.least)) {
+  deck["receivers"].allow({"file", "interval", "relative"});
   time_step = choose_time_step(deck, limit, speeds.most);
   end_time = static_cast<double>(planned_steps(deck["run"], time_step)) * time_step;
   initial_peak = peak_of(pressure, model);
   check_shot(deck, outline());
 }
 
+Shot Shot::with(std::vector<Source> moved, const Box& window) const {
+  Shot other = *this;
+  other.sources = std::move(moved);
+  other.padded = padded.cut_to(window);
+  other.injections = spread(other.sources, other.padded);
+  return other;
+}
+
+Medium Shot::medium() const {
+  Medium result = padded.medium(speeds.most, time_step);
+  result.has_density = has_density();
+  return result;
+}
+
 Facts Shot::facts() const {
   Facts facts = padded.facts();
   facts.push_back({"wave speed", stencil::describe(speeds)});
+  if (has_density()) facts.push_back({"density", stencil::describe(densities)});
   facts.push_back(stencil::stability_fact(time_step, limit));
   if (sources.empty()) return facts;
 

@@ -87,8 +87,8 @@ void check_shot(const Deck& deck, const ShotOutline& shot) {
   }
   if (shot.end_time == 0) return;
   warn_of_late_sources(deck["source"], shot);
-  if (const Setting thickness = deck["wave"]["absorbing_cells"])
-    warn_of_thin_sponge(thickness, shot);
+  const Setting thickness = deck["wave"]["absorbing_cells"];
+  if (thickness && shot.padded.absorber().is_sponge) warn_of_thin_sponge(thickness, shot);
 }
 
 // The sources count as one box, so the cost for a point does not grow with their number.

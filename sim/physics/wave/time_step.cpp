@@ -17,9 +17,11 @@ double round_down(double seconds) {
 
 }  // namespace
 
-double stability_limit(const PaddedGrid& padded, double highest_speed) {
-  // The stencil's answer to samples of alternating sign.
-  const double steepest = 4 * (second_derivative[0] + second_derivative[2]);
+double stability_limit(const PaddedGrid& padded, double highest_speed, double density_ratio) {
+  // The stencil's answer to samples of alternating sign. It is largest if their densities alternate
+  // too.
+  const double root = std::sqrt(density_ratio);
+  const double steepest = 2 * (root + 1 / root) * (second_derivative[0] + second_derivative[2]);
   const Grid& grid = padded.grid();
   double sum = 0;
   for (int axis = 0; axis < 3; ++axis) {

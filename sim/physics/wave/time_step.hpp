@@ -6,7 +6,7 @@
 namespace spillway::wave {
 
 // Leapfrog is stable while c dt times the grid's highest wavenumber stays below 2.
-double stability_limit(const PaddedGrid& padded, double highest_speed);
+double stability_limit(const PaddedGrid& padded, double highest_speed, double density_ratio);
 
 // Unless the deck fixes it, it is a round number that divides the receivers' interval.
 double choose_time_step(const Deck& deck, double limit, double highest_speed);

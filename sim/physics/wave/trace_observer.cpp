@@ -21,13 +21,15 @@ Sampler sampler_for([[maybe_unused]] Device& device, bool fp64) {
 // A record holds one number for each plane of each receiver, interpolated along x and y.
 class TraceSampler {
  public:
-  TraceSampler(Device& device, FieldId pressure, const PaddedGrid& padded,
-               std::span<const Point> positions, bool fp64)
-      : pressure_(pressure), cells_(padded.grid().cells), sampler_(sampler_for(device, fp64)) {
+  TraceSampler(Device& device, const Acoustics& waves, std::span<const Point> positions)
+      : state_(waves.scalar()),
+        density_(waves.density()),
+        cells_(waves.shot().padded.grid().cells),
+        sampler_(sampler_for(device, waves.shot().fp64)) {
     std::vector<Footprint> footprints;
     std::vector<Patch> patches;
     for (int receiver = 0; const Point& position : positions) {
-      const auto taps = padded.taps(position);
+      const auto taps = waves.shot().padded.taps(position);
       footprints.push_back({window_of(taps[0]), window_of(taps[1])});
       columns_.push_back({.along_z = window_of(taps[2])});
       for (const Tap& z : taps[2]) patches.push_back({z.index, receiver});
@@ -55,7 +57,8 @@ class TraceSampler {
       return std::ranges::lower_bound(planes_, z) - planes_.begin();
     };
     const Index first = first_in(planes.begin);
-    sampler_({views[pressure_], cells_, reinterpret_cast<const Footprint*>(footprints_.data()),
+    sampler_({views[state_], views[density_], cells_,
+              reinterpret_cast<const Footprint*>(footprints_.data()),
               reinterpret_cast<const Patch*>(patches_.data()) + first, first_in(planes.end) - first,
               record + first});
   }
@@ -80,7 +83,7 @@ class TraceSampler {
     int patch[most_taps] = {};
   };
 
-  FieldId pressure_;
+  FieldId state_, density_;
   Extent cells_;
   Sampler sampler_;
   std::vector<Column> columns_;
@@ -91,11 +94,9 @@ class TraceSampler {
 }  // namespace
 
 std::unique_ptr<Observer> observe_traces(const ObserverContext& context, OutputInterval interval,
-                                         FieldId pressure, const PaddedGrid& padded,
-                                         std::span<const Point> positions, bool fp64,
+                                         const Acoustics& waves, std::span<const Point> positions,
                                          TraceDelivery delivery) {
-  const auto sampler =
-      std::make_shared<TraceSampler>(context.device, pressure, padded, positions, fp64);
+  const auto sampler = std::make_shared<TraceSampler>(context.device, waves, positions);
   return std::make_unique<RecordObserver<float>>(
       interval, sampler->parts(), std::bind_front(&TraceSampler::sample, sampler),
       [sampler, delivery = std::move(delivery)](Index step, auto parts) {

@@ -164,6 +164,13 @@ Wavelet::Wavelet(const Setting& source) {
                ricker_ratio;
 }
 
+std::string Wavelet::describe() const {
+  const bool is_ricker = !formula_ && samples_.empty();
+  return fmt::format("{}, {:.4g} Hz, {} at {:.6g} s",
+                     is_ricker ? "Ricker" : (formula_ ? "a formula" : "from a file"), frequency_,
+                     is_ricker ? "with its peak" : "starting", delay_);
+}
+
 double Wavelet::operator()(double time) const {
   return amplitude_.at_time(time)(0, 0, 0) * shape(time);
 }

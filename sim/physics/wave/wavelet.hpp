@@ -24,6 +24,8 @@ class Wavelet {
   // A Ricker wavelet's spectrum has fallen to 3 % here.
   [[nodiscard]] double highest_frequency() const { return 2.5 * frequency_; }
 
+  [[nodiscard]] std::string describe() const;
+
   // Empty unless it is from a file.
   [[nodiscard]] const std::vector<double>& samples() const { return samples_; }
 
