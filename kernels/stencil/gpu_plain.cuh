@@ -2,27 +2,13 @@
 // and is the baseline of the tiled one.
 #pragma once
 
-#include <bit>
-
 #include "kernels/common/launcher.hpp"
+#include "kernels/stencil/divider.hpp"
 #include "kernels/stencil/star.hpp"
 
 namespace spillway::stencil {
 
 constexpr int plain_threads = 256;
-
-// Divides numbers below 2^31 by multiplying. A true division would cost more than a heat update.
-class Divider {
- public:
-  explicit Divider(unsigned divisor)
-      : shift_(31 + std::bit_width(divisor - 1)), factor_((1ULL << shift_) / divisor + 1) {}
-
-  __device__ unsigned operator()(unsigned number) const { return number * factor_ >> shift_; }
-
- private:
-  int shift_;
-  unsigned long long factor_;
-};
 
 template <class Stencil>
 struct PlainLaunch {

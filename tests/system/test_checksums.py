@@ -39,16 +39,16 @@ PINNED = {
     "rock": ("34a66894b436ddee", "0852180bcaeffb9f"),
     "sedov": ("debb7581d05e4967", "0158679eac811034"),
     "shock_tube": ("c594cd56482f3a98", "d877e87ec1ef3a8d"),
-    "shot": ("f3a3fb7b34580265", "51d0703b91640a6f"),
-    "shot_survey": ("x", "y"),
+    "shot": ("5a950c392c3b8d81", "7a233c09af73538e"),
+    "shot_survey": ("8c444cdc6963d611", "e3b0c44298fc1c14"),
     "sphere": ("a687b7d34ee04a43", "3e4a40f34463a82e"),
     "vortex": ("a39ba01edecc2db2", "ce8e284363f140d3"),
 }
 
 
-def bits(spillway, name):
+def bits(spillway, name, **changes):
     options = {"run__steps": 30, "output__monitor_every": 7, **SMALLER.get(name, {})}
-    result = spillway.run(ROOT / f"inputs/{name}.toml", code=None, **options)
+    result = spillway.run(ROOT / f"inputs/{name}.toml", code=None, **options, **changes)
     records = sorted(result.folder.glob("*.csv"))
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in records))
     return result.summary["state_checksum"], digest.hexdigest()[:16]
@@ -57,3 +57,8 @@ def bits(spillway, name):
 @pytest.mark.parametrize("name", sorted(path.stem for path in (ROOT / "inputs").glob("*.toml")))
 def test_a_shipped_deck_keeps_its_bits(either, name):
     assert bits(either, name) == PINNED[name]
+
+
+def test_the_sponge_keeps_the_bits_of_the_release(either):
+    expected = "f3a3fb7b34580265", "51d0703b91640a6f"
+    assert bits(either, "shot", wave__absorber="sponge") == expected

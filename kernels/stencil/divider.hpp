@@ -1,0 +1,22 @@
+#pragma once
+
+#include <bit>
+
+#include "kernels/common/hd.hpp"
+
+namespace spillway::stencil {
+
+// Divides numbers below 2^31 by multiplying. A true division would cost more than a heat update.
+class Divider {
+ public:
+  explicit Divider(unsigned divisor)
+      : shift_(31 + std::bit_width(divisor - 1)), factor_((1ULL << shift_) / divisor + 1) {}
+
+  SPILLWAY_HD unsigned operator()(unsigned number) const { return number * factor_ >> shift_; }
+
+ private:
+  int shift_;
+  unsigned long long factor_;
+};
+
+}  // namespace spillway::stencil
