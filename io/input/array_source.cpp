@@ -140,10 +140,14 @@ void require_shape(const Setting& file, std::vector<Index> sizes, Extent cells) 
                                                  : "change grid.cells or the array");
 }
 
+void allow_array_keys(const Setting& table) {
+  table.allow({"file", "dataset", "shape", "fastest", "dtype", "byte_order", "inline_byte",
+               "crossline_byte", "trace_order", "spacing", "origin"});
+}
+
 std::unique_ptr<ArraySource> open_array(const Setting& table, const Grid& grid,
                                         std::optional<int> component) {
-  table.allow({"file", "dataset", "shape", "fastest", "dtype", "byte_order", "inline_byte",
-               "crossline_byte", "trace_order"});
+  allow_array_keys(table);
   if (component) component = grid.axes(*component);
   return std::make_unique<SweptArray>(open_stored_array(table, grid.in_users_axes(), component),
                                       grid);

@@ -33,6 +33,8 @@ class StoredArray {
   [[nodiscard]] virtual std::unique_ptr<StoredArray> with_bytes_swapped() const { return {}; }
 };
 
+void allow_array_keys(const Setting& table);
+
 // `table` is the deck's { file, ... }. Refuses a shape other than the grid's. `component` picks one
 // of an array of vectors.
 std::unique_ptr<ArraySource> open_array(const Setting& table, const Grid& grid,
@@ -40,6 +42,8 @@ std::unique_ptr<ArraySource> open_array(const Setting& table, const Grid& grid,
 
 std::unique_ptr<StoredArray> open_hdf5_array(const Setting& table, Extent cells,
                                              std::optional<int> component);
+// The sizes of its dataset, slowest first.
+std::vector<Index> hdf5_array_sizes(const Setting& table);
 std::unique_ptr<StoredArray> open_segy_model(const Setting& table, const Grid& grid);
 
 // Refuses an array whose sizes, slowest first, are not those of the grid as [z, y, x]. Axes of one

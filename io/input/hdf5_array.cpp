@@ -97,6 +97,11 @@ class Hdf5Array final : public StoredArray {
 
 }  // namespace
 
+std::vector<Index> hdf5_array_sizes(const Setting& table) {
+  const hdf5::Reader reader(UnpackedFile(table["file"].input_file()).name());
+  return reader.shape(choose_dataset(table, reader));
+}
+
 std::unique_ptr<StoredArray> open_hdf5_array(const Setting& table, Extent cells,
                                              std::optional<int> component) {
   return std::make_unique<Hdf5Array>(table, cells, component);

@@ -1,6 +1,5 @@
-"""Pictures of planes and shot gathers."""
+"""Pictures of planes."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,9 +8,8 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 
-from .gather import Gather
 from .grid import Array
-from .plane import MOST_CELLS_ACROSS, Plane
+from .plane import Plane
 from .style import new_figure
 
 Limits = tuple[float, float]
@@ -62,29 +60,6 @@ def show_instead(figure: Figure, plane: Plane) -> None:
     else:
         panel.lines[0].set_ydata(plane.values.ravel())
     panel.title.set_text(plane.title)
-
-
-def draw_gather(gather: Gather) -> Figure:
-    """The traces in the order of the receiver table, clipped so that weak arrivals show."""
-    traces = range(0, gather.traces, math.ceil(gather.traces / MOST_CELLS_ACROSS))
-    values = gather.read(traces, math.ceil(gather.samples / 4096))
-    heard = np.abs(values[np.isfinite(values) & (values != 0)])
-    clip = float(np.percentile(heard, 97)) if heard.size else 1
-    extent = (0.5, gather.traces + 0.5, *np.array([gather.samples - 0.5, -0.5]) * gather.interval)
-    with new_figure(7.5, 5) as figure:
-        panel = figure.subplots()
-        image = panel.imshow(
-            values.T.astype(np.float32),
-            "gray_r",
-            vmin=-clip,
-            vmax=clip,
-            extent=extent,
-            aspect="auto",
-        )
-        panel.set(xlabel="receiver", ylabel="time")
-        panel.locator_params("x", integer=True, min_n_ticks=1)
-        figure.colorbar(image, label="pressure", extend="both", aspect=30)
-        return figure
 
 
 def _draw_line(plane: Plane, axis: int, limits: Limits | None) -> Figure:

@@ -39,6 +39,9 @@ class MpiSession {
 class MpiCommunicator final : public Communicator {
  public:
   MpiCommunicator();
+  // This rank as if there were no others.
+  struct Alone {};
+  explicit MpiCommunicator(Alone /*tag*/) {}
   MpiCommunicator(const MpiCommunicator&) = delete;
   MpiCommunicator& operator=(const MpiCommunicator&) = delete;
 

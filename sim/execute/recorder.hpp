@@ -17,6 +17,8 @@ class Recorder {
     return observers_.emplace_back(std::move(observer)).get();
   }
 
+  void remove_observers() { observers_.clear(); }
+
   // The latest step up to `last` for which the records from `first` on take little memory.
   [[nodiscard]] Index reach(Index first, Index last) const;
 

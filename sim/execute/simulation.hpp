@@ -22,6 +22,10 @@ class Simulation {
   Simulation(const Model& model, const Domain& domain, Device& device, const ModelKernels& kernels,
              const Plan& plan, const ExecutionOptions& options);
 
+  // The model has been built anew in its place, with the same fields and new kernels. The state is
+  // not yet set.
+  void take_up_model(bool has_new_constants);
+
   void start_afresh();
   // The caller has written the state of that step. `clock` is what the clock saved there.
   void start_at(Index step, std::span<const double> clock = {});
@@ -62,6 +66,8 @@ class Simulation {
 
  private:
   void allocate(const Plan& plan);
+  void write_constants();
+  void add_observers();
   [[nodiscard]] int next_pass(Index steps_left) const;
   [[nodiscard]] std::vector<int> passes_towards(Index last, Index steps) const;
   void start_clock();

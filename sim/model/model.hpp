@@ -6,6 +6,7 @@
 namespace spillway {
 
 struct Probe;
+class Survey;
 
 // What a model holds and writes besides its fields and tables. Each part adds an upper estimate.
 struct Overhead {
@@ -30,6 +31,7 @@ struct Model {
   std::shared_ptr<Geometry> geometry;                  // May be null.
   std::shared_ptr<TimeStepControl> time_step_control;  // Null unless the problem has a CFL rule.
   std::shared_ptr<StopCriterion> stop;                 // Null unless the run ends by converging.
+  std::shared_ptr<Survey> survey;                      // Null unless the deck has many shots.
   std::vector<Quantity> quantities;
   std::vector<Monitor> monitors;
   std::vector<std::shared_ptr<Diagnostic>> diagnostics;

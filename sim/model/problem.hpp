@@ -87,11 +87,20 @@ struct Problem {
       bytes += fields[id].most_bytes.in_all(planes);
     return bytes;
   }
-  [[nodiscard]] Index state_bytes() const { return grid.cells.z * persistent_plane_bytes(); }
+  [[nodiscard]] Index end_bytes() const {
+    Index bytes = 0;
+    for (const FieldId id : fields.of_kind(FieldKind::ends))
+      bytes += (grid.cells.z - fields[id].gap.size()) * plane_bytes(id);
+    return bytes;
+  }
+  [[nodiscard]] Index state_bytes() const {
+    return grid.cells.z * persistent_plane_bytes() + end_bytes();
+  }
 
   // The dense state, and a checksum for each plane of each field.
   [[nodiscard]] Index checkpoint_bytes() const {
-    return grid.cells.volume() * fields.cell_bytes(fields.of_kind(FieldKind::state)) +
+    const Index dense = grid.cells.area() * fields.cell_bytes(fields.of_kind(FieldKind::state));
+    return grid.cells.z * (packing ? dense : plane_bytes(FieldKind::state)) + end_bytes() +
            grid.cells.z * std::ssize(fields.persistent()) * Index{sizeof(std::uint64_t)};
   }
 

@@ -173,8 +173,9 @@ Calibration calibrate(Device& device, const ModelKernels& kernels, const Problem
   const bool gpu = device.is_gpu();
   const int radius = problem.step.radius;
   const Index area = problem.grid.cells.area();
-  const Index plane_bytes =
-      problem.persistent_plane_bytes() + problem.plane_bytes(FieldKind::scratch);
+  const Index plane_bytes = problem.persistent_plane_bytes() +
+                            problem.plane_bytes(FieldKind::scratch) +
+                            problem.plane_bytes(FieldKind::ends);
   const Index wanted =
       std::max<Index>(gpu ? 16 * radius : 4, (gpu ? gpu_trial_cells : cpu_trial_cells) / area);
   const Index affordable = budget / plane_bytes - Index{2} * radius * fusable_steps(kernels);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "io/base/quantities.hpp"
+#include "sim/model/survey.hpp"
 
 namespace spillway {
 namespace {
@@ -70,6 +71,8 @@ Index disk_bytes(const Case& study, Index steps) {
   const Problem& problem = study.problem();
   const Settings& settings = study.settings;
   const Overhead& overhead = study.model->overhead;
+  const double survey = study.model->survey ? overhead.runs * real(overhead.file_bytes) : 0;
+  if (survey > 0 && !has_shot_folders(settings)) return whole_bytes(survey + real(MiB));
   const double each = real(steps) / overhead.runs;
   // Every file holds the deck and its own structure, and a series has two indexes.
   const double wrapping = real(8 * KiB + std::ssize(study.deck_text));
@@ -86,7 +89,7 @@ Index disk_bytes(const Case& study, Index steps) {
     bytes += files(times_due(view.interval, each),
                    snapshot_bytes(view.grid_in(problem.grid).cells, view.fields));
   }
-  return whole_bytes(overhead.runs * bytes);
+  return whole_bytes(survey + overhead.runs * bytes);
 }
 
 Index spool_bytes(const Case& study, const Plan& plan, const Budgets& budgets, Index used) {

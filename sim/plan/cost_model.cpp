@@ -76,6 +76,8 @@ Footprint CostModel::footprint(const Sweep& sweep) const {
     Index bytes = sweep.slots(step, field.kind, planes) * plane_bytes;
     if (field.kind == FieldKind::sparse) {
       bytes = sparse_device_bytes(field.most_bytes, sweep);
+    } else if (field.kind == FieldKind::ends) {
+      bytes = std::min(planes, problem_->grid.cells.z - field.gap.size()) * plane_bytes;
     } else if (sweep.store.page_bytes > 0 && field.is_persistent()) {
       // Whole pages move, so the window may be a page longer at each end.
       bytes = std::min(bytes + 2 * sweep.store.page_bytes, planes * plane_bytes);

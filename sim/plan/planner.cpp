@@ -6,6 +6,7 @@
 
 #include "io/base/error.hpp"
 #include "io/base/quantities.hpp"
+#include "sim/store/end_store.hpp"
 #include "sim/store/stores.hpp"
 
 namespace spillway {
@@ -46,6 +47,7 @@ class Search {
       for (const int depth : depths(kind)) {
         kind.depth = depth;
         if (kind.wraps && planes_between_ends(kind) < (kind.has_seams ? 1 : 0)) break;
+        if (kind.has_seams && !seams_miss_ends(problem_, kind, ranks_)) break;
         for (const int slab : slabs(kind)) {
           kind.slab = slab;
           const Sweep sweep = with_homes(with_lead(kind));

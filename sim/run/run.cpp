@@ -74,7 +74,10 @@ Outcome run_case(const Case& study, const RunOptions& options, const RunContext&
     return {};
   }
 
-  Machine machine = open_machine(comm, study.settings.backend);
+  std::optional<Machine> own;
+  Machine& machine = context.machine != nullptr
+                         ? *context.machine
+                         : own.emplace(open_machine(comm, study.settings.backend));
   const Placement placement = place(study, comm, machine, comm.size());
   log.state(plan_facts(study, placement, machine.description));
   for (const WordList& warnings : {machine.warnings, plan_warnings(study, placement)}) {

@@ -8,9 +8,9 @@ State::State(const StoreContext& context)
     : context_(context), persistent_(context.problem.fields.persistent()), dense_(context_, true) {
   const Problem& problem = context.problem;
   // A list is freed on the host before the store takes most of the host's memory.
-  for (const FieldId id : problem.fields.of_kind(FieldKind::sparse))
-    sparse_.emplace_back(context_, id);
+  list_sparse();
   store_ = make_store(context_);
+  for (const FieldId id : problem.fields.of_kind(FieldKind::ends)) ends_.emplace_back(context_, id);
   for (const FieldId id : problem.fields.of_kind(FieldKind::scratch))
     scratch_.set(id,
                  context.allocate(buffers_, Space::scratch, id, context.slots(FieldKind::scratch)));
@@ -25,8 +25,15 @@ State::State(const StoreContext& context)
   context.device.synchronize();
 }
 
+void State::list_sparse() {
+  sparse_.clear();
+  for (const FieldId id : context_.problem.fields.of_kind(FieldKind::sparse))
+    sparse_.emplace_back(context_, id);
+}
+
 Index State::device_bytes() const {
   Index bytes = store_->device_bytes() + total_bytes(buffers_);
+  for (const EndStore& end : ends_) bytes += end.device_bytes();
   for (const SparseStore& list : sparse_) bytes += list.device_bytes();
   return bytes;
 }
@@ -50,6 +57,7 @@ PlaneRange State::show_sparse(PlaneRange planes, int shift, FieldViews& views) c
 FieldViews State::views(int steps_done) const {
   FieldViews views = scratch_;
   for (const FieldId id : persistent_) views.set(id, store_->windows()[id]);
+  for (const EndStore& end : ends_) views.set(end.id(), end.view());
   if (steps_done % 2 == 0) return views;
   for (const Swap& swap : context_.problem.step.swaps) views.swap(swap.current, swap.next);
   return views;

@@ -34,6 +34,7 @@ CASES = {
     "periodic rock": lambda folder: settling_rock(folder, True),
     "heat": lambda _: heat((20, 11, 150)),
     "wave": lambda folder: wave(folder, (20, 11, 260)),
+    "wave with layers": lambda folder: wave(folder, (20, 11, 260), "layers"),
     "gas": lambda _: storm("periodic", (13, 11, 260), "plm"),
 }
 

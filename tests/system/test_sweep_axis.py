@@ -15,7 +15,7 @@ from harness import read_table, sweep
 from heated import crowded
 from networks import phases_deck, pores_deck
 from pde_reference import random_system
-from stencil_cases import heat
+from stencil_cases import heat, receiver_table, traces, wave
 
 FP64 = {"run__precision": "fp64"}
 EVERY_OUTPUT = FP64 | {"output__snapshot_every": 10**9}
@@ -64,7 +64,32 @@ def sheet_from_files(folder):
     return deck | {"initial": {"temperature": {"file": folder / "start.h5"}}}
 
 
+def shot(folder):
+    """The padded rows are whole vectors along x and along z, so no axis adds to the layer."""
+    deck = wave(folder, (16, 11, 24))
+    deck["wave"]["absorbing_cells"] = 8
+    return deck
+
+
+def survey(folder):
+    np.save(folder / "vp.npy", 1800 + 300 * np.random.default_rng(1).random((7, 16, 9)))
+    shots = receiver_table(folder, [[70, 60, 25], [80, 210, 35]], "shots.csv")
+    spread = receiver_table(folder, [[-20, 35, 15], [30, -15, 45]])
+    speed = {"file": "vp.npy", "spacing": [20, 20, 25], "origin": [-5, -10, 0]}
+    return {
+        "run": {"solver": "wave", "steps": 30, "time_step": 0.001},
+        "grid": {"cells": [16, 28, 13], "spacing": 10},
+        "wave": {"speed": speed, "density": "1000 + 3 * z + y", "absorbing_cells": 8},
+        "boundary": {"x": "periodic", "z_min": "free"},
+        "source": [{"frequency": 15, "delay": 0.01}],
+        "receivers": {"file": spread, "relative": True},
+        "survey": {"shots": shots, "aperture": 30},
+    }
+
+
 CASES = {
+    "shot": shot,
+    "survey": survey,
     "box": lambda _: stirred(walls="box"),
     "tunnel": spinning,
     "manifold": branches,
@@ -94,6 +119,11 @@ def outputs(result):
             table = read_table(path)
             found[name] = list(table)
             found |= {f"{name} {column}": values for column, values in table.items()}
+        elif name == "traces.sgy":
+            data, found[name] = path.read_bytes(), traces(result)
+            each = 240 + 4 * found[name].shape[1]
+            headers = [data[at : at + 240] for at in range(3600, len(data), each)]
+            found["headers"] = (data[:3600] + b"".join(headers)).hex()
         elif path.name == "sample.json":
             found |= flattened(json.loads(path.read_text()), name)
         elif path.suffix == ".hdf":
@@ -122,11 +152,11 @@ def assert_close(found, expected, tolerance):
 @pytest.mark.parametrize("axis", "xy")
 @pytest.mark.parametrize("name", CASES)
 def test_results_keep_the_users_axes(cpu, name, axis):
-    deck = CASES[name](cpu.folder)
+    deck = cpu.deck(CASES[name](cpu.folder))
     usual, swept = (cpu.run(deck, grid__sweep_axis=a, **EVERY_OUTPUT) for a in ("z", axis))
     assert swept.summary["sweep_axis"] == axis
     # Forces are summed in fixed point, from boundary cells that are kept in FP32.
-    assert_close(outputs(swept), outputs(usual), 2e-4 if "body" in deck else 2e-5)
+    assert_close(outputs(swept), outputs(usual), 2e-4 if "[[body]]" in deck.read_text() else 2e-5)
     assert swept.summary["warnings"] == usual.summary["warnings"]
     facts = [cpu.plan(deck, grid__sweep_axis=a) for a in ("z", axis)]
     for key in ("boundaries", "body", "vessel", "opening", "gravity", "quiet", "sample"):
@@ -146,7 +176,7 @@ def test_the_surface_and_the_preview_keep_the_users_axes(cpu, axis):
 
 
 @pytest.mark.parametrize("axis", "xy")
-@pytest.mark.parametrize("name", ["tunnel", "heat in flow", "gas", "files", "equations 7"])
+@pytest.mark.parametrize("name", ["tunnel", "heat in flow", "gas", "shot", "files", "equations 7"])
 def test_stores_ranks_and_restarts_give_the_same_bits(either, cpu, name, axis):
     def bits(result):
         return result.bits, {key: array.tobytes() for key, array in result.snapshot().items()}
