@@ -69,6 +69,8 @@ void Writer::write_spooled() {
   for (const Piece& piece : spooled_) write_now(piece);
   if (!raw_) return;
   raw_->sync();
+  // Otherwise the run would stand still while these pages are freed, when the file is removed.
+  if (!spooled_.empty()) raw_->drop_cache();
   raw_->close();
 }
 

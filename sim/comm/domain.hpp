@@ -1,11 +1,15 @@
 // One rank's share of a grid.
 #pragma once
 
+#include <optional>
+
 #include "kernels/common/ring.hpp"
 #include "sim/comm/mpi_communicator.hpp"
 #include "sim/comm/partition.hpp"
 
 namespace spillway {
+
+class SharedPages;
 
 class Domain {
  public:
@@ -20,14 +24,21 @@ class Domain {
   [[nodiscard]] PlaneRange owned() const { return partition_.owned(comm_->rank()); }
   [[nodiscard]] PlaneRange stored() const { return partition_.stored(comm_->rank(), ghosts_); }
 
+  // The rank that owns the nearest ghosts on a side, if there are any.
+  [[nodiscard]] std::optional<int> neighbour(Side side) const {
+    const int z = side == Side::low ? owned().begin - 1 : owned().end;
+    if (!stored().contains(z)) return {};
+    return partition_.owner(wrap(z, partition_.planes));
+  }
+
   [[nodiscard]] std::vector<Route> routes(Side side, int ghosts) const {
     return partition_.routes(comm_->rank(), side, ghosts);
   }
 
   // Fills the nearest `ghosts` ghost planes of arrays in host memory from their owners. Each
-  // rank gives its own planes from `from`. Collective.
+  // rank gives its own planes from `from`. Routes that `in_place` serves are left out. Collective.
   void fill_ghosts(std::span<const RingView> from, std::span<const RingView> to, Side side,
-                   int ghosts) const;
+                   int ghosts, const SharedPages* in_place = nullptr) const;
   void fill_ghosts(const RingView& array) const;
 
  private:

@@ -2,12 +2,9 @@
 
 #include <algorithm>
 
+#include "sim/comm/tags.hpp"
+
 namespace spillway {
-namespace {
-
-constexpr int lock_tag = 6;  // The halos use those below.
-
-}  // namespace
 
 std::vector<int> ranks_sharing(const MpiCommunicator& comm, const Device& device) {
   const std::string identity = device.identity();
@@ -27,7 +24,7 @@ GpuLock::GpuLock(const MpiCommunicator& comm, Device& device) : device_(&device)
 void GpuLock::lock() const {
   if (previous_ < 0) return;
   Messages messages;
-  messages.receive(previous_, lock_tag, {});
+  messages.receive(previous_, tags::gpu_lock, {});
   messages.wait();
 }
 
@@ -35,7 +32,7 @@ void GpuLock::unlock() const {
   if (previous_ >= 0 || next_ >= 0) device_->synchronize();
   if (next_ < 0) return;
   Messages messages;
-  messages.send(next_, lock_tag, {});
+  messages.send(next_, tags::gpu_lock, {});
   messages.wait();
 }
 

@@ -22,15 +22,25 @@ class Halo {
   // The other ranks from which this one takes ghosts: through the host, and GPU to GPU.
   [[nodiscard]] std::vector<int> host_sources() const;
   [[nodiscard]] virtual std::vector<int> ipc_sources() const { return {}; }
+  // Whether `finish` waits for other ranks' `finish`, and not only for their `start`.
+  [[nodiscard]] virtual bool finishes_together() const { return !host_sources().empty(); }
   [[nodiscard]] virtual Index device_bytes() const { return 0; }
 
  protected:
   Domain domain_;
 };
 
+// The arrays that hold the planes which a rank gives, and those which it takes, for one side.
+struct HaloEnds {
+  std::vector<RingView> from, to;
+};
+
 // For a state whose two ends are in host memory, which MPI reads and writes in place. It uses these
-// arrays, and not those that its calls are given.
-std::unique_ptr<Halo> make_host_halo(const Domain& domain, Halo::Arrays low, Halo::Arrays high);
+// arrays, and not those that its calls are given. Low ghosts that lie in `shared` pages are the
+// very planes of the rank below, so they need no copy.
+std::unique_ptr<Halo> make_host_halo(const Domain& domain, Device& device,
+                                     std::array<HaloEnds, 2> by_side,
+                                     const SharedPages* shared = nullptr);
 
 // For a state on the device, or in managed memory. Planes pass through plain buffers. Making and
 // destroying it are collective. `plane_bytes` covers all arrays of the state.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "sim/comm/tags.hpp"
+
 namespace spillway {
 
 struct IpcLink::Offer {
@@ -100,7 +102,9 @@ void IpcLink::open_source(int rank, const Offer& offer) {
 }
 
 // Tags 0 and 1 carry planes.
-int IpcLink::tag(bool packed) const { return (packed ? 2 : 4) + static_cast<int>(side_); }
+int IpcLink::tag(bool packed) const {
+  return tags::of(packed ? tags::ipc_packed : tags::ipc_taken, side_);
+}
 
 void IpcLink::publish(Stream stream, const std::function<void(std::byte*)>& pack) {
   if (readers_.empty()) return;

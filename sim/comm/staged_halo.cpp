@@ -4,6 +4,8 @@
 #include "io/base/quantities.hpp"
 #include "sim/comm/halo.hpp"
 #include "sim/comm/ipc_link.hpp"
+#include "sim/comm/shared_pages.hpp"
+#include "sim/comm/tags.hpp"
 
 namespace spillway {
 namespace {
@@ -21,12 +23,23 @@ class SideExchange {
         packed_(device.event()),
         unpacked_(device.event()) {
     const std::vector<Route>& all = routes(domain.ghosts());
-    const auto staging = [&](auto needs) {
-      const Index bytes = std::ranges::any_of(all, needs) ? domain.ghosts() * plane_bytes : 0;
-      return device.allocate(path == HaloPath::mpi ? Space::scratch : Space::host, bytes);
+    const auto bytes_if = [&](auto needs) {
+      return std::ranges::any_of(all, needs) ? domain.ghosts() * plane_bytes : 0;
     };
-    outbox_ = staging([&](const Route& r) { return leaves_by_host(r); });
-    inbox_ = staging([&](const Route& r) { return arrives_by_host(r); });
+    const Index leaving = bytes_if([&](const Route& r) { return leaves_by_host(r); });
+    std::set<int> sources;
+    for (const Route& route : all) {
+      if (arrives_by_host(route)) sources.insert(route.from);
+    }
+    const bool on_device = path == HaloPath::mpi;
+    pages_ = std::make_unique<SharedPages>(domain.comm(), device, on_device ? 0 : leaving, sources);
+    if (on_device) device_outbox_ = device.allocate(Space::device, leaving);
+    outbox_ = on_device ? device_outbox_.data() : pages_->own();
+    inbox_ = device.allocate(on_device ? Space::device : Space::host,
+                             bytes_if([&](const Route& r) { return is_received(r); }));
+    uses_messages_ =
+        inbox_.size() > 0 || std::ranges::any_of(all, [&](const Route& r) { return is_sent(r); });
+    is_read_in_place_ = std::ranges::any_of(all, [&](const Route& r) { return pages().serves(r); });
   }
 
   void start(int ghosts, Halo::Arrays state, Stream stream) {
@@ -51,10 +64,16 @@ class SideExchange {
       });
     };
     ipc_.publish(stream, pack);
-    if (outbox_.size() > 0) {
-      pack(outbox_.data());
-      packed_->record(stream);
+    if (is_read_in_place_) {
+      unpacked_->wait();
+      pages().release_sources(tags::of(tags::pages_taken, side_));
     }
+    if (outbox_ == nullptr) return;
+    pack(outbox_);
+    packed_->record(stream);
+    if (!is_read_in_place_) return;
+    packed_->wait();
+    pages().tell_readers(tags::of(tags::pages_ready, side_));
   }
 
   void finish(int ghosts, Halo::Arrays state, Stream stream) {
@@ -64,11 +83,15 @@ class SideExchange {
         device_->copy(stream, array.plane(route.ghost_begin), from.data(), std::ssize(from));
       });
     };
-    if (outbox_.size() > 0 || inbox_.size() > 0) {
-      exchange_by_host(ghosts, state);
+    if (uses_messages_) exchange_messages(ghosts, state);
+    if (uses_messages_ || is_read_in_place_) {
+      pages().await_sources(tags::of(tags::pages_ready, side_));
       for (const Route& route : routes(ghosts)) {
-        if (arrives_by_host(route))
+        if (is_received(route)) {
           unpack(route, inbox_.data(), ghost_range(ghosts), route.ghosts());
+        } else if (arrives_by_host(route)) {
+          unpack(route, pages().of(route.from), edge_of(route.from, ghosts), route.source);
+        }
       }
       unpacked_->record(stream);
     }
@@ -80,6 +103,7 @@ class SideExchange {
   }
 
   [[nodiscard]] const IpcLink& ipc() const { return ipc_; }
+  [[nodiscard]] bool uses_messages() const { return uses_messages_; }
 
  private:
   [[nodiscard]] int rank() const { return domain_->comm().rank(); }
@@ -90,6 +114,15 @@ class SideExchange {
   [[nodiscard]] bool arrives_by_host(const Route& route) const {
     return route.from != rank() && !ipc_.takes_from(route.from);
   }
+
+  // Of those, the ones that are not read in place.
+  [[nodiscard]] bool is_sent(const Route& route) const {
+    return leaves_by_host(route) && !pages().serves(route);
+  }
+  [[nodiscard]] bool is_received(const Route& route) const {
+    return arrives_by_host(route) && !pages().serves(route);
+  }
+  [[nodiscard]] const SharedPages& pages() const { return *pages_; }
 
   const std::vector<Route>& routes(int ghosts) {
     if (!routes_.contains(ghosts)) routes_[ghosts] = domain_->routes(side_, ghosts);
@@ -118,17 +151,17 @@ class SideExchange {
     }
   }
 
-  void exchange_by_host(int ghosts, Halo::Arrays state) {
+  void exchange_messages(int ghosts, Halo::Arrays state) {
     packed_->wait();
     unpacked_->wait();
-    const int tag = static_cast<int>(side_);
+    const int tag = tags::of(tags::ghosts, side_);
     Messages messages;
     for (const Route& route : routes(ghosts)) {
-      if (leaves_by_host(route)) {
-        for_arrays(state, outbox_.data(), edge_of(rank(), ghosts), [&](auto, const RingView& box) {
+      if (is_sent(route)) {
+        for_arrays(state, outbox_, edge_of(rank(), ghosts), [&](auto, const RingView& box) {
           messages.send(route.to, tag, plane_bytes(box, route.source));
         });
-      } else if (arrives_by_host(route)) {
+      } else if (is_received(route)) {
         for_arrays(state, inbox_.data(), ghost_range(ghosts), [&](auto, const RingView& box) {
           messages.receive(route.from, tag, plane_bytes(box, route.ghosts()));
         });
@@ -142,7 +175,10 @@ class SideExchange {
   Device* device_;
   IpcLink ipc_;
   std::map<int, std::vector<Route>> routes_;
-  Buffer outbox_, inbox_;  // Those of MPI.
+  std::unique_ptr<SharedPages> pages_;
+  Buffer device_outbox_, inbox_;
+  std::byte* outbox_ = nullptr;  // One of the first two.
+  bool uses_messages_ = false, is_read_in_place_ = false;
   std::unique_ptr<Event> packed_, unpacked_;
 };
 
@@ -166,6 +202,10 @@ class StagedHalo final : public Halo {
       if (low_.ipc().takes_from(rank) || high_.ipc().takes_from(rank)) sources.push_back(rank);
     }
     return sources;
+  }
+
+  [[nodiscard]] bool finishes_together() const override {
+    return low_.uses_messages() || high_.uses_messages();
   }
 
   [[nodiscard]] Index device_bytes() const override {

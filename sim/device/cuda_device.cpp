@@ -171,7 +171,7 @@ class CudaDevice final : public Device {
 
   Buffer allocate(Space space, Index bytes) override {
     if (bytes == 0) return {};
-    if (space == Space::host) return allocate_pinned(bytes);
+    if (space == Space::host) return pin(allocate_pages(bytes, numa_node_of(properties_)));
     void* data = nullptr;
     if (space == Space::scratch && properties_.memoryPoolsSupported != 0) {
       cudaStream_t stream = streams_[Stream::compute];
@@ -180,6 +180,12 @@ class CudaDevice final : public Device {
     }
     check(cudaMalloc(&data, bytes), "allocating memory");
     return {data, bytes, cudaFree};
+  }
+
+  Buffer pin(Buffer pages) override {
+    const Index bytes = pages.size();
+    auto block = std::make_shared<PinnedBlock>(std::move(pages), pinned_);
+    return {block->pin(), bytes, [block](std::byte*) mutable { block.reset(); }};
   }
 
   void copy(Stream stream, void* to, const void* from, Index bytes) override {
@@ -240,12 +246,6 @@ class CudaDevice final : public Device {
 
  private:
   // Registering huge pages is some eight times faster than cudaMallocHost.
-  Buffer allocate_pinned(Index bytes) {
-    auto block =
-        std::make_shared<PinnedBlock>(allocate_pages(bytes, numa_node_of(properties_)), pinned_);
-    return {block->pin(), bytes, [block](std::byte*) mutable { block.reset(); }};
-  }
-
   int ordinal_;
   cudaDeviceProp properties_;
   Streams streams_;

@@ -63,6 +63,8 @@ class Device {
   [[nodiscard]] virtual double fp64_rate() const { return INFINITY; }
 
   virtual Buffer allocate(Space space, Index bytes) = 0;
+  // Makes pages of the host as good as those of `Space::host`.
+  virtual Buffer pin(Buffer pages) { return pages; }
 
   // These queue their work and may return before it is done.
   virtual void copy(Stream stream, void* to, const void* from, Index bytes) = 0;

@@ -16,10 +16,10 @@ Executor::Executor(State& state, const ModelKernels& kernels, Recorder& recorder
       overlap_(state.context().options.overlap &&
                (traits_.has_window || domain_.comm().size() > 1)),
       halo_(state.store().make_halo()) {
-  // An exchange through the host needs both ranks at once, in mid-pass.
-  if (!domain_.comm().any(!overlap_ || !device_.is_gpu() || !halo_->host_sources().empty()))
+  // An exchange of messages needs both ranks at once, in mid-pass.
+  if (!domain_.comm().any(!overlap_ || !device_.is_gpu() || halo_->finishes_together()))
     gpu_lock_.emplace(domain_.comm(), device_);
-  if (state.context().sweep.has_seams) domain_.comm().agree([&] { seams_.emplace(state); });
+  if (state.context().sweep.has_seams) seams_.emplace(state.context());
   if (state.context().options.trace) timeline_ = std::make_unique<Timeline>(device_);
 }
 
@@ -193,14 +193,13 @@ void Executor::advance(const Pass& pass, const Operation& operation, PlaneRange 
 
 void Executor::copy_wrap_planes(const Operation& operation, const FieldViews& views,
                                 Stream stream) const {
+  const bool loads = operation.action == Action::load_wrap;
+  const FieldViews& kept =
+      seams_ ? seams_->planes(operation.stage, loads) : state_.wrap_planes(operation.stage);
   for (const FieldId id : problem_.dense_writes(problem_.step.stages[operation.stage])) {
-    RingView from = views[id], to = state_.wrap_planes(operation.stage)[id];
+    RingView from = views[id], to = kept[id];
     to.origin = operation.planes.begin - operation.wrap_slot;
-    if (operation.action == Action::load_wrap) {
-      std::swap(from, to);
-    } else {
-      to.origin -= state_.context().sweep.first_saved_slot(problem_.step);
-    }
+    if (loads) std::swap(from, to);
     copy_planes(device_, stream, to, from, operation.planes);
   }
 }

@@ -1,29 +1,56 @@
 #include "sim/execute/seam_exchange.hpp"
 
+#include "sim/comm/tags.hpp"
+
 namespace spillway {
 
-SeamExchange::SeamExchange(const State& state)
-    : first_saved_(state.context().sweep.first_saved_slot(state.context().problem.step)),
-      saved_(state.context().device.event()) {
-  const Domain& domain = state.context().domain;
-  const Problem& problem = state.context().problem;
-  const int rank = domain.comm().rank(), ranks = domain.partition().ranks;
-  if (domain.stored().begin < domain.owned().begin) below_ = wrap(rank - 1, ranks);
-  if (domain.stored().end > domain.owned().end) above_ = wrap(rank + 1, ranks);
-  for (int i = 0; const Stage& stage : problem.step.stages) {
-    for (const FieldId id : problem.dense_writes(stage))
-      rings_.emplace_back(state.wrap_planes(i)[id]).origin = 0;
-    ++i;
-  }
+SeamExchange::SeamExchange(const StoreContext& context)
+    : context_(&context),
+      below_(context.domain.neighbour(Side::low)),
+      above_(context.domain.neighbour(Side::high)),
+      pages_(context.domain.comm(), context.device,
+             below_ ? context.sweep.wrap_bytes(context.problem) : 0,
+             above_ ? std::set{*above_} : std::set<int>{}),
+      are_saved_(context.device.event()) {
+  std::byte* const in_place = above_ ? pages_.of(*above_) : nullptr;
+  context.domain.comm().agree([&] {
+    if (above_ && in_place == nullptr)
+      inbox_ = context.device.allocate(Space::host, context.sweep.wrap_bytes(context.problem));
+  });
+  saved_ = lay_out(pages_.own());
+  loaded_ = lay_out(in_place != nullptr ? in_place : inbox_.data());
 }
 
+std::vector<FieldViews> SeamExchange::lay_out(std::byte* block) const {
+  const Problem& problem = context_->problem;
+  const int slots = context_->sweep.wrap_slots(problem.step);
+  std::vector<FieldViews> stages(problem.step.stages.size());
+  for (std::size_t i = 0; i < stages.size() && block != nullptr; ++i) {
+    for (const FieldId id : problem.dense_writes(problem.step.stages[i])) {
+      stages[i].set(id, RingView{block, problem.plane_bytes(id), slots});
+      block += slots * problem.plane_bytes(id);
+    }
+  }
+  return stages;
+}
+
+// Shared slots are not saved again before the rank below has ended its pass, since the next pass
+// starts with that rank's planes.
 void SeamExchange::pass(PlaneRange slots) {
-  constexpr int tag = both_sides.size();  // The halo's are those of its sides.
-  saved_->wait();
+  are_saved_->wait();
+  if (slots.begin == 0) {
+    pages_.tell_readers(tags::seam);
+    pages_.await_sources(tags::seam);
+  }
+  const Problem& problem = context_->problem;
   Messages messages;
-  for (const RingView& ring : rings_) {
-    if (below_) messages.send(*below_, tag, plane_bytes(ring, slots.shifted(first_saved_)));
-    if (above_) messages.receive(*above_, tag, plane_bytes(ring, slots));
+  for (std::size_t i = 0; i < saved_.size(); ++i) {
+    for (const FieldId id : problem.dense_writes(problem.step.stages[i])) {
+      if (below_ && !pages_.is_read_by(*below_))
+        messages.send(*below_, tags::seam, plane_bytes(saved_[i][id], slots));
+      if (above_ && inbox_.size() > 0)
+        messages.receive(*above_, tags::seam, plane_bytes(loaded_[i][id], slots));
+    }
   }
   messages.wait();
 }

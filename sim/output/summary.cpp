@@ -44,7 +44,7 @@ Fact describe_halos(Simulation& simulation) {
     return {"mpi", "from device memory, through MPI"};
   if (!domain.comm().any(!by_ipc.empty())) {
     return pairs.empty() ? Fact{"none", "no planes pass between ranks"}
-                         : Fact{"host", "through host memory and MPI"};
+                         : Fact{"host", "through host memory"};
   }
   if (pairs.empty()) return {"ipc", "GPU to GPU through CUDA IPC"};
   return {"mixed",

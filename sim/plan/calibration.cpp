@@ -3,6 +3,7 @@
 #include "io/base/quantities.hpp"
 #include "io/base/stopwatch.hpp"
 #include "sim/comm/halo.hpp"
+#include "sim/comm/shared_pages.hpp"
 #include "sim/device/host_memory.hpp"
 
 namespace spillway {
@@ -151,7 +152,8 @@ void measure_halos(const MpiCommunicator& comm, Device& device, Index bytes, Hal
     Buffer planes;
     comm.agree([&] { planes = device.allocate(space, 3 * bytes); });
     const RingView array{planes.data(), bytes, 3, domain.stored().begin};
-    const auto halo = space == Space::host ? make_host_halo(domain, {&array, 1}, {&array, 1})
+    const HaloEnds ends{{array}, {array}};
+    const auto halo = space == Space::host ? make_host_halo(domain, device, {ends, ends})
                                            : make_staged_halo(domain, device, bytes, path);
     double least = INFINITY;
     for (int trial = 0; trial < 3; ++trial) {
@@ -164,6 +166,8 @@ void measure_halos(const MpiCommunicator& comm, Device& device, Index bytes, Hal
     }
     return static_cast<double>(bytes) / std::max(least - rates.exchange_seconds, least / 4);
   };
+  const int below = wrap(comm.rank() - 1, comm.size());
+  rates.shares_pages = !comm.any(SharedPages(comm, device, KiB, {below}).of(below) == nullptr);
   rates.network = rate(Space::host);
   rates.peer = rate(Space::device);
 }

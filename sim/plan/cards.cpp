@@ -49,6 +49,7 @@ Rates card_rates(const Card& card, const Problem& problem, int ranks) {
           .fp64_rate = card.fp64_rate,
           .network = assumed_network_rate,
           .peer = ranks <= card.per_node ? card.peer : 0,
+          .shares_pages = ranks <= card.per_node,
           .device_boxes = ranks <= card.per_node && card.peer > 0 ? device_boxes(HaloPath::ipc) : 0,
           .exchange_seconds = assumed_exchange_seconds,
           .fused_steps = problem.cost.fused_steps,

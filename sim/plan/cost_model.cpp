@@ -39,14 +39,6 @@ double CostModel::repeated_work(const Sweep& sweep) const {
   return ghosts / stages / partition_.planes;
 }
 
-Index CostModel::wrap_bytes(const Sweep& sweep) const {
-  Index plane_bytes = 0;
-  for (const Stage& stage : problem_->step.stages) {
-    for (const FieldId id : problem_->dense_writes(stage)) plane_bytes += problem_->plane_bytes(id);
-  }
-  return sweep.wrap_slots(problem_->step) * plane_bytes;
-}
-
 // A ring holds a window and one plane more, and an estimate is only good to a plane either way.
 Index CostModel::sparse_device_bytes(const SparseLimit& most, const Sweep& sweep) const {
   const int planes = stored_planes(sweep);
@@ -69,7 +61,7 @@ Footprint CostModel::footprint(const Sweep& sweep) const {
   const int planes = stored_planes(sweep);
   const Index home = planes * persistent_plane_bytes_;
   Footprint need{.device = problem_->observer_device_bytes +
-                           (sweep.wraps_alone() ? wrap_bytes(sweep) : 0)};
+                           (sweep.wraps_alone() ? sweep.wrap_bytes(*problem_) : 0)};
   for (const FieldId id : fields.all()) {
     const Field& field = fields[id];
     const Index plane_bytes = field.plane_bytes(area);
@@ -97,8 +89,8 @@ Footprint CostModel::footprint(const Sweep& sweep) const {
                  2 * record * SpilledPlanes::buffers(sweep);
   }
   if (sweep.has_seams) {
-    const int slots = sweep.wrap_slots(step);
-    need.host += wrap_bytes(sweep) / slots * (slots + sweep.first_saved_slot(step));
+    need.host += (rates_.shares_pages ? 1 : 2) * sweep.wrap_bytes(*problem_) +
+                 sweep.ghosts(step) * state_plane_bytes_;
   }
   if (sweep.streams_sparse) need.host += problem_->sparse_bytes(planes);
   if (problem_->packing != nullptr) {
@@ -139,7 +131,7 @@ double CostModel::compute_seconds(const Wavefront& front, const Sweep& sweep, in
 
 // Each stage makes two copies, and one more launch where its ghosts end.
 double CostModel::wrap_seconds(const Sweep& sweep) const {
-  return 4 * static_cast<double>(wrap_bytes(sweep)) / rates_.device_copy +
+  return 4 * static_cast<double>(sweep.wrap_bytes(*problem_)) / rates_.device_copy +
          3 * problem_->step.stages_in(sweep.depth) * rates_.stage_seconds;
 }
 
@@ -151,8 +143,8 @@ double CostModel::seam_bytes(const Wavefront& front, const Sweep& sweep, int sla
   double planes = 0;
   for (int stage = 1; stage <= front.stages(); ++stage)
     planes += front.trailing(slab, stage * radius, front.wrap_planes(stage, loads)).size();
-  return planes * static_cast<double>(wrap_bytes(sweep)) / sweep.wrap_slots(problem_->step) /
-         problem_->step.stages_in(1);
+  return planes * static_cast<double>(sweep.wrap_bytes(*problem_)) /
+         sweep.wrap_slots(problem_->step) / problem_->step.stages_in(1);
 }
 
 // Only the low ghosts hold a pass up; the high ones travel while it runs.
@@ -161,6 +153,7 @@ double CostModel::exchange_seconds(const Sweep& sweep) const {
   if (sweep.wraps_alone()) return wrap_seconds(sweep);
   const auto bytes =
       static_cast<double>(problem_->step.ghosts_for(sweep.depth) * state_plane_bytes_);
+  if (sweep.has_seams && rates_.shares_pages) return rates_.exchange_seconds;
   const int sides = rates_.overlaps || sweep.has_seams ? 1 : 2;
   if (sweep.store.window_is_copy) {
     return partition_.ranks == 1 ? (sides - 1) * bytes / rates_.host_copy
@@ -171,7 +164,8 @@ double CostModel::exchange_seconds(const Sweep& sweep) const {
     return 2 * problem_->step.ghosts_for(sweep.depth) * rates_.plane_seconds;
   }
   const double per_byte =
-      rates_.peer > 0 ? 1 / rates_.peer : 2 / rates_.link_both + 1 / rates_.network;
+      rates_.peer > 0 ? 1 / rates_.peer
+                      : 2 / rates_.link_both + (rates_.shares_pages ? 0 : 1 / rates_.network);
   return rates_.exchange_seconds + sides * bytes * per_byte;
 }
 
@@ -216,10 +210,11 @@ double CostModel::seconds_per_step(const Sweep& sweep) const {
   const double disk =
       sweep.homes.on_disk * static_cast<double>(record.bytes() + record.state) / assumed_disk_rate;
   double pass = rates_.overlaps ? released.back() : serial;
-  if (sweep.has_seams) {
+  if (sweep.has_seams && !rates_.shares_pages) {
     // They cross the network while the slabs between the two ends are computed.
     const double cover = pass * front.slabs_between_ends().size() / front.slabs();
-    pass += std::max(0.0, static_cast<double>(wrap_bytes(sweep)) / rates_.network - cover);
+    pass +=
+        std::max(0.0, static_cast<double>(sweep.wrap_bytes(*problem_)) / rates_.network - cover);
   }
   // The disk waits while the window fills and drains, so the shorter of the two is not all hidden.
   const double exposed = std::min(1.0, 1.0 * (ghosts + 3 * sweep.slab) / owned_.size());

@@ -22,6 +22,7 @@ struct Rates {
   // Ghosts from one device to another. If it is 0, they take the link, the network and the link.
   double peer = 0;
 
+  bool shares_pages = false;    // Whether neighbours read each other's host memory.
   int device_boxes = 0;         // The buffers on each GPU through which ghosts pass.
   double exchange_seconds = 0;  // The latency of an exchange between ranks.
   bool overlaps = true;         // Whether copies run beside kernels.
@@ -73,7 +74,6 @@ class CostModel {
   [[nodiscard]] PlaneRange stored(int ghosts) const;
   [[nodiscard]] Index sparse_device_bytes(const SparseLimit& most, const Sweep& sweep) const;
   [[nodiscard]] Index fetched_plane_bytes(const Sweep& sweep) const;
-  [[nodiscard]] Index wrap_bytes(const Sweep& sweep) const;
   [[nodiscard]] double wrap_seconds(const Sweep& sweep) const;
   [[nodiscard]] double stage_seconds(const Sweep& sweep, int planes) const;
   [[nodiscard]] double compute_seconds(const Wavefront& front, const Sweep& sweep, int slab) const;

@@ -66,17 +66,17 @@ struct Sweep {
     return wraps ? depth * step.wrap_planes() : 0;
   }
 
-  // Seams travel in up to this many pieces.
-  static constexpr int seam_pieces = 32;
-  [[nodiscard]] int seam_piece_slots(const StepSpec& step) const {
-    return divide_up(depth, seam_pieces) * step.wrap_planes();
+  // Of all stages.
+  [[nodiscard]] Index wrap_bytes(const Problem& problem) const {
+    Index plane_bytes = 0;
+    for (const Stage& stage : problem.step.stages) {
+      for (const FieldId id : problem.dense_writes(stage)) plane_bytes += problem.plane_bytes(id);
+    }
+    return wrap_slots(problem.step) * plane_bytes;
   }
 
-  // What leaves starts a piece further on in its ring than what arrives, which so finds its place
-  // free.
-  [[nodiscard]] int first_saved_slot(const StepSpec& step) const {
-    return has_seams ? seam_piece_slots(step) : 0;
-  }
+  // Seams travel in up to this many pieces.
+  static constexpr int seam_pieces = 32;
 
   // Fused steps read further back than single ones, so a single step that follows them must trail
   // by more. A pass has room for this many such changes.

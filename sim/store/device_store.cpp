@@ -34,7 +34,7 @@ void DeviceStore::visit(const FieldIds& fields, PlaneRange planes, Intent intent
   if (intent == Intent::write) move(views_, staged);
 }
 
-std::unique_ptr<Halo> DeviceStore::make_halo() const {
+std::unique_ptr<Halo> DeviceStore::make_halo() {
   return make_staged_halo(context_.domain, context_.device,
                           context_.problem.plane_bytes(FieldKind::state), context_.options.halo);
 }

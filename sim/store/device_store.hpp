@@ -18,7 +18,7 @@ class DeviceStore : public PlaneStore {
   void show_device(PlaneRange planes, const PlaneVisitor& visitor) final {
     visitor(views_, planes);
   }
-  [[nodiscard]] std::unique_ptr<Halo> make_halo() const final;
+  [[nodiscard]] std::unique_ptr<Halo> make_halo() final;
 
  protected:
   // For a store that allocates its planes in another way, and sets `views_` itself.

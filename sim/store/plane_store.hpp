@@ -58,8 +58,9 @@ class PlaneStore {
   // work on the compute stream, and the caller must wait for that.
   virtual void show_device(PlaneRange planes, const PlaneVisitor& visitor) = 0;
 
-  // What refreshes the ghost planes between passes. Collective.
-  [[nodiscard]] virtual std::unique_ptr<Halo> make_halo() const = 0;
+  // What refreshes the ghost planes between passes. It is made once, before the state is first
+  // written. Collective.
+  [[nodiscard]] virtual std::unique_ptr<Halo> make_halo() = 0;
 
   // For a store that follows which pages kernels touch.
   [[nodiscard]] virtual bool follows_accesses() const { return false; }

@@ -15,12 +15,11 @@ State::State(const StoreContext& context)
     scratch_.set(id,
                  context.allocate(buffers_, Space::scratch, id, context.slots(FieldKind::scratch)));
   const Sweep& sweep = context.sweep;
-  const int slots = sweep.first_saved_slot(problem.step) + sweep.wrap_slots(problem.step);
+  const int slots = sweep.wraps_alone() ? sweep.wrap_slots(problem.step) : 0;
   for (const Stage& stage : problem.step.stages) {
     FieldViews& saved = wrap_planes_.emplace_back();
     for (const FieldId id : problem.dense_writes(stage))
-      saved.set(id, sweep.has_seams ? context.allocate(seam_buffers_, Space::host, id, slots)
-                                    : context.allocate(buffers_, Space::scratch, id, slots));
+      saved.set(id, context.allocate(buffers_, Space::scratch, id, slots));
   }
   context.device.synchronize();
 }

@@ -32,7 +32,7 @@ class State {
   // those. The window numbers the planes lower by `shift`.
   PlaneRange show_sparse(PlaneRange planes, int shift, FieldViews& views) const;
 
-  // Where a stage of the step saves its wrap planes.
+  // Where a stage of the step saves its wrap planes, if the rank wraps alone.
   [[nodiscard]] const FieldViews& wrap_planes(int stage) const { return wrap_planes_.at(stage); }
 
   // These show the host a few dense planes at a time, so the state is never copied whole. The
@@ -50,7 +50,7 @@ class State {
 
   StoreContext context_;
   std::unique_ptr<PlaneStore> store_;
-  std::vector<Buffer> buffers_, seam_buffers_;
+  std::vector<Buffer> buffers_;
   std::vector<SparseStore> sparse_;
   std::vector<EndStore> ends_;
   FieldViews scratch_;

@@ -37,6 +37,13 @@ std::vector<HomeRun> StreamedStore::runs_in(PlaneRange planes) const {
 FieldViews StreamedStore::views_of(const HomeRun& run) const {
   FieldViews views = run.tier == Tier::host ? on_host_ : on_device_;
   views.renumber(run.planes.begin - run.slot - context_.domain.stored().begin);
+  for (auto [planes, block] : shared_) {
+    if (!planes.contains(run.planes.begin)) continue;
+    for (const FieldId id : context_.problem.fields.of_kind(FieldKind::state)) {
+      views.set(id, RingView{block, views[id].plane_bytes, planes.size(), planes.begin});
+      block += planes.size() * views[id].plane_bytes;
+    }
+  }
   return views;
 }
 
@@ -94,7 +101,10 @@ void StreamedStore::end_pass(int /*steps*/) {
 void StreamedStore::visit(const FieldIds& fields, PlaneRange planes, Intent intent,
                           const PlaneVisitor& visitor) {
   const std::vector<HomeRun> runs = runs_in(planes);
-  if (runs.size() == 1 && runs[0].tier == Tier::host) return visitor(views_of(runs[0]), planes);
+  if (std::ranges::all_of(runs, [](const HomeRun& run) { return run.tier == Tier::host; })) {
+    for (const HomeRun& run : runs) visitor(views_of(run), run.planes);
+    return;
+  }
   const FieldViews staged = staging_.from(planes.begin, fields);
   const auto wait = [&] {
     context_.device.synchronize();
@@ -118,14 +128,43 @@ void StreamedStore::show_device(PlaneRange planes, const PlaneVisitor& visitor) 
   }
 }
 
-std::unique_ptr<Halo> StreamedStore::make_halo() const {
-  std::array<std::vector<RingView>, 2> ends;
-  for (const FieldId id : context_.problem.fields.of_kind(FieldKind::state)) {
-    if (runs_.empty()) break;
-    ends[0].push_back(views_of(runs_.front())[id]);
-    ends[1].push_back(views_of(runs_.back())[id]);
+void StreamedStore::share_edges() {
+  const Domain& domain = context_.domain;
+  const PlaneRange owned = domain.owned();
+  const std::optional<int> below = domain.neighbour(Side::low),
+                           above = domain.neighbour(Side::high);
+  const Index bytes = domain.ghosts() * context_.problem.plane_bytes(FieldKind::state);
+  const SharedPages& pages = edges_.emplace(domain.comm(), context_.device, above ? bytes : 0,
+                                            below ? std::set{*below} : std::set<int>{});
+  if (above) shared_.push_back({{owned.end - domain.ghosts(), owned.end}, pages.own()});
+  if (below && pages.of(*below) != nullptr)
+    shared_.push_back({{domain.stored().begin, owned.begin}, pages.of(*below)});
+  for (const auto& [planes, block] : shared_) {
+    std::vector<HomeRun> cut;
+    for (const PlaneRange part : {PlaneRange{domain.stored().begin, planes.begin}, planes,
+                                  PlaneRange{planes.end, domain.stored().end}}) {
+      if (!part.empty()) std::ranges::copy(runs_in(part), std::back_inserter(cut));
+    }
+    runs_ = cut;
   }
-  return make_host_halo(context_.domain, ends[0], ends[1]);
+}
+
+std::vector<RingView> StreamedStore::state_at(int z) const {
+  std::vector<RingView> arrays;
+  for (const HomeRun& run : runs_in({z, z + 1})) {
+    for (const FieldId id : context_.problem.fields.of_kind(FieldKind::state))
+      arrays.push_back(views_of(run)[id]);
+  }
+  return arrays;
+}
+
+std::unique_ptr<Halo> StreamedStore::make_halo() {
+  if (context_.sweep.has_seams) share_edges();
+  const PlaneRange owned = context_.domain.owned(), stored = context_.domain.stored();
+  return make_host_halo(context_.domain, context_.device,
+                        {HaloEnds{state_at(owned.end - 1), state_at(stored.begin)},
+                         HaloEnds{state_at(owned.begin), state_at(stored.end - 1)}},
+                        edges_ ? &*edges_ : nullptr);
 }
 
 }  // namespace spillway

@@ -2,6 +2,7 @@
 // memory, and if that is short, also in the rest of the device and on disk.
 #pragma once
 
+#include "sim/comm/shared_pages.hpp"
 #include "sim/store/spilled_planes.hpp"
 
 namespace spillway {
@@ -21,9 +22,12 @@ class StreamedStore final : public PlaneStore {
              const PlaneVisitor& visitor) override;
   void show_device(PlaneRange planes, const PlaneVisitor& visitor) override;
 
-  [[nodiscard]] std::unique_ptr<Halo> make_halo() const override;
+  [[nodiscard]] std::unique_ptr<Halo> make_halo() override;
 
  private:
+  void share_edges();
+  [[nodiscard]] std::vector<RingView> state_at(int z) const;
+
   // The parts of the runs that lie in `planes`.
   [[nodiscard]] std::vector<HomeRun> runs_in(PlaneRange planes) const;
   // Of a run in memory.
@@ -38,6 +42,10 @@ class StreamedStore final : public PlaneStore {
   std::vector<Buffer> device_buffers_, host_buffers_;
   FieldViews windows_, on_device_, on_host_;
   std::optional<SpilledPlanes> on_disk_;
+  // With seams, the state of the top planes lives in these pages, where the rank above takes it for
+  // its low ghosts.
+  std::optional<SharedPages> edges_;
+  std::vector<std::pair<PlaneRange, std::byte*>> shared_;
   BatchBuffer staging_;
 };
 

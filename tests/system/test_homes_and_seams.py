@@ -84,6 +84,17 @@ def test_seams_give_the_same_bits(either, name):
     assert bits(result) == bits(either.run(deck))
 
 
+@pytest.mark.parametrize("apart", ["none", "0", "1"])
+@pytest.mark.parametrize("mode", ["resident", "streamed"])
+def test_ranks_may_read_each_others_pages_or_not(either, mode, apart):
+    """The checkpoints leave passes of one step, which are too short for seams."""
+    deck = CASES["periodic flow"](either.folder)
+    options = sweep(mode, 3, 5) | {"memory__halo": "host", "output__checkpoint_every": 6}
+    env = NO_REPEATS | ({} if apart == "none" else {"SPILLWAY_RANK_APART": apart})
+    result = either.run(deck, ranks=3, env=env, output__snapshot_every=7, **options)
+    assert bits(result) == bits(either.run(deck))
+
+
 def test_the_disk_is_left_alone_while_memory_will_do(cpu):
     deck = CASES["periodic flow"](cpu.folder)
     result = cpu.run(deck, **short_of_memory(cpu, deck, 0.9))
