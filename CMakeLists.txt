@@ -58,14 +58,16 @@ endif()
 spillway_library(spillway_io io)
 target_link_libraries(spillway_io
   PUBLIC fmt::fmt PkgConfig::xxhash
-  PRIVATE ${hdf5_target} MPI::MPI_CXX TIFF::TIFF ZLIB::ZLIB PkgConfig::muparser tomlplusplus::tomlplusplus
+  PRIVATE ${hdf5_target} ${mpi_target} TIFF::TIFF ZLIB::ZLIB PkgConfig::muparser tomlplusplus::tomlplusplus
           nlohmann_json::nlohmann_json PNG::PNG pugixml::pugixml
           ICU::uc ICU::data ${csv_library} ${teem_library})
 target_include_directories(spillway_io SYSTEM PRIVATE ${csv_headers} ${stb_headers} ${teem_headers})
 
 spillway_library(spillway_engine sim/device sim/comm sim/model sim/schedule sim/store sim/plan
                  sim/execute sim/output)
-target_link_libraries(spillway_engine PUBLIC spillway_io nlohmann_json::nlohmann_json PRIVATE MPI::MPI_CXX)
+target_link_libraries(spillway_engine PUBLIC spillway_io nlohmann_json::nlohmann_json PRIVATE ${mpi_target})
+file(GLOB mpi_sources CONFIGURE_DEPENDS sim/comm/mpi_*.cpp)
+set_source_files_properties(${mpi_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(SPILLWAY_CUDA)
   # The static runtime lets the program start without a driver.
   target_link_libraries(spillway_engine PUBLIC CUDA::cudart_static ${CMAKE_DL_LIBS})
@@ -84,6 +86,7 @@ target_link_libraries(spillway_run PUBLIC spillway_physics)
 spillway_library(spillway_commands sim/app)
 target_link_libraries(spillway_commands PUBLIC spillway_run)
 embed_examples(spillway_commands)
+include(cmake/Manual.cmake)
 
 add_library(spillway_main OBJECT sim/app/main.cpp)
 target_link_libraries(spillway_main PUBLIC spillway_commands PRIVATE CLI11::CLI11)
@@ -93,9 +96,21 @@ endif()
 
 add_executable(spillway)
 target_link_libraries(spillway PRIVATE spillway_main)
-include(cmake/Install.cmake)
+if(SKBUILD)
+  include(cmake/Wheel.cmake)
+else()
+  include(cmake/Install.cmake)
+endif()
 
 if(SPILLWAY_TESTS AND EXISTS ${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+if(TARGET tests)
+  # The program as it is without MPI, for the price of a link: these objects displace the engine's.
+  add_executable(spillway_without_mpi EXCLUDE_FROM_ALL ${mpi_sources})
+  target_link_libraries(spillway_without_mpi PRIVATE no_mpi spillway_main)
+  set_target_properties(spillway_without_mpi PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests)
+  add_dependencies(tests spillway_without_mpi)
 endif()

@@ -84,8 +84,9 @@ const std::optional<DeckValues>& Deck::started_with() const { return data_->star
 void Deck::read_parameters() {
   const Setting table = root()["parameters"];
   if (!table) return;
-  if (!table.is_table()) throw table.error("must be a table, written [parameters]");
-  const toml::table& nodes = *data_->root["parameters"].as_table();
+  const toml::table* given = data_->root["parameters"].as_table();
+  if (given == nullptr) throw table.error("must be a table, written [parameters]");
+  const toml::table& nodes = *given;
   std::set<std::string> open;
   const auto resolve = [&](const auto& self, const std::string& name) -> void {
     constexpr std::size_t max_chain = 200;
@@ -105,7 +106,7 @@ void Deck::read_parameters() {
     data_->parameters[name] = table[name].number();
     open.erase(name);
   };
-  for (const auto& [name, node] : nodes) resolve(resolve, std::string(name.str()));
+  for (const std::string& name : table.keys()) resolve(resolve, name);
 }
 
 Setting Deck::root() const { return {data_.get(), static_cast<toml::node*>(&data_->root), "", 0}; }

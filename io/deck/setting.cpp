@@ -3,9 +3,13 @@
 
 #include "io/base/quantities.hpp"
 #include "io/deck/deck_data.hpp"
+#include "io/deck/key_uses.hpp"
+#include "io/deck/piped_deck.hpp"
 
 namespace spillway {
 namespace {
+
+using Use = KeyUse::Kind;
 
 const toml::node& as_node(const void* node) { return *static_cast<const toml::node*>(node); }
 
@@ -23,15 +27,24 @@ Setting::Setting(DeckData* deck, const void* node, std::string key, int line)
 }
 
 Setting Setting::operator[](std::string_view key) const {
-  if (*this && !is_table()) throw error("must be a table, written [{}] or {{ ... }}", key_);
+  if (*this && !as_node(node_).is_table()) {
+    throw error("must be a table, written [{}] or {{ ... }}", key_);
+  }
   const toml::node* child = *this ? as_node(node_).as_table()->get(key) : nullptr;
   return {deck_, child, key_.empty() ? std::string(key) : key_ + "." + std::string(key), line_};
 }
 
 Setting Setting::root() const { return {deck_, static_cast<toml::node*>(&deck_->root), "", 0}; }
 
-bool Setting::is_table() const { return *this && as_node(node_).is_table(); }
-bool Setting::is_list() const { return *this && as_node(node_).is_array(); }
+bool Setting::is_table() const {
+  KeyListener::tell(key_, Use::maybe_table);
+  return *this && as_node(node_).is_table();
+}
+
+bool Setting::is_list() const {
+  KeyListener::tell(key_, Use::maybe_list);
+  return *this && as_node(node_).is_array();
+}
 
 std::string Setting::place() const {
   if (line_ > 0) return fmt::format("{}:{}: {}", deck_->file.string(), line_, key_);
@@ -50,8 +63,9 @@ void Setting::record(const std::string& value) const {
 void Setting::ignore() const { deck_->used.insert(key_); }
 
 const Setting& Setting::allow(const WordList& keys) const {
+  KeyListener::tell(key_, Use::table, keys);
   if (!*this) return *this;
-  if (!is_table()) throw error("must be a table with the keys {}", one_of(keys));
+  if (!as_node(node_).is_table()) throw error("must be a table with the keys {}", one_of(keys));
   for (const auto& [key, node] : *as_node(node_).as_table()) {
     if (std::ranges::count(keys, key.str()) == 0) {
       throw(*this)[key.str()].error("unknown key; {}", suggest(key.str(), keys));
@@ -61,18 +75,20 @@ const Setting& Setting::allow(const WordList& keys) const {
 }
 
 WordList Setting::keys() const {
+  KeyListener::tell(key_, Use::named_items);
   WordList names;
   if (!*this) return names;
-  if (!is_table()) throw error("must be a table, written [{}.NAME]", key_);
+  if (!as_node(node_).is_table()) throw error("must be a table, written [{}.NAME]", key_);
   for (const auto& [key, node] : *as_node(node_).as_table()) names.emplace_back(key.str());
   return names;
 }
 
 std::vector<Setting> Setting::items() const {
+  KeyListener::tell(key_, Use::list);
   std::vector<Setting> items;
   if (!*this) return items;
-  if (is_table()) throw error("must be a list; start each item with [[{}]]", key_);
-  if (!is_list()) throw error("must be a list in square brackets");
+  if (as_node(node_).is_table()) throw error("must be a list; start each item with [[{}]]", key_);
+  if (!as_node(node_).is_array()) throw error("must be a list in square brackets");
   for (const toml::node& item : *as_node(node_).as_array()) {
     items.push_back({deck_, &item, fmt::format("{}.{}", key_, items.size()), line_});
   }
@@ -80,12 +96,15 @@ std::vector<Setting> Setting::items() const {
 }
 
 std::vector<Setting> Setting::items(std::size_t count, std::string_view shape) const {
+  KeyListener::tell(key_, Use::list);
   require(shape);
-  if (!is_list() || as_node(node_).as_array()->size() != count) throw error("must be {}", shape);
+  const toml::array* list = as_node(node_).as_array();
+  if (list == nullptr || list->size() != count) throw error("must be {}", shape);
   return items();
 }
 
 Expression Setting::expression(std::optional<double> fallback, Timing timing) const {
+  KeyListener::tell(key_, Use::scalar);
   if (!fallback) require("a number");
   Expression result(fallback.value_or(0));
   std::string text;
@@ -178,6 +197,7 @@ Point Setting::vector(std::optional<Point> fallback) const {
 }
 
 bool Setting::flag(bool fallback) const {
+  KeyListener::tell(key_, Use::flag);
   if (*this && !as_node(node_).is_boolean()) throw error("must be true or false, without quotes");
   const bool value = *this ? as_node(node_).value_or(fallback) : fallback;
   record(value ? "true" : "false");
@@ -185,6 +205,7 @@ bool Setting::flag(bool fallback) const {
 }
 
 std::string Setting::text(const std::optional<std::string>& fallback) const {
+  KeyListener::tell(key_, Use::scalar);
   if (!fallback) require("a value in quotes");
   std::string value = fallback.value_or("");
   if (*this) {
@@ -215,6 +236,7 @@ std::string Setting::label() const {
 }
 
 int Setting::choice(const WordList& words, std::optional<int> fallback) const {
+  KeyListener::tell(key_, Use::choice, words);
   if (!fallback) require(one_of(words));
   const std::string given = *this ? text() : words.at(fallback.value_or(0));
   auto found = std::ranges::find(words, given);
@@ -259,8 +281,9 @@ std::filesystem::path Setting::input_file() const {
   std::filesystem::path file = input_path();
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(file, ignored)) {
+    const bool has_folder = line_ > 0 && deck_->file != piped_deck;
     throw error("there is no file '{}'; the path is taken from {}", file.string(),
-                line_ > 0 ? "the deck's folder" : "the working directory");
+                has_folder ? "the deck's folder" : "the working directory");
   }
   return file;
 }

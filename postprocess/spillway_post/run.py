@@ -104,13 +104,15 @@ class Run:
         )
         raise InputError(f"{self.path}: has no {missing}; {fix}")
 
-    def to_xarray(self, view: str | None = None) -> "xarray.Dataset":
-        """The snapshots, or a view's, over time, z, y and x. Only what is indexed is read."""
+    def to_xarray(self, view: str | None = None, owner: object = None) -> "xarray.Dataset":
+        """The snapshots, or a view's, over time, z, y and x. Only what is indexed is read.
+
+        The arrays keep `owner` alive, which may be what keeps a temporary folder."""
         import xarray
 
         from .xarray_backend import Backend
 
-        return xarray.open_dataset(self.path, engine=Backend, view=view, cache=False)
+        return xarray.open_dataset(self.path, engine=Backend, view=view, owner=owner, cache=False)
 
     def _json(self, name: str) -> dict[str, Any]:
         path = self.path / name

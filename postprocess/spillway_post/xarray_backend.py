@@ -22,13 +22,14 @@ Key: TypeAlias = int | slice | NDArray[np.int64]
 
 class Backend(BackendEntrypoint):
     description = "The snapshots or a view of a spillway run"
-    open_dataset_parameters = ("filename_or_obj", "drop_variables", "view")
+    open_dataset_parameters = ("filename_or_obj", "drop_variables", "view", "owner")
 
     def open_dataset(
         self,
         filename_or_obj: Any,
         drop_variables: str | Iterable[str] | None = None,
         view: str | None = None,
+        owner: object = None,
         **_: Any,
     ) -> xarray.Dataset:
         snapshots = Run(filename_or_obj).series(view).alike()
@@ -41,13 +42,13 @@ class Backend(BackendEntrypoint):
         fields = fields_of(snapshots)
         if any(field.components for field in fields.values()):
             coordinates["component"] = list(AXES)
-        variables = {name: _variable(snapshots, field) for name, field in fields.items()}
+        variables = {name: _variable(snapshots, field, owner) for name, field in fields.items()}
         dataset = xarray.Dataset(variables, coordinates, {"deck": first.deck})
         return dataset.drop_vars(drop_variables or [], errors="ignore")
 
 
-def _variable(snapshots: list[Snapshot], field: Field) -> xarray.Variable:
-    array = _Stack(snapshots, field)
+def _variable(snapshots: list[Snapshot], field: Field, owner: object) -> xarray.Variable:
+    array = _Stack(snapshots, field, owner)
     return xarray.Variable(
         DIMENSIONS[: len(array.shape)],
         indexing.LazilyIndexedArray(array),
@@ -59,7 +60,8 @@ def _variable(snapshots: list[Snapshot], field: Field) -> xarray.Variable:
 class _Stack(BackendArray):
     """One field of all the snapshots. It is NaN in those that lack it."""
 
-    def __init__(self, snapshots: list[Snapshot], field: Field) -> None:
+    def __init__(self, snapshots: list[Snapshot], field: Field, owner: object) -> None:
+        self.owner = owner
         self.snapshots, self.name, self.dtype = snapshots, field.name, field.dtype
         if any(field.name not in snapshot.fields for snapshot in snapshots):
             self.dtype = np.promote_types(field.dtype, np.float32)

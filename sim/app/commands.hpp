@@ -10,7 +10,7 @@
 namespace spillway {
 
 struct DeckArguments {
-  std::string file;
+  std::string file;  // "-" for the standard input.
   std::vector<std::string> overrides;
 };
 
@@ -38,6 +38,9 @@ WordList benchmark_names();
 std::string bench_help();
 void bench_command(const MpiCommunicator& comm, const BenchArguments& arguments);
 
-void devices_command(const MpiCommunicator& comm);
+// As JSON it lists what there is, and times nothing.
+void devices_command(const MpiCommunicator& comm, bool json);
+
+void schema_command(const MpiCommunicator& comm);
 
 }  // namespace spillway

@@ -51,7 +51,7 @@ void Console::list(const Facts& facts) {
   for (const Fact& fact : facts) state(fact);
 }
 
-void Console::show(const Progress& progress) {
+std::string text_of(const Progress& progress) {
   std::string text = "step " + format_count(progress.step);
   const bool has_end = progress.last_step != never;
   const char* about = progress.end_is_estimate ? "about " : "";
@@ -62,9 +62,15 @@ void Console::show(const Progress& progress) {
     text += fmt::format(", {}{} left", about, format_duration(left / progress.steps_per_second));
   }
   if (!progress.status.empty()) text += ", " + progress.status;
-  const auto steps = static_cast<double>(std::max<Index>(progress.last_step, 1));
-  draw(progress.share_done.value_or(static_cast<double>(progress.step) / steps), text);
+  return text;
 }
+
+double share_done(const Progress& progress) {
+  const auto steps = static_cast<double>(std::max<Index>(progress.last_step, 1));
+  return progress.share_done.value_or(static_cast<double>(progress.step) / steps);
+}
+
+void Console::show(const Progress& progress) { draw(share_done(progress), text_of(progress)); }
 
 void Console::show(const std::string& activity, double fraction) { draw(fraction, activity); }
 

@@ -7,6 +7,9 @@
 
 namespace spillway {
 
+std::string text_of(const Progress& progress);
+double share_done(const Progress& progress);
+
 class Console final : public Reporter {
  public:
   explicit Console(const MpiCommunicator& comm);

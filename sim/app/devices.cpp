@@ -1,7 +1,10 @@
 #include <fmt/ranges.h>
 
+#include <nlohmann/json.hpp>
+
 #include "io/base/quantities.hpp"
 #include "sim/app/commands.hpp"
+#include "sim/comm/mpi_presence.hpp"
 #include "sim/device/gpus.hpp"
 #include "sim/device/host_limits.hpp"
 #include "sim/plan/calibration.hpp"
@@ -43,17 +46,31 @@ Facts describe_gpu(int ordinal, const GpuFacts& gpu) {
            gpu.can_oversubscribe ? "supported" : "not supported: no concurrent managed access"}};
 }
 
+Index usable_cores() { return std::min<Index>(std::ssize(granted_cores()), core_quota()); }
+
+Json devices_json() {
+  Json gpus = Json::array();
+  for (const GpuFacts& gpu : survey_gpus().gpus) {
+    gpus.push_back({{"name", gpu.name}, {"memory_bytes", gpu.memory_bytes}});
+  }
+  return {{"cores", usable_cores()},
+          {"host_bytes", available_host_bytes()},
+          {"mpi", has_mpi()},
+          {"gpus", gpus}};
+}
+
 }  // namespace
 
-void devices_command(const MpiCommunicator& comm) {
+void devices_command(const MpiCommunicator& comm, bool json) {
   Console console(comm);
   comm.on_root([&] {
+    if (json) return console.say(devices_json().dump(2));
     const Index host = available_host_bytes();
-    console.list(
-        {{"host", fmt::format("{}, {} cores and {} for this process", processor_name(),
-                              std::min<Index>(std::ssize(granted_cores()), core_quota()),
-                              format_bytes(host))},
-         {"  holds", "flow of up to " + cube_that_fits(host) + ", streamed or on the CPU"}});
+    console.list({{"host", fmt::format("{}, {} cores and {} for this process", processor_name(),
+                                       usable_cores(), format_bytes(host))},
+                  {"  holds", "flow of up to " + cube_that_fits(host) + ", streamed or on the CPU"},
+                  {"ranks", has_mpi() ? "any number, under mpirun or srun"
+                                      : "one, since this build has no MPI"}});
     const GpuSurvey survey = survey_gpus();
     if (survey.gpus.empty()) {
       return console.list({{"GPU", fmt::format("none: {}. Runs use the CPU", survey.why_none)}});

@@ -49,27 +49,6 @@ void list_examples(Console& console) {
   console.say("\nCopy one here with: spillway example NAME");
 }
 
-void copy_example(const std::string& given, Console& console) {
-  std::string name = lower_case(given);
-  if (name.ends_with(deck_ending)) name.resize(name.size() - deck_ending.size());
-  if (!shipped_files().contains(deck_file(name))) {
-    throw bad_input("there is no example '{}'; {}", given, suggest(name, example_names()));
-  }
-  const WordList files = files_of_example(name);
-  for (const std::string& file : files) {
-    if (std::filesystem::exists(file) && file_content(file) != shipped_files().at(file)) {
-      throw bad_input(
-          "{}: is here already, and differs from the example's; rename it, or go to another folder",
-          file);
-    }
-  }
-  for (const std::string& file : files) {
-    if (!std::filesystem::exists(file)) replace_file(file, shipped_files().at(file));
-  }
-  console.say(fmt::format("Copied {}. Run it with: spillway run {}", fmt::join(files, ", "),
-                          files.front()));
-}
-
 }  // namespace
 
 WordList example_names() {
@@ -80,9 +59,36 @@ WordList example_names() {
   return names;
 }
 
+WordList copy_example(const std::string& name, const std::filesystem::path& folder) {
+  std::string stem = lower_case(name);
+  if (stem.ends_with(deck_ending)) stem.resize(stem.size() - deck_ending.size());
+  if (!shipped_files().contains(deck_file(stem))) {
+    throw bad_input("there is no example '{}'; {}", name, suggest(stem, example_names()));
+  }
+  WordList files = files_of_example(stem);
+  for (const std::string& file : files) {
+    if (std::filesystem::exists(folder / file) &&
+        file_content(folder / file) != shipped_files().at(file)) {
+      throw bad_input(
+          "{}: is here already, and differs from the example's; rename it, or go to another folder",
+          file);
+    }
+  }
+  for (const std::string& file : files) {
+    if (!std::filesystem::exists(folder / file))
+      replace_file(folder / file, shipped_files().at(file));
+  }
+  return files;
+}
+
 void example_command(const MpiCommunicator& comm, const std::string& name) {
   Console console(comm);
-  comm.on_root([&] { name.empty() ? list_examples(console) : copy_example(name, console); });
+  comm.on_root([&] {
+    if (name.empty()) return list_examples(console);
+    const WordList files = copy_example(name, {});
+    console.say(fmt::format("Copied {}. Run it with: spillway run {}", fmt::join(files, ", "),
+                            files.front()));
+  });
 }
 
 }  // namespace spillway

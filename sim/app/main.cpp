@@ -9,7 +9,9 @@
 #include "sim/app/commands.hpp"
 #include "sim/app/completion.hpp"
 #include "sim/app/examples.hpp"
+#include "sim/app/json_console.hpp"
 #include "sim/app/signals.hpp"
+#include "sim/comm/mpi_presence.hpp"
 
 namespace spillway {
 namespace {
@@ -27,7 +29,9 @@ void add_overrides(CLI::App& command, std::vector<std::string>& overrides) {
 
 CLI::App& add_deck_command(CLI::App& app, const char* name, const char* help, DeckArguments& deck) {
   CLI::App& command = *app.add_subcommand(name, help);
-  command.add_option("DECK", deck.file, "The input deck, in TOML")->required();
+  command
+      .add_option("DECK", deck.file, "The input deck, in TOML; - reads it from the standard input")
+      ->required();
   add_overrides(command, deck.overrides);
   return command;
 }
@@ -54,6 +58,7 @@ class Program {
     run.add_flag("--resume", resume_, "Go on from the newest good checkpoint")
         ->excludes(run.add_flag("--overwrite", overwrite_, "Replace the folder's results"));
     run.add_option("--trace", trace_, "Write a timeline for Perfetto")->type_name("FILE");
+    run.add_flag("--json", json_, "Print facts, warnings and progress as lines of JSON");
 
     CLI::App& plan =
         add_deck_command(app_, "plan", "Check a deck and say what its run needs", plan_.deck);
@@ -74,7 +79,10 @@ class Program {
     bench.add_flag("--json", bench_.json, "Print JSON");
     bench.footer(bench_help());
 
-    app_.add_subcommand("devices", "Show the GPUs and what they mean for a run");
+    app_.add_subcommand("devices", "Show the GPUs and what they mean for a run")
+        ->add_flag("--json", json_, "Print JSON, and time nothing");
+
+    app_.add_subcommand("schema", "Print the JSON Schema of a deck, for editors");
 
     app_.add_subcommand("example", "List the shipped decks, or copy one here")
         ->add_option("NAME", example_, "The deck to copy");
@@ -114,7 +122,8 @@ class Program {
     if (std::getenv("OMP_NUM_THREADS") == nullptr) omp_set_num_threads(threads);
     if (app_.got_subcommand("plan")) return plan_command(comm, plan_);
     if (app_.got_subcommand("bench")) return bench_command(comm, bench_);
-    if (app_.got_subcommand("devices")) return devices_command(comm);
+    if (app_.got_subcommand("devices")) return devices_command(comm, json_);
+    if (app_.got_subcommand("schema")) return schema_command(comm);
     if (app_.got_subcommand("example")) return example_command(comm, example_);
 
     const std::jthread watchdog = start_watchdog(comm);
@@ -123,10 +132,12 @@ class Program {
     if (overwrite_) run_options_.if_present = IfPresent::overwrite;
     run_options_.trace = trace_;
     Console console(comm);
+    JsonConsole json_console(comm);
+    Reporter& reporter = json_ ? static_cast<Reporter&>(json_console) : console;
     std::optional<SetUpPhase> reading(signal_flag());
     const Deck deck = load_deck(comm, deck_);
     reading.reset();
-    const Outcome outcome = run_deck(deck, run_options_, {comm, console, signal_flag()});
+    const Outcome outcome = run_deck(deck, run_options_, {comm, reporter, signal_flag()});
     if (outcome.code != Exit::finished) throw AgreedError(outcome.code, outcome.message);
   }
 
@@ -134,7 +145,7 @@ class Program {
   CLI::App app_{"Fluid and stencil simulations larger than GPU memory.", "spillway"};
   DeckArguments deck_;
   std::string output_, trace_, example_;
-  bool resume_ = false, overwrite_ = false;
+  bool resume_ = false, overwrite_ = false, json_ = false;
   RunOptions run_options_;
   PlanArguments plan_;
   BenchArguments bench_;
@@ -156,6 +167,7 @@ Exit print_completions(const WordList& typed) {
 }
 
 Exit run_ranks(int argc, char** argv, const Stopwatch& since_launch) {
+  require_mpi_if_launched();
   hdf5::start_library();
   const MpiSession mpi;
   const MpiCommunicator comm;

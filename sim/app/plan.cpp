@@ -1,5 +1,7 @@
 #include <nlohmann/json.hpp>
 
+#include "io/base/text_file.hpp"
+#include "io/deck/piped_deck.hpp"
 #include "sim/app/commands.hpp"
 #include "sim/device/gpus.hpp"
 #include "sim/plan/plan_report.hpp"
@@ -65,7 +67,14 @@ Json plan_json(const Case& study, const Placement& placement, const std::string&
 
 Deck load_deck(const MpiCommunicator& comm, const DeckArguments& arguments) {
   Deck deck;
-  comm.agree([&] { deck = Deck::load(arguments.file, arguments.overrides); });
+  if (arguments.file != "-") {
+    comm.agree([&] { deck = Deck::load(arguments.file, arguments.overrides); });
+    return deck;
+  }
+  std::string text;  // A launcher gives its input to rank 0 alone.
+  comm.on_root([&] { text = as_utf8(read_text("/dev/stdin", Deck::max_bytes)); });
+  text = comm.from_root(text);
+  comm.agree([&] { deck = Deck::parse(text, piped_deck, arguments.overrides); });
   return deck;
 }
 

@@ -60,7 +60,7 @@ def test_the_debian_package(cpu):
 @pytest.mark.parametrize(
     ("typed", "offers"),
     [
-        ([""], ["bench", "devices", "example", "plan", "run"]),
+        ([""], ["bench", "devices", "example", "plan", "run", "schema"]),
         (["--v"], ["--version"]),
         (["run", "my deck.toml", "--o"], ["--output", "--overwrite"]),
         (["run", "--resume", "--s"], ["--set"]),
