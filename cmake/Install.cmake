@@ -8,7 +8,7 @@ install(TARGETS spillway)
 
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
-install(DIRECTORY docs inputs jobs DESTINATION ${CMAKE_INSTALL_DOCDIR} USE_SOURCE_PERMISSIONS)
+install(DIRECTORY docs inputs jobs notebooks DESTINATION ${CMAKE_INSTALL_DOCDIR} USE_SOURCE_PERMISSIONS)
 
 set(data ${CMAKE_INSTALL_DATADIR})
 install(FILES completions/spillway.bash DESTINATION ${data}/bash-completion/completions RENAME spillway)

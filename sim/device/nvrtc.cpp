@@ -55,7 +55,8 @@ bool succeeds(const char* name, Arguments... arguments) {
   if (function == nullptr) {
     throw failure(
         "equations on a GPU need NVRTC, from CUDA 12 or later, and libnvrtc.so could not be "
-        "loaded. Load your cluster's CUDA module, install the package cuda-nvrtc, or set "
+        "loaded. Load your cluster's CUDA module, install the package cuda-nvrtc or the Python "
+        "package's extra nvrtc, or set "
         "SPILLWAY_NVRTC to the library's path; or set run.backend to \"cpu\"");
   }
   return reinterpret_cast<int (*)(Arguments...)>(function)(arguments...) == 0;
