@@ -54,6 +54,8 @@ def values_of(array: Any, key: str) -> NDArray[Any]:
         raise InputError(f"{key}: NumPy cannot read this array: {error}") from error
     if values.dtype.kind not in "biuf":
         raise InputError(f"{key}: the array holds {values.dtype}; give real numbers or booleans")
+    if values.dtype.kind == "b":  # Pillow's arrays hold true as 255.
+        return values.view(np.uint8).astype(bool)
     if values.dtype.kind == "f" and values.itemsize not in (4, 8):
         return values.astype(np.float32 if values.itemsize < 4 else np.float64)
     return values

@@ -52,13 +52,11 @@ class Deck:
         name = "-" if isinstance(self._given, Mapping) else os.fspath(self._given)
         if name.startswith("-") and not isinstance(self._given, Mapping):
             name = f"./{name}"
-        words = [name]
-        for key, value in (settings or {}).items():
+        words, settings = [name], settings or {}
+        for key, value in settings.items():
             table, dot, last = key.rpartition(".")
             entries = self._entries(last, value, key)
-            if self._brings_own_pores(table, last, value) and f"{table}.pore" not in (
-                settings or {}
-            ):
+            if self._brings_own_pores(table, last, value) and f"{table}.pore" not in settings:
                 entries["pore"] = 1
             words += [f"--set={table}{dot}{own}={toml_value(v)}" for own, v in entries.items()]
         return words

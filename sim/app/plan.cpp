@@ -1,3 +1,4 @@
+#include <cstdio>
 #include <nlohmann/json.hpp>
 
 #include "io/base/text_file.hpp"
@@ -63,6 +64,17 @@ Json plan_json(const Case& study, const Placement& placement, const std::string&
   return json;
 }
 
+std::string read_piped_deck() {
+  std::string text(Deck::max_bytes + 1, '\0');
+  text.resize(std::fread(text.data(), 1, text.size(), stdin));
+  if (std::ferror(stdin) != 0) throw bad_input("{}: could not be read to its end", piped_deck);
+  if (std::ssize(text) > Deck::max_bytes) {
+    throw bad_input("{}: a deck may have at most {} MiB; give large fields as arrays or files",
+                    piped_deck, Deck::max_bytes >> 20);
+  }
+  return as_utf8(text);
+}
+
 }  // namespace
 
 Deck load_deck(const MpiCommunicator& comm, const DeckArguments& arguments) {
@@ -72,7 +84,7 @@ Deck load_deck(const MpiCommunicator& comm, const DeckArguments& arguments) {
     return deck;
   }
   std::string text;  // A launcher gives its input to rank 0 alone.
-  comm.on_root([&] { text = as_utf8(read_text("/dev/stdin", Deck::max_bytes)); });
+  comm.on_root([&] { text = read_piped_deck(); });
   text = comm.from_root(text);
   comm.agree([&] { deck = Deck::parse(text, piped_deck, arguments.overrides); });
   return deck;

@@ -119,6 +119,7 @@ def test_an_output_folder_is_kept_and_guarded():
         (lambda: spillway.plan(rod(np.ones((6, 5, 4)))), "value of initial.temperature.*transpose"),
         (lambda: spillway.run(rod({"file": "no.npy"})), "from the working directory"),
         (lambda: spillway.run(rod(len)), "initial.temperature: a deck cannot hold"),
+        (lambda: spillway.run(rod("1" * 2**22)), "at most 4 MiB"),
         (lambda: spillway.run("none.toml"), "none.toml"),
         (lambda: spillway.run(rod(), resume=True), "needs output"),
         (lambda: spillway.permeability(slit()), "voxel_size"),

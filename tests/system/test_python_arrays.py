@@ -104,6 +104,7 @@ def test_true_is_pore():
 
     # This deck's own image has `pore = 0`.
     assert porosity(spillway.run(ROOT / "inputs/rock.toml", {"permeability.image": slit()})) == 0.75
+    assert porosity(spillway.conduction((255 * slit()).astype("u1").view(bool))) == 0.75
     assert porosity(spillway.conduction(slit(), pore=False)) == 0.25
     assert porosity(spillway.conduction(mapped("a.raw", slit(), order="F"))) == 0.75
     assert porosity(spillway.conduction(7 * slit(), pore=np.array([5, 9]))) == 0.75
