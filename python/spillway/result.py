@@ -108,10 +108,11 @@ def load(directory: PathLike) -> Result:
 def _read_table(path: Path) -> "pandas.DataFrame":
     import pandas
 
-    table = pandas.read_csv(path, float_precision="round_trip", encoding_errors="replace")
+    # Python reads the numbers, since pandas before version 3 can miss their last bit.
+    with pandas.read_csv(path, dtype=object, encoding_errors="replace", chunksize=10_000) as parts:
+        table = pandas.concat([part.astype(float).astype({"step": int}) for part in parts])
     # The solver puts an apostrophe before a name that a spreadsheet would run.
-    table = table.rename(columns=lambda name: re.sub(r"^'(?=[-+=@])", "", name))
-    return table.astype({name: int if name == "step" else float for name in table.columns})
+    return table.rename(columns=lambda name: re.sub(r"^'(?=[-+=@])", "", name))
 
 
 @contextmanager

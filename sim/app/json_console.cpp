@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/app/console.hpp"
+#include "sim/model/roles.hpp"
 
 namespace spillway {
 namespace {

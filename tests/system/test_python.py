@@ -102,6 +102,13 @@ def test_a_temporary_folder_lasts_as_long_as_it_is_used(scratch):
     assert not any(scratch.iterdir())
 
 
+def test_tables_of_any_length():
+    for every, steps in (0, []), (1, range(10_002)):
+        result = spillway.run(rod(cells=(2, 2, 2), steps=10_001), {"output.monitor_every": every})
+        found = result.tables["monitor"]["step"] if result.tables else {}
+        assert dict(found.items()) == {step: step for step in steps}
+
+
 def test_an_output_folder_is_kept_and_guarded():
     first = spillway.run(rod("x"), output="out").summary
     with pytest.raises(spillway.InputError, match="resume"):
