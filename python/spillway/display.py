@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from spillway_post import InputError, Run
 from spillway_post.grid import AXES
-from spillway_post.images import draw_gather, draw_planes
+from spillway_post.images import draw_planes
 from spillway_post.plane import Cut, normals
 from spillway_post.run import flattened
 
@@ -44,8 +44,6 @@ def as_html(result: Result) -> str:
 
 
 def _picture(run: Run) -> Figure:
-    if gather := run.gather:
-        return draw_gather(gather)
     snapshot = run.series(None if run.snapshots else next(iter(run.views), None)).pick()
     across = normals(list(snapshot.grid.cells), snapshot.z_is_depth)
     cuts = [Cut(snapshot.main_field, AXES[axis]) for axis in across]
