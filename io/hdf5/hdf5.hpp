@@ -56,6 +56,7 @@ class Writer {
   // Removes a file that was not published.
   ~Writer();
 
+  [[nodiscard]] std::span<std::byte> spool_left() const { return spool_; }
   // Whether this rank's thread is still writing.
   [[nodiscard]] bool is_busy() const;
   // Waits until every rank's bytes are on the disk, and gives the file its name. Collective.
@@ -79,6 +80,8 @@ class Writer {
 
   // Writes `count` rows along the first dimension, from row `first` on.
   void write(const std::string& path, Index first, Index count, const void* data);
+  // Writes a run of a dataset's bytes.
+  void write_run(const std::string& path, Index offset, std::span<const std::byte> bytes);
 
  private:
   struct Piece {
@@ -123,6 +126,9 @@ class Reader {
 
   // Reads `count` rows along the first dimension, converted to `type`.
   void read(const std::string& path, ValueType type, Index first, Index count, void* data) const;
+  // The same for a block with a start and a count along every dimension.
+  void read(const std::string& path, ValueType type, const Shape& first, const Shape& counts,
+            void* data) const;
 
  private:
   void read_attribute(const std::string& path, const std::string& name, ValueType type, int count,

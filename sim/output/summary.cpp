@@ -30,7 +30,7 @@ std::optional<Residency> residency_of(Simulation& simulation) {
 
 }  // namespace
 
-Fact describe_halos(const Simulation& simulation) {
+Fact describe_halos(Simulation& simulation) {
   const Domain& domain = simulation.domain();
   const std::vector<int> by_ipc = simulation.halo().ipc_sources();
   const auto hosted = domain.comm().gather<int>(simulation.halo().host_sources());
@@ -38,6 +38,10 @@ Fact describe_halos(const Simulation& simulation) {
   for (std::size_t to = 0; to < hosted.size(); ++to) {
     for (const int from : hosted[to]) pairs.push_back(fmt::format("{} to {}", from, to));
   }
+  const StoreContext& context = simulation.state().context();
+  if (!pairs.empty() && context.options.halo == HaloPath::mpi &&
+      !context.sweep.store.window_is_copy)
+    return {"mpi", "from device memory, through MPI"};
   if (!domain.comm().any(!by_ipc.empty())) {
     return pairs.empty() ? Fact{"none", "no planes pass between ranks"}
                          : Fact{"host", "through host memory and MPI"};
@@ -77,7 +81,7 @@ void write_summary(const Case& study, const Machine& machine, const Placement& p
                    Simulation& simulation, const Outcome& outcome, RunLog& log) {
   const MpiCommunicator& comm = simulation.domain().comm();
   const Problem& problem = study.problem();
-  const Extent n = problem.shown_grid().cells;
+  const Extent n = problem.shown_grid().in_users_axes().cells;
   const Sweep& sweep = placement.plan.sweep;
   // After a fault the state is some way past it, by an amount that depends on the plan.
   const bool sound = outcome.code != Exit::diverged && outcome.code != Exit::failed;
@@ -92,10 +96,12 @@ void write_summary(const Case& study, const Machine& machine, const Placement& p
       {"backend", machine.device->is_gpu() ? "cuda" : "cpu"},
       {"device", machine.device->name()},
       {"threads", machine.threads},
+      {"sweep_axis", std::string{problem.grid.axes.name(2)}},
       {"memory_mode", sweep.store.name},
       {"slab_planes", sweep.slab},
       {"steps_per_pass", sweep.depth},
       {"ranks", comm.size()},
+      {"busy_ranks", placement.plan.ranks},
       {"halo", describe_halos(simulation).label},
       {"state_bytes", problem.state_bytes()},
       {"device_bytes", -comm.min(-simulation.device_bytes())},

@@ -33,13 +33,16 @@ std::string describe_steps(const CostEstimate& ahead, double time_step) {
 
 Facts plan_facts(const Case& study, const Placement& placement, const std::string& machine) {
   const Problem& problem = study.problem();
-  const Extent n = problem.shown_grid().cells;
+  const Extent n = problem.shown_grid().in_users_axes().cells;
   const Plan& plan = placement.plan;
   const CostEstimate& ahead = placement.estimate;
   const char* each = placement.ranks > 1 ? " per rank" : "";
 
-  Facts facts{{"grid", fmt::format("{} x {} x {} = {} cells, spacing {:.6g}", n.x, n.y, n.z,
-                                   format_count(n.volume()), problem.grid.spacing[0])}};
+  Facts facts{
+      {"grid", fmt::format("{} x {} x {} = {} cells, spacing {:.6g}", n.x, n.y, n.z,
+                           format_count(n.volume()), problem.grid.in_users_axes().spacing[0])}};
+  if (problem.grid.axes.are_swapped())
+    facts.back().text += fmt::format("; swept along {}", problem.grid.axes.name(2));
   std::ranges::remove_copy_if(study.model->facts, std::back_inserter(facts), &Fact::is_warning);
   facts.push_back({"steps", describe_steps(ahead, problem.time_step)});
   facts.push_back({"machine", placement.ranks > 1
@@ -55,7 +58,11 @@ Facts plan_facts(const Case& study, const Placement& placement, const std::strin
         fmt::format("; {} of the state stays on the device",
                     format_bytes(homes.on_device * problem.persistent_plane_bytes()));
   }
-  if (ahead.writes_behind) facts.back().text += "; checkpoints are written from a copy";
+  if (ahead.spool_bytes > 0) {
+    facts.back().text += fmt::format("; files are written from a copy of up to {}{}",
+                                     format_bytes(ahead.spool_bytes),
+                                     plan.sweep.store.has_window ? ", if memory is to spare" : "");
+  }
   if (plan.footprint.disk > 0) {
     const double passes = 3600 / (plan.seconds_per_step * plan.sweep.depth);
     const Index written = plan.sweep.homes.on_disk * problem.plane_bytes(FieldKind::state);
@@ -125,10 +132,17 @@ WordList plan_warnings(const Case& study, const Placement& placement) {
         format_bytes(beside), format_bytes(all), format_bytes(placement.budgets.host)));
   }
   const int planes = study.problem().grid.cells.z;
-  if (placement.ranks > planes) {
+  if (plan.ranks < std::min(placement.ranks, planes)) {
+    warnings.push_back(fmt::format(
+        "this grid is faster on {0} of the {1} ranks, so the others idle; ask for only {0}, or "
+        "name a memory.mode to use all",
+        plan.ranks, placement.ranks));
+  } else if (placement.ranks > planes) {
     warnings.push_back(
-        fmt::format("the grid is split along z and has {} plane{}, so {} of the {} ranks idle",
-                    planes, planes == 1 ? "" : "s", placement.ranks - planes, placement.ranks));
+        fmt::format("the grid is split along {} and has {} plane{}, so {} of the {} ranks idle; a "
+                    "longer grid.sweep_axis would use more",
+                    study.problem().grid.axes.name(2), planes, planes == 1 ? "" : "s",
+                    placement.ranks - planes, placement.ranks));
   }
   return warnings;
 }

@@ -71,7 +71,7 @@ class Search {
     const Footprint need = model_.footprint(with_homes(least));
     const bool host = !fits_host(need);
     const Index bytes = host ? host_need(need) : need.device;
-    const char* fix = "raise memory.device_budget, or lay the grid's longest axis along z";
+    const char* fix = "raise memory.device_budget, or set grid.sweep_axis to the longest axis";
     if (host && store.window_is_copy && !options_.may_spill) {
       fix =
           "use a smaller grid, or more memory or nodes (see memory.host_budget), or set "
@@ -83,7 +83,7 @@ class Search {
     } else if (options_.slab || options_.depth) {
       fix = "lower memory.slab_planes or memory.steps_per_pass, or raise memory.device_budget";
     }
-    const Extent& n = problem_.grid.cells;
+    const Extent n = problem_.grid.in_users_axes().cells;
     return bad_input(
         "a grid of {} x {} x {} cells does not fit: in {} mode each rank needs at least "
         "{} ({} bytes) of {} memory, but may use {}; {}",
@@ -227,7 +227,11 @@ Plan make_plan(const Problem& problem, const PlanOptions& options, const Budgets
   const std::vector<StoreTraits> stores = stores_to_try(options.store, options.prefetch);
   std::optional<Candidate> best;
   for (const StoreTraits& store : stores) {
-    if (!best) best = best_of(search.candidates(store), fits);
+    // A mode that the user has named keeps all planes on the host, if that has room.
+    const Reach reach = store.window_is_copy && !options.store ? Reach::device : Reach::host;
+    if (!best)
+      best =
+          best_of(Search(problem, options, budgets, ranks, rates, reach).candidates(store), fits);
   }
   const Reach furthest = options.may_spill ? Reach::disk : Reach::device;
   for (const Reach reach : {Reach::device, furthest}) {
@@ -237,8 +241,12 @@ Plan make_plan(const Problem& problem, const PlanOptions& options, const Budgets
   }
   if (!best) throw Search(problem, options, budgets, ranks, rates, furthest).refusal(stores.back());
 
-  Plan plan{best->sweep, best->need, best->seconds, best->seconds,
-            CostModel(problem, ranks, rates).repeated_work(best->sweep)};
+  Plan plan{best->sweep,
+            best->need,
+            best->seconds,
+            best->seconds,
+            CostModel(problem, ranks, rates).repeated_work(best->sweep),
+            ranks};
   if (!plan.sweep.store.has_window) return plan;
 
   // What the run would do with no window, and with no limit on its memory.
