@@ -75,8 +75,8 @@ def test_ranks(monkeypatch):
 
 def test_plan_and_example(cpu):
     deck = spillway.example("sphere", "a folder")
-    found = spillway.plan(deck, {"parameters.speed": np.float32(2)}, gpu="h100", ranks=2)
-    assert found == cpu.plan(cpu.folder / deck, "--gpu=h100", "--ranks=2", parameters__speed=2.0)
+    found = spillway.plan(deck, {"parameters.speed": np.float32(2)}, gpu="h100")
+    assert found == cpu.plan(cpu.folder / deck, "--gpu=h100", parameters__speed=2.0)
     with pytest.raises(spillway.InputError, match="did you mean"):
         spillway.example("spere")
 
