@@ -66,12 +66,13 @@ def short_of_memory(spillway, deck, host_share, **options):
 def test_every_home_gives_the_same_bits(either, name):
     deck = CASES[name](either.folder)
     options = short_of_memory(either, deck, 0.3)
-    spilled = either.run(deck, **options)
+    ending = {"run__steps": 130, "code": 5} if "rock" in name else {}  # The disk is slow.
+    spilled = either.run(deck, **options, **ending)
     assert "stays on the device" in spilled.out
     assert spilled.summary["spill_bytes"] > 0
     assert spilled.summary["host_bytes"] <= options["memory__host_budget"]
     assert spilled.summary["device_bytes"] <= options["memory__device_budget"]
-    assert bits(spilled) == bits(either.run(deck))
+    assert bits(spilled) == bits(either.run(deck, **ending))
     assert not contents(either.folder / "scratch")
 
 

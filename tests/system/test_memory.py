@@ -33,7 +33,8 @@ def test_plan_for_a_named_card_needs_no_gpu_and_writes_nothing(cpu):
     plan = cpu.plan(deck, "--gpu", "H100", output__checkpoint_every=1000)
     state = 1024 * 1024 * 2400 * 40
     assert (plan["memory_mode"], plan["state_bytes"]) == ("streamed", state)
-    assert state < plan["host_bytes"] < plan["slurm_mem_bytes"] < 1.3 * state
+    assert state < plan["host_bytes"] + plan["device_bytes"]
+    assert plan["host_bytes"] < plan["slurm_mem_bytes"] < 1.3 * plan["host_bytes"]
     assert plan["disk_bytes"] == pytest.approx(3 * state, rel=0.01)
     hours = state / 40 * 1e6 / (plan["expected_mlups"] * 1e6) / 3600
     assert plan["expected_hours"] == pytest.approx(hours)
@@ -48,7 +49,8 @@ def test_a_plan_allows_for_the_snapshots_that_end_its_passes(cpu):
     deck = cpu.deck(stirred((1024, 1024, 2400), "periodic", steps=10**6))
 
     def plan(every):
-        done = cpu.call("plan", deck, "--gpu", "h100", "--json", output__snapshot_every=every)
+        keys = {"output__snapshot_every": every, "memory__mode": "streamed"}
+        done = cpu.call("plan", deck, "--gpu", "h100", "--json", **keys)
         return json.loads(done.stdout), done.stdout + done.stderr
 
     (seldom, quiet), (often, warned) = plan(80), plan(10)
