@@ -28,6 +28,8 @@ class Placement {
         name_(table["file"].input_file()),
         grid_(grid),
         cells_(grid.cells),
+        cells_key_(table["spacing"] || table["origin"] ? table["shape"].key() : "grid.cells"),
+        spacing_key_(table["spacing"] ? table["spacing"].key() : "grid.spacing"),
         inlines_along_x_(table["fastest"].choice({"zxy", "zyx"}, 0) == 1),
         survey_(reader, table) {
     if (const Setting order = table["trace_order"])
@@ -103,8 +105,8 @@ class Placement {
       if (!is_chosen && !placed) {
         table_["file"].warn(
             "by the {} coordinates in {}, the grid's x runs along the map's y. Swap x and y in "
-            "grid.cells, or confirm it with trace_order = \"numbers\"",
-            traces.name, name_);
+            "{}, or confirm it with trace_order = \"numbers\"",
+            traces.name, name_, cells_key_);
       }
       if (is_chosen || !placed) {
         check_steps(traces, own);
@@ -113,9 +115,9 @@ class Placement {
     }
     if (!placed && place_in_frame(traces, frame, {cells_.y, cells_.x, cells_.z})) {
       throw table_["file"].error(
-          "by their {} coordinates, the traces of {} lie {} along x by {} along y; set grid.cells "
+          "by their {} coordinates, the traces of {} lie {} along x by {} along y; set {} "
           "to [{}, {}, {}]",
-          traces.name, name_, cells_.y, cells_.x, cells_.y, cells_.x, cells_.z);
+          traces.name, name_, cells_.y, cells_.x, cells_key_, cells_.y, cells_.x, cells_.z);
     }
     if (!placed) return {};
     if (has_numbers() && listed && placed != listed) {
@@ -172,11 +174,10 @@ class Placement {
     const double rounding = traces.resolution / (cells_[axis] - 1);
     if (survey_.has_angles || step == 1 || is_spacing(step, rounding, axis)) return;
     table_["file"].warn(
-        "by their {} coordinates, the traces of {} are {:.6g}{} apart along {}, but grid.spacing "
-        "is "
-        "{:.6g}, so the model is stretched. Correct grid.spacing",
-        traces.name, name_, step, reader_->is_in_feet() ? " feet" : "", "xy"[axis],
-        grid_.spacing[axis]);
+        "by their {} coordinates, the traces of {} are {:.6g}{} apart along {}, but {} is "
+        "{:.6g}, so the model is stretched. Correct {}",
+        traces.name, name_, step, reader_->is_in_feet() ? " feet" : "", "xy"[axis], spacing_key_,
+        grid_.spacing[axis], spacing_key_);
   }
 
   void check_steps(const Coordinates& traces, const SurveyFrame& frame) const {
@@ -197,8 +198,8 @@ class Placement {
     }
     table_["file"].warn(
         "the sample interval in {} is {}, which means a depth step of {} or {:.6g}, but "
-        "grid.spacing is {:.6g} along z. Check the spacing, and that the model is in depth",
-        name_, interval, interval, stated / 1000, grid_.spacing[2]);
+        "{} is {:.6g} along z. Check the spacing, and that the model is in depth",
+        name_, interval, interval, stated / 1000, spacing_key_, grid_.spacing[2]);
   }
 
   [[nodiscard]] Error uneven(const std::string& problem) const {
@@ -213,10 +214,11 @@ class Placement {
     Index y = reader_->traces() / x;
     if (inlines_along_x_) std::swap(x, y);
     return table_["file"].error(
-        "{} has {} traces of {} samples, on {} inline(s) and {} crossline(s), but grid.cells is "
+        "{} has {} traces of {} samples, on {} inline(s) and {} crossline(s), but {} is "
         "[{}, {}, {}]; set that to [{}, {}, {}]",
         name_, reader_->traces(), reader_->samples(), survey_.inlines.count,
-        survey_.crosslines.count, cells_.x, cells_.y, cells_.z, x, y, reader_->samples());
+        survey_.crosslines.count, cells_key_, cells_.x, cells_.y, cells_.z, x, y,
+        reader_->samples());
   }
 
   const Reader* reader_;
@@ -224,6 +226,7 @@ class Placement {
   std::string name_;
   Grid grid_;
   Extent cells_;
+  std::string cells_key_, spacing_key_;  // Those that set the grid.
   bool inlines_along_x_;
   Survey survey_;
   TraceOrder order_ = TraceOrder::coordinates;

@@ -26,13 +26,19 @@ class TraceSampler {
         density_(waves.density()),
         cells_(waves.shot().padded.grid().cells),
         sampler_(sampler_for(device, waves.shot().fp64)) {
-    std::vector<Footprint> footprints;
+    std::vector<Footprint> footprints(positions.size());
+    columns_.resize(positions.size());
+    // In a survey, a GPU waits for this before each shot.
+#pragma omp parallel for if (positions.size() > 64)
+    for (std::size_t i = 0; i < positions.size(); ++i) {
+      const auto taps = waves.shot().padded.taps(positions[i]);
+      footprints[i] = {window_of(taps[0]), window_of(taps[1])};
+      columns_[i].along_z = window_of(taps[2]);
+    }
     std::vector<Patch> patches;
-    for (int receiver = 0; const Point& position : positions) {
-      const auto taps = waves.shot().padded.taps(position);
-      footprints.push_back({window_of(taps[0]), window_of(taps[1])});
-      columns_.push_back({.along_z = window_of(taps[2])});
-      for (const Tap& z : taps[2]) patches.push_back({z.index, receiver});
+    for (int receiver = 0; const Column& column : columns_) {
+      for (int k = 0; k < column.along_z.count; ++k)
+        patches.push_back({(column.along_z.first + k) % cells_.z, receiver});
       ++receiver;
     }
     // In the order of memory.
