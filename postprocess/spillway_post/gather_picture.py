@@ -19,7 +19,7 @@ def draw_gather(gather: Gather, shot: int = 1) -> Figure:
     traces = every[:: math.ceil(len(every) / MOST_CELLS_ACROSS)]
     stride = math.ceil(gather.samples / MOST_SAMPLES)
     geometry = gather.geometry(traces)
-    label, places = _abscissa(geometry, np.array(traces, float) - every.start + 1)
+    label, places = _abscissa(geometry, np.array([i - every.start + 1.0 for i in traces]))
     order = np.argsort(places)
     values = gather.read(traces, stride)[order]
     heard = np.abs(values[np.isfinite(values) & (values != 0)])
