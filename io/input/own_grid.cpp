@@ -81,13 +81,15 @@ Point read_spacing(const Setting& setting, const Point& usual) {
 
 }  // namespace
 
-Grid read_own_grid(const Setting& table, const Grid& grid, bool holds_vectors,
+Grid read_own_grid(const Setting& table, const Grid& swept, bool holds_vectors,
                    bool shares_first_sample) {
+  const Axes axes = swept.axes;
+  const Grid grid = swept.in_users_axes();
   allow_array_keys(table);
   Grid own{stated_shape(table, grid.cells, holds_vectors),
            read_spacing(table["spacing"], grid.spacing), grid.origin};
   if (table["origin"] || shares_first_sample) {
-    const Point first = table["origin"] ? table["origin"].vector() : grid.centre(0, 0, 0);
+    const Point first = table["origin"] ? axes(table["origin"].vector()) : grid.centre(0, 0, 0);
     for (int axis = 0; axis < 3; ++axis) own.origin[axis] = first[axis] - own.spacing[axis] / 2;
   }
   for (int axis = 0; axis < 3; ++axis) {
@@ -102,7 +104,7 @@ Grid read_own_grid(const Setting& table, const Grid& grid, bool holds_vectors,
         own.cells[axis], table["file"].input_file().string(), "xyz"[axis], own.centre(axis, 0),
         own.centre(axis, own.cells[axis] - 1), low, high);
   }
-  return own;
+  return {axes(own.cells), axes(own.spacing), axes(own.origin), axes};
 }
 
 }  // namespace spillway

@@ -8,7 +8,7 @@ namespace spillway {
 
 // From the `spacing` and `origin` of the deck's { file, ... }, and the shape that the file states.
 // Refuses one that does not cover `grid`. Along an axis of one sample, it covers everything.
-Grid read_own_grid(const Setting& table, const Grid& grid, bool holds_vectors,
+Grid read_own_grid(const Setting& table, const Grid& swept, bool holds_vectors,
                    bool shares_first_sample);
 
 }  // namespace spillway

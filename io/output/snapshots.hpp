@@ -10,7 +10,8 @@ namespace spillway {
 
 class SnapshotSeries {
  public:
-  // Takes consecutive planes of one field, laid out [z][y][x][component].
+  // Takes consecutive planes of one field, laid out [z][y][x][component] in the engine's axes.
+  // The files have the user's.
   using Sink = std::function<void(std::size_t field, PlaneRange planes, const std::byte* values)>;
 
   SnapshotSeries(std::filesystem::path folder, Grid grid, std::vector<OutputField> fields,
@@ -28,17 +29,25 @@ class SnapshotSeries {
   // Each rank's `produce` hands its own planes to the sink. An earlier file of that step is
   // replaced only by one that holds all that it does. Collective.
   void write(Index step, double time, const std::function<void(const Sink&)>& produce);
+  // The same in two parts, between which the caller publishes the file. There is none if the
+  // earlier one stays.
+  std::unique_ptr<hdf5::Writer> start(Index step, double time,
+                                      const std::function<void(const Sink&)>& produce,
+                                      std::span<std::byte> spool);
+  void add_to_index(Index step, double time);
 
   // Removes a series and its index files.
   static void remove(const std::filesystem::path& folder);
 
  private:
+  void fill(hdf5::Writer& file, Index step, const std::function<void(const Sink&)>& produce) const;
   void lay_out(hdf5::Writer& file, Index step, double time) const;
   [[nodiscard]] Frame frame_at(Index step, double time) const;
   [[nodiscard]] bool would_lose_results(Index step, double time) const;
 
   StepFiles files_;
-  Grid grid_;
+  Axes axes_;
+  Grid grid_;  // In the user's axes.
   std::vector<OutputField> fields_;
   std::string deck_;
   const Communicator* comm_;

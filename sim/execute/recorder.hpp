@@ -17,6 +17,8 @@ class Recorder {
     return observers_.emplace_back(std::move(observer)).get();
   }
 
+  void remove_observers() { observers_.clear(); }
+
   // The latest step up to `last` for which the records from `first` on take little memory.
   [[nodiscard]] Index reach(Index first, Index last) const;
 
@@ -32,9 +34,16 @@ class Recorder {
   void deliver(Index end);
 
  private:
+  struct Arena {
+    Buffer buffer;
+    Index used = 0;
+  };
   struct Record {
     Observer* observer;
+    const Arena* arena;
     Index offset;
+
+    [[nodiscard]] std::byte* data() const { return arena->buffer.data() + offset; }
   };
 
   void reserve(Index step, Observer& observer);
@@ -44,8 +53,7 @@ class Recorder {
   const MpiCommunicator* comm_;
   std::vector<std::unique_ptr<Observer>> observers_;
   std::multimap<Index, Record> due_;
-  Index used_ = 0;
-  Buffer arena_;
+  Arena for_all_, for_root_;
 };
 
 }  // namespace spillway

@@ -20,21 +20,38 @@ Simulation::Simulation(const Model& model, const Domain& domain, Device& device,
       recorder_(device, domain.comm()) {
   domain.comm().agree([&] { allocate(plan); });
   executor_.emplace(*state_, kernels, recorder_);
-  domain.comm().agree([&] {
-    for (const auto& diagnostic : model.diagnostics) {
-      if (auto observer = diagnostic->observer(context_)) recorder_.add(std::move(observer));
-    }
-  });
+  domain.comm().agree([&] { add_observers(); });
 }
 
-void Simulation::allocate(const Plan& plan) {
-  state_.emplace(
-      StoreContext{device_, problem_, domain_, sweep_, options_, plan.footprint.managed_window});
+void Simulation::add_observers() {
+  for (const auto& diagnostic : model_.diagnostics) {
+    if (auto observer = diagnostic->observer(context_)) recorder_.add(std::move(observer));
+  }
+}
+
+void Simulation::write_constants() {
   state_->write(FieldKind::constant, domain_.stored(),
                 [&](const FieldViews& views, PlaneRange planes) {
                   for (const auto& physics : model_.physics)
                     physics->write_constants(views, planes);
                 });
+}
+
+void Simulation::take_up_model(bool has_new_constants) {
+  domain_.comm().agree([&] {
+    state_->list_sparse();
+    for (const EndStore& end : state_->ends()) end.clear();
+    if (has_new_constants) write_constants();
+    recorder_.remove_observers();
+    add_observers();
+  });
+  observed_ = false;
+}
+
+void Simulation::allocate(const Plan& plan) {
+  state_.emplace(
+      StoreContext{device_, problem_, domain_, sweep_, options_, plan.footprint.managed_window});
+  write_constants();
   const Index planes = state_->context().slots(FieldKind::scratch);
   sum_scratch_ = device_.allocate(
       Space::scratch, planes * sum_chunks(problem_.grid.cells.area()) * problem_.sum_bytes);
@@ -100,6 +117,7 @@ void Simulation::queue_pass(int steps, const Order& order) {
   const Schedule& schedule = schedules_[groups];
   std::vector<int> listed(schedule.operations.size());
   std::iota(listed.begin(), listed.end(), 0);
+  for (const EndStore& end : state_->ends()) end.fill_ghosts(schedule.ghosts);
   executor_->run({schedule,
                   step_,
                   !std::exchange(observed_, true),
@@ -157,7 +175,7 @@ void Simulation::read_cells(std::span<const CellAddress> cells, const TakeCells&
                                 });
   });
   device_.synchronize();
-  domain_.comm().merge(record.bytes());
+  domain_.comm().merge_on_root(record.bytes());
   observer->deliver(step_, record.data());
 }
 

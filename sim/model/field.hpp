@@ -18,6 +18,7 @@ enum class FieldKind : std::uint8_t {
   constant,  // Never written after set-up: a mask, a wave speed.
   scratch,   // Needed only within a pass.
   sparse,    // A list of items for each plane, such as the cells beside a body.
+  ends,      // State in the first and last planes alone, which only its own cell reads.
 };
 
 // The items of a sparse field in consecutive planes.
@@ -35,7 +36,10 @@ struct Field {
   // For each component, a byte that is repeated to make the state on which kernels are timed. It is
   // empty if zeros will do.
   std::vector<std::uint8_t> trial_bytes;
-  Index packed_bytes = 0;  // Of a plane, if the problem has a `Packing`.
+  // Of a plane that holds only some cells. Unless the problem has a `Packing`, the host and
+  // checkpoints see it as it is.
+  Index packed_bytes = 0;
+  PlaneRange gap;  // The planes that lack an `ends` field.
 
   // Only a sparse field has these. The first lists its items once the geometry is prepared, and the
   // second is for the plan.

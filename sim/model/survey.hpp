@@ -11,7 +11,7 @@ class Survey {
   struct Outline {
     int shots = 0;
     Index traces_per_shot = 0, bytes_per_shot = 0;
-    Extent cells;                // Of the whole model.
+    Extent cells;                // Of the whole model, in the user's axes.
     bool starts_at_rest = true;  // With a state of zeros.
     bool cuts_model = false;     // If so, the plan counts `model_bytes`.
     Index model_bytes = 0;       // What `keep_model` takes.

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "io/base/version.hpp"
+#include "sim/output/checkpoint_ends.hpp"
 #include "sim/output/digest.hpp"
 
 namespace spillway {
@@ -19,7 +20,12 @@ constexpr Index checkpoint_format = 2;
 std::string state_path(const Field& field) { return "/state/" + field.name; }
 std::string checksum_path(const Field& field) { return "/checksums/" + field.name; }
 
-hdf5::Shape shape_of(const Field& field, Extent n) { return {n.z, field.components, n.y, n.x}; }
+hdf5::Shape shape_of(const Field& field, const Problem& problem) {
+  const Extent n = problem.grid.cells;
+  if (field.packed_bytes > 0 && !problem.packing)
+    return {n.z, field.packed_bytes / size_of(field.type)};
+  return {n.z, field.components, n.y, n.x};
+}
 
 Index header_checksum(Index step, const std::string& physics, const std::string& deck,
                       std::vector<double> history, const std::vector<double>& clock) {
@@ -118,11 +124,12 @@ std::unique_ptr<hdf5::Writer> start_checkpoint(const fs::path& file, Simulation&
     for (const FieldId id : fields.persistent()) {
       const Field& field = fields[id];
       if (field.kind == FieldKind::state) {
-        out.dataset(state_path(field), field.type, shape_of(field, problem.grid.cells));
+        out.dataset(state_path(field), field.type, shape_of(field, problem));
       }
       // Constants are built again from the inputs; their checksums show that those are the same.
       out.dataset(checksum_path(field), ValueType::u64, {problem.grid.cells.z});
     }
+    lay_out_ends(out, simulation.state());
   };
   const auto fill = [&](hdf5::Writer& out) {
     // The state goes first, since the spool has room for no more.
@@ -138,6 +145,7 @@ std::unique_ptr<hdf5::Writer> start_checkpoint(const fs::path& file, Simulation&
       out.write(checksum_path(fields[id]), owned.begin, owned.size(),
                 digest.planes(id).subspan(owned.begin).data());
     }
+    write_ends(out, simulation.state());
     if (comm.is_root()) out.write("/spillway/history", 0, std::ssize(history), history.data());
     if (comm.is_root() && !clock.empty()) {
       out.write("/spillway/clock", 0, std::ssize(clock), clock.data());
@@ -197,7 +205,7 @@ void read_checkpoint_state(const fs::path& file, Simulation& simulation) {
               std::ranges::fill(plane_bytes(views[id], planes), std::byte{});
               continue;
             }
-            if (in.shape(state_path(field)) != shape_of(field, problem.grid.cells)) {
+            if (in.shape(state_path(field)) != shape_of(field, problem)) {
               throw bad_input("{}: it holds a grid of another shape", file.string());
             }
             in.read(state_path(field), field.type, planes.begin, planes.size(),
@@ -209,6 +217,7 @@ void read_checkpoint_state(const fs::path& file, Simulation& simulation) {
     if (const auto z = first_mismatch(in, digest, simulation, FieldKind::state)) {
       throw bad_input("{}: plane {} does not match its checksum", file.string(), *z);
     }
+    read_ends(in, file, simulation.state());
     if (problem.plane_bytes(FieldKind::constant) == 0) return;
     simulation.state().read(owned, [&](const FieldViews& views, PlaneRange planes) {
       digest.add(views, FieldKind::constant, planes);

@@ -20,6 +20,7 @@ struct Plan {
   double seconds_per_step = 0;
   double resident_seconds_per_step = 0;  // If the state fitted.
   double repeated_work = 0;              // See `CostModel`.
+  int ranks = 1;                         // Those that own planes.
   // Set when the device budget is what keeps transfers from hiding: a budget that would do.
   std::optional<Index> better_budget;
 

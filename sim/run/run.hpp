@@ -13,6 +13,7 @@ struct RunContext {
   const MpiCommunicator& comm;
   Reporter& reporter;
   StopFlag& stop;
+  Machine* machine = nullptr;  // If it is open already.
 };
 
 struct RunOptions {

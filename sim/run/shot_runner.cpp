@@ -1,7 +1,5 @@
 #include "sim/run/shot_runner.hpp"
 
-#include <fmt/ranges.h>
-
 #include <nlohmann/json.hpp>
 
 namespace spillway {
@@ -145,10 +143,10 @@ class TraceRunner final : public ShotRunner {
 
   [[nodiscard]] ShotResult diverged(const Fault& fault) const {
     const auto [i, j, k] = fault.cell;
+    const Grid& grid = model_->problem.grid;
     return {Exit::diverged,
-            fmt::format("the solution diverged at step {}, at ({:.6g}); {}", fault.step,
-                        fmt::join(model_->problem.grid.centre(i, j, k), ", "),
-                        model_->physics.front()->remedy())};
+            fmt::format("the solution diverged at step {}, at ({}); {}", fault.step,
+                        grid.axes.text(grid.centre(i, j, k)), model_->physics.front()->remedy())};
   }
 
   const Settings& settings_;

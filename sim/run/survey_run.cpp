@@ -225,6 +225,7 @@ class SurveyRun {
         {"backend", machine_.device->is_gpu() ? "cuda" : "cpu"},
         {"device", machine_.device->name()},
         {"threads", machine_.threads},
+        {"sweep_axis", std::string{problem.grid.axes.name(2)}},
         {"memory_mode", plan.sweep.store.name},
         {"slab_planes", plan.sweep.slab},
         {"steps_per_pass", plan.sweep.depth},

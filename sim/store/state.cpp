@@ -8,23 +8,32 @@ State::State(const StoreContext& context)
     : context_(context), persistent_(context.problem.fields.persistent()), dense_(context_, true) {
   const Problem& problem = context.problem;
   // A list is freed on the host before the store takes most of the host's memory.
-  for (const FieldId id : problem.fields.of_kind(FieldKind::sparse))
-    sparse_.emplace_back(context_, id);
+  list_sparse();
   store_ = make_store(context_);
+  for (const FieldId id : problem.fields.of_kind(FieldKind::ends)) ends_.emplace_back(context_, id);
   for (const FieldId id : problem.fields.of_kind(FieldKind::scratch))
     scratch_.set(id,
                  context.allocate(buffers_, Space::scratch, id, context.slots(FieldKind::scratch)));
+  const Sweep& sweep = context.sweep;
+  const int slots = sweep.first_saved_slot(problem.step) + sweep.wrap_slots(problem.step);
   for (const Stage& stage : problem.step.stages) {
     FieldViews& saved = wrap_planes_.emplace_back();
     for (const FieldId id : problem.dense_writes(stage))
-      saved.set(id, context.allocate(buffers_, Space::scratch, id,
-                                     context.sweep.wrap_slots(problem.step)));
+      saved.set(id, sweep.has_seams ? context.allocate(seam_buffers_, Space::host, id, slots)
+                                    : context.allocate(buffers_, Space::scratch, id, slots));
   }
   context.device.synchronize();
 }
 
+void State::list_sparse() {
+  sparse_.clear();
+  for (const FieldId id : context_.problem.fields.of_kind(FieldKind::sparse))
+    sparse_.emplace_back(context_, id);
+}
+
 Index State::device_bytes() const {
   Index bytes = store_->device_bytes() + total_bytes(buffers_);
+  for (const EndStore& end : ends_) bytes += end.device_bytes();
   for (const SparseStore& list : sparse_) bytes += list.device_bytes();
   return bytes;
 }
@@ -48,6 +57,7 @@ PlaneRange State::show_sparse(PlaneRange planes, int shift, FieldViews& views) c
 FieldViews State::views(int steps_done) const {
   FieldViews views = scratch_;
   for (const FieldId id : persistent_) views.set(id, store_->windows()[id]);
+  for (const EndStore& end : ends_) views.set(end.id(), end.view());
   if (steps_done % 2 == 0) return views;
   for (const Swap& swap : context_.problem.step.swaps) views.swap(swap.current, swap.next);
   return views;

@@ -1,6 +1,7 @@
 // All the arrays of a rank: the persistent fields in their store, and what a pass needs besides.
 #pragma once
 
+#include "sim/store/end_store.hpp"
 #include "sim/store/sparse_store.hpp"
 
 namespace spillway {
@@ -14,7 +15,11 @@ class State {
 
   [[nodiscard]] const StoreContext& context() const { return context_; }
   [[nodiscard]] PlaneStore& store() const { return *store_; }
+  [[nodiscard]] const std::vector<EndStore>& ends() const { return ends_; }
   [[nodiscard]] Index device_bytes() const;
+
+  // Lists the sparse fields, anew if need be.
+  void list_sparse();
 
   // As in `PlaneStore`, with the sparse fields too.
   void fetch(const Transfer& transfer);
@@ -45,8 +50,9 @@ class State {
 
   StoreContext context_;
   std::unique_ptr<PlaneStore> store_;
-  std::vector<Buffer> buffers_;
+  std::vector<Buffer> buffers_, seam_buffers_;
   std::vector<SparseStore> sparse_;
+  std::vector<EndStore> ends_;
   FieldViews scratch_;
   FieldIds persistent_;
   std::vector<FieldViews> wrap_planes_;

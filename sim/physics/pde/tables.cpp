@@ -83,14 +83,17 @@ Monitor monitor_of_means(const Equations& equations, PhysicsId<Total> physics) {
 }
 
 Monitor monitor_of_probes(const Equations& equations, const std::vector<Probe>& probes) {
-  Monitor monitor{"probes.csv"};
+  Monitor monitor{.file = "probes.csv", .only_writes_rows = true};
   std::vector<Reading> readings;
   std::vector<CellAddress> cells;
   for (const Probe& probe : probes) {
     for (const int field : equations.system().fields_where(&Variable::is_stepped)) {
       monitor.columns.push_back(probe.name + "." + equations.system().fields[field].name);
       for (const auto& corner :
-           readings.emplace_back(reading_at(probe.position, field, equations)).corners)
+           readings
+               .emplace_back(
+                   reading_at(equations.system().grid.axes(probe.position), field, equations))
+               .corners)
         cells.push_back(corner.image);
     }
   }

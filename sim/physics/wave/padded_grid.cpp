@@ -39,7 +39,7 @@ PaddedGrid::PaddedGrid(const Deck& deck, const Grid& model, double wavelength, b
       throw low.setting.error(
           "two free faces hold both end samples of {} at zero, which leaves none; "
           "use more samples or another type",
-          "xyz"[axis]);
+          model_.axes.name(axis));
     }
     const bool flat = n == 1 && (low.is_periodic() || (!low.setting && !high.setting));
     for (int side = 0; side < 2; ++side) {
@@ -52,8 +52,8 @@ PaddedGrid::PaddedGrid(const Deck& deck, const Grid& model, double wavelength, b
     is_solid = is_solid && !flat;
   }
   if (absorbs) absorber_ = Absorber(deck, model.spacing, wavelength, is_solid, has_density);
-  const std::array<Index, 3> cells = lay_out();
-  if (const std::string problem = extent_problem(cells); !problem.empty()) {
+  const std::array<Index, 3> cells = model.axes(lay_out());
+  if (const std::string problem = extent_problem(model.axes(cells), model.axes); !problem.empty()) {
     throw deck["wave"]["absorbing_cells"].error(
         "with its {} the grid has {} x {} x {} samples, but {}. Give a thinner "
         "one, or check the units of speed, frequency and spacing",
@@ -96,7 +96,7 @@ PaddedGrid PaddedGrid::cut_to(const Box& window) const {
     if (window.low[axis] > 0) part.faces_[axis][0] = Face::absorbing;
     if (window.high[axis] < model_.cells[axis]) part.faces_[axis][1] = Face::absorbing;
   }
-  if (const std::string problem = extent_problem(part.lay_out()); !problem.empty())
+  if (const std::string problem = extent_problem(part.lay_out(), model_.axes); !problem.empty())
     throw bad_input("a shot is too large with its {}: {}", absorber_.name(), problem);
   return part;
 }
@@ -107,13 +107,15 @@ std::string PaddedGrid::describe_faces(int axis) const {
     if (bounds_.is_periodic(axis)) return "periodic";
     return added(axis, side) > 0 ? fmt::format("absorbing (+{})", added(axis, side)) : "free";
   };
-  return fmt::format("{} {}{}", "xyz"[axis], face(0), face(1) != face(0) ? " to " + face(1) : "");
+  return fmt::format("{} {}{}", model_.axes.name(axis), face(0),
+                     face(1) != face(0) ? " to " + face(1) : "");
 }
 
 Facts PaddedGrid::facts() const {
-  Facts facts{{"boundaries",
-               fmt::format("{}; {}; {}", describe_faces(0), describe_faces(1), describe_faces(2))}};
-  if (const Extent n = grid_.cells; n != model_.cells) {
+  const Axes axes = model_.axes;
+  Facts facts{{"boundaries", fmt::format("{}; {}; {}", describe_faces(axes(0)),
+                                         describe_faces(axes(1)), describe_faces(axes(2)))}};
+  if (const Extent n = axes(grid_.cells); grid_.cells != model_.cells) {
     const double ratio =
         static_cast<double>(n.volume()) / static_cast<double>(model_.cells.volume());
     facts.push_back({absorber_.name(),
@@ -181,7 +183,8 @@ bool PaddedGrid::warn_of_echoes(const Setting& thickness, const Point& source, d
           "the sponge along {} is only {:.2g} wavelengths of {:.4g} thick, so it will echo. Use "
           "{:.0f} "
           "cells or more, or remove the key",
-          "xyz"[axis], wavelengths, wavelength, std::ceil(least * wavelength / spacing - 1e-9));
+          model_.axes.name(axis), wavelengths, wavelength,
+          std::ceil(least * wavelength / spacing - 1e-9));
       return true;
     }
   }
@@ -217,8 +220,8 @@ void PaddedGrid::require_inside(const Point& position,
     const double at = position.at(axis), slack = 1e-6 * model_.spacing.at(axis);
     if (is_flat(axis) || (at >= low - slack && at <= high + slack)) continue;
     throw bad_input("{}: {} = {} is outside the grid; keep it from {:.9g} to {:.9g}{}", place(),
-                    "xyz"[axis], at, low, high,
-                    axis == 2 && at < low ? " (z is depth, and grows downwards)" : "");
+                    model_.axes.name(axis), at, low, high,
+                    model_.axes(axis) == 2 && at < low ? " (z is depth, and grows downwards)" : "");
   }
 }
 

@@ -11,12 +11,13 @@ PositionTable::PositionTable(const Setting& file, Extent cells, const Point& usu
                       table_.place(0), table_.columns().size());
     }
     std::ranges::copy(table_.columns(), columns.begin());
+    columns = file.axes()(columns);
   }
   for (int axis = 0; axis < 3 && table_.has_names(); ++axis) {
-    columns.at(axis) = table_.column(std::string(1, "xyz"[axis]));
+    columns.at(axis) = table_.column(std::string(1, file.axes().name(axis)));
     if (!columns.at(axis) && cells[axis] > 1) {
       throw file.error("{} has no column called {}; name x, y and z in the row above the numbers",
-                       file.input_file().string(), "xyz"[axis]);
+                       file.input_file().string(), file.axes().name(axis));
     }
   }
   for (std::size_t row = 0; row < table_.rows(); ++row) {
@@ -26,6 +27,12 @@ PositionTable::PositionTable(const Setting& file, Extent cells, const Point& usu
     }
   }
   if (const auto& doubt = table_.doubt()) file.warn("{}", *doubt);
+}
+
+std::vector<Point> in_users_axes(std::span<const Point> points, Axes axes) {
+  std::vector<Point> swapped(points.size());
+  std::ranges::transform(points, swapped.begin(), axes);
+  return swapped;
 }
 
 }  // namespace spillway::wave

@@ -15,6 +15,7 @@ class PositionTable {
   // `usual`.
   PositionTable(const Setting& file, Extent cells, const Point& usual);
 
+  // In the engine's axes.
   [[nodiscard]] const std::vector<Point>& positions() const { return positions_; }
   // "receivers.csv:12"
   [[nodiscard]] std::string place(std::size_t row) const { return table_.place(row); }
@@ -23,5 +24,7 @@ class PositionTable {
   NumberTable table_;
   std::vector<Point> positions_;
 };
+
+std::vector<Point> in_users_axes(std::span<const Point> points, Axes axes);
 
 }  // namespace spillway::wave

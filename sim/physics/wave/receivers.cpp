@@ -32,6 +32,7 @@ Receivers::Receivers(std::shared_ptr<const Spread> spread, const Acoustics& wave
     shot().padded.require_inside(at, [&] { return spread_->table.place(row); });
     is_deaf_.push_back(shot().padded.is_on_free_face(at) || arrival(at) >= end_time());
   }
+  stated_positions_ = in_users_axes(positions_, spread_->axes);
 }
 
 void Receivers::check(const Setting& file) const {

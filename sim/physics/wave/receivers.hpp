@@ -32,11 +32,12 @@ class Receivers final : public Diagnostic, public History {
     return static_cast<double>(spread_->samples - 1) * spread_->interval;
   }
   [[nodiscard]] segy::Gather gather() const {
-    return {number_, shot().position(), positions_, samples_};
+    return {number_, spread_->axes(shot().position()), stated_positions_, samples_};
   }
 
   std::shared_ptr<const Spread> spread_;
   const Acoustics* waves_;
+  std::vector<Point> stated_positions_;  // In the user's axes.
   int number_;
   std::vector<Point> positions_;
   std::vector<bool> is_deaf_;  // It lies on a free face, or no wave reaches it in time.

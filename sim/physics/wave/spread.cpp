@@ -34,13 +34,14 @@ Index count_samples(const Deck& deck, const Shot& shot, double interval, Index s
 
 Point first_sample(const Shot& shot, bool is_relative) {
   Point point = shot.padded.model().centre(0, 0, 0);
-  if (is_relative) point[0] = point[1] = 0;
+  const Axes axes = shot.padded.model().axes;
+  if (is_relative) point.at(axes(0)) = point.at(axes(1)) = 0;
   return point;
 }
 
 // For the text header. It says nothing that depends on how the run is carried out.
 WordList describe_run(const Deck& deck, const Shot& shot, std::size_t shots, bool is_relative) {
-  const Grid& model = shot.padded.model();
+  const Grid model = shot.padded.model().in_users_axes();
   WordList lines{
       fmt::format("Shots: {}, with {}", shots,
                   is_relative ? "a spread that moves with the source" : "fixed receivers"),
@@ -54,7 +55,7 @@ WordList describe_run(const Deck& deck, const Shot& shot, std::size_t shots, boo
           ? fmt::format("Density: {:.6g} to {:.6g}", shot.densities.least, shot.densities.most)
           : "Density: uniform"};
   for (int axis = 0; axis < 3; ++axis)
-    lines.push_back("Faces: " + shot.padded.describe_faces(axis));
+    lines.push_back("Faces: " + shot.padded.describe_faces(shot.padded.model().axes(axis)));
   if (shot.padded.absorber().cells[0] > 0)
     lines.push_back(fmt::format("Absorber: {}", shot.padded.absorber().name()));
   if (const Setting aperture = deck["survey"]["aperture"])
@@ -70,12 +71,14 @@ WordList describe_run(const Deck& deck, const Shot& shot, std::size_t shots, boo
 }  // namespace
 
 Spread::Spread(const Deck& deck, const Shot& shot, std::span<const Point> shots)
-    : is_relative(deck["receivers"]["relative"].flag(false)),
+    : axes(shot.padded.model().axes),
+      is_relative(deck["receivers"]["relative"].flag(false)),
       interval(deck["receivers"]["interval"].positive(shot.time_step)),
       stride(std::llround(interval / shot.time_step)),
       samples(count_samples(deck, shot, interval, stride)),
       table(deck["receivers"]["file"], shot.padded.model().cells, first_sample(shot, is_relative)),
-      format({shots, table.positions(), is_relative, interval, shot.padded.model(),
+      format({in_users_axes(shots, axes), in_users_axes(table.positions(), axes), is_relative,
+              interval, shot.padded.model().in_users_axes(),
               describe_run(deck, shot, shots.size(), is_relative)}) {
   if (is_relative && shot.sources.empty())
     throw deck["receivers"]["relative"].error("needs a [[source]] to count from; add one");
@@ -83,7 +86,7 @@ Spread::Spread(const Deck& deck, const Shot& shot, std::span<const Point> shots)
 
 Point Spread::position(std::size_t row, const Point& shot) const {
   Point point = table.positions()[row];
-  if (is_relative) point[0] += shot[0], point[1] += shot[1];
+  for (const int axis : {axes(0), axes(1)}) point.at(axis) += is_relative ? shot.at(axis) : 0;
   return point;
 }
 

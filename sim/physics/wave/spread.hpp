@@ -18,6 +18,7 @@ struct Spread {
   // Adds what the plan says and counts of one shot's traces.
   void describe_to(Model& model) const;
 
+  Axes axes;
   bool is_relative;  // The table's x and y are offsets from the shot.
   double interval;
   Index stride;  // In steps.

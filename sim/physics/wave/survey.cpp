@@ -60,7 +60,7 @@ class ShotSurvey final : public Survey {
     return {.shots = static_cast<int>(shots().size()),
             .traces_per_shot = spread_->count(),
             .bytes_per_shot = spread_->count() * segy::trace_bytes(spread_->samples),
-            .cells = first_.padded.model().cells,
+            .cells = first_.padded.model().in_users_axes().cells,
             .starts_at_rest = first_.initial_peak == 0,
             .cuts_model = aperture_.has_value(),
             .model_bytes = bytes};
@@ -146,7 +146,7 @@ class ShotSurvey final : public Survey {
   [[nodiscard]] Box window(int shot) const {
     const Grid& model = first_.padded.model();
     Box box = Box::whole(model.cells);
-    for (const int axis : {0, 1}) {
+    for (const int axis : {model.axes(0), model.axes(1)}) {
       if (!aperture_ || model.cells[axis] == 1 || first_.padded.bounds().is_periodic(axis))
         continue;
       ValueRange span;
@@ -187,7 +187,7 @@ void build_survey(const Deck& deck, const Grid& grid, Model& model) {
     model.facts.push_back(
         {"aperture",
          fmt::format("the grid above is that of shot {}, the largest, out of {} x {} x {}",
-                     largest + 1, grid.cells.x, grid.cells.y, grid.cells.z)});
+                     largest + 1, outline.cells.x, outline.cells.y, outline.cells.z)});
     model.overhead.host_bytes += outline.model_bytes;
   }
   model.add_facts(survey->shot_at(largest).facts());
