@@ -38,12 +38,19 @@ SurveyFile::SurveyFile(OutputNames names, std::string header, Index bytes_per_sh
   if (traces.size() < bytes()) throw refusal(names_.traces(), lack);
 }
 
+void SurveyFile::cut_back() const {
+  if (progress_.shots == 0) {
+    std::filesystem::remove(names_.traces());
+  } else {
+    File(names_.traces(), O_WRONLY).truncate(bytes());
+  }
+}
+
 void SurveyFile::append(std::string_view traces, const WordList& warnings) {
   constexpr std::size_t most_warnings = 10;
   if (!file_) {
     file_.emplace(names_.traces(), O_WRONLY | O_CREAT);
     file_->write_at(0, header_);
-    file_->truncate(bytes());
   }
   try {
     file_->write_at(bytes(), traces);

@@ -25,6 +25,9 @@ class SurveyFile {
 
   [[nodiscard]] const SurveyProgress& progress() const { return progress_; }
 
+  // Drops what a crash has left beyond the recorded shots.
+  void cut_back() const;
+
   void append(std::string_view traces, const WordList& warnings);
 
   // Has a thread put the shots so far on the disk, and then record them.

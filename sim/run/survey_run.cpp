@@ -96,6 +96,7 @@ class SurveyRun {
     outcome_.setup_seconds = watcher.seconds_since_launch();
     try {
       comm_.on_root([&] {
+        file_.value().cut_back();
         require_space(names_.traces(), (outline_.shots - done_) * outline_.bytes_per_shot);
       });
       while (done_ < outline_.shots && outcome_.code == Exit::finished) {

@@ -34,12 +34,12 @@ std::string lattice_table(int count, int row, const Point& first, const Point& s
 
 void time_survey(Bench& bench, const std::string& name, int shots, WordList settings,
                  double target) {
-  const Index steps = std::llround(1000 * bench.patience());
-  settings.push_back(fmt::format("run.steps={}", steps));
-  settings.push_back(fmt::format("run.backend={}", bench.device().is_gpu() ? "cuda" : "cpu"));
+  settings.push_back(fmt::format("run.steps={}", bench.patience() < 1 ? 4 : 1000));
+  Case study = bench.case_with(survey_deck, settings);
+  const Deck deck = Deck::parse(study.deck_text, "benchmark");
+  const Index steps = study.settings.last_step;
   double one_shot = 0, cells = 0;
   {
-    Case study = bench.case_with(survey_deck, settings);
     study.model->diagnostics.clear();
     Trial trial = bench.trial(std::move(study));
     one_shot = trial.mlups();
@@ -51,9 +51,8 @@ void time_survey(Bench& bench, const std::string& name, int shots, WordList sett
   Reporter silent;
   StopFlag stop;
   const Stopwatch watch;
-  const Outcome outcome =
-      run_deck(Deck::parse(survey_deck, "benchmark", settings), {folder, IfPresent::overwrite},
-               {bench.comm(), silent, stop, &bench.machine()});
+  const Outcome outcome = run_deck(deck, {folder, IfPresent::overwrite},
+                                   {bench.comm(), silent, stop, &bench.machine()});
   const double seconds = watch.seconds();
   bench.comm().on_root([&] { std::filesystem::remove_all(folder); });
   if (outcome.code != Exit::finished) throw AgreedError(outcome.code, outcome.message);

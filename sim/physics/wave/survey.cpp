@@ -20,8 +20,8 @@ std::vector<std::size_t> outermost(std::size_t count, const Position& position) 
   return found;
 }
 
-const Setting& with_needs_met(const Setting& survey) {
-  const Setting deck = survey.allow({"shots", "aperture"}).root();
+Setting checked_table(const Deck& deck) {
+  Setting survey = deck["survey"].allow({"shots", "aperture"});
   if (deck["source"].items().empty())
     throw deck["source"].error("is missing; a survey moves a [[source]] to each shot, so add one");
   if (!deck["receivers"])
@@ -38,7 +38,7 @@ const Setting& with_needs_met(const Setting& survey) {
 class ShotSurvey final : public Survey {
  public:
   ShotSurvey(const Deck& deck, const Grid& grid)
-      : table_(with_needs_met(deck["survey"])["shots"], grid.cells, grid.centre(0, 0, 0)),
+      : table_(checked_table(deck)["shots"], grid.cells, grid.centre(0, 0, 0)),
         listed_(read_sources(deck["source"], shots().front())),
         first_(deck, grid, sources_of(0)),
         spread_(std::make_shared<const Spread>(deck, first_, shots())),
