@@ -136,8 +136,9 @@ void require_shape(const Setting& file, std::vector<Index> sizes, Extent cells) 
       "{} holds an array of shape ({}), but grid.cells = [{}, {}, {}] needs ({}, {}, {}), since "
       "arrays are indexed [z, y, x]; {}",
       file.input_file().string(), found, cells.x, cells.y, cells.z, cells.z, cells.y, cells.x,
-      std::ranges::is_permutation(sizes, wanted) ? "transpose the array"
-                                                 : "change grid.cells or the array");
+      std::ranges::is_permutation(sizes, wanted)
+          ? "transpose the array"
+          : "change grid.cells or the array, or give the file its spacing");
 }
 
 void allow_array_keys(const Setting& table) {

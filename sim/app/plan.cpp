@@ -18,7 +18,10 @@ int useful_ranks(const Case& study, const Card& card) {
   double first = 0;
   for (int ranks = 1; ranks <= study.problem().grid.cells.z; ranks *= 2) {
     try {
-      const double each = place(study, card, ranks).estimate.mlups / ranks;
+      const Placement placed = place(study, card, ranks);
+      if (ranks == 1 && study.model->survey && !placed.plan.sweep.store.has_window)
+        return study.model->overhead.runs;  // Each takes whole shots.
+      const double each = placed.estimate.mlups / ranks;
       if (first == 0) first = each;
       if (each < least_efficiency * first) break;
       useful = ranks;
