@@ -14,6 +14,8 @@ namespace {
 
 // Plans this close to the fastest count as equal, and the one that needs least wins.
 constexpr double as_fast = 1.005;
+// A disk wears, and its speed is a guess, so it must gain this much.
+constexpr double worth_a_disk = 1.1;
 // Prefetches start this much earlier than the measured rates call for.
 constexpr double lead_margin = 1.2;
 constexpr int deepest_resident = 32, deepest_windowed = 256, deepest_spilled = 1024;
@@ -224,22 +226,23 @@ std::optional<Candidate> best_of(const std::vector<Candidate>& candidates,
 
 Plan make_plan(const Problem& problem, const PlanOptions& options, const Budgets& budgets,
                int ranks, const Rates& rates) {
-  const Search search(problem, options, budgets, ranks, rates);
-  const auto fits = [&](const Footprint& need) { return search.fits(need); };
+  const auto best_within = [&](Reach reach, const StoreTraits& store) {
+    const Search search(problem, options, budgets, ranks, rates, reach);
+    return best_of(search.candidates(store), std::bind_front(&Search::fits, &search));
+  };
   const std::vector<StoreTraits> stores = stores_to_try(options.store, options.prefetch);
   std::optional<Candidate> best;
   for (const StoreTraits& store : stores) {
     // A mode that the user has named keeps all planes on the host, if that has room.
-    const Reach reach = store.window_is_copy && !options.store ? Reach::device : Reach::host;
-    if (!best)
-      best =
-          best_of(Search(problem, options, budgets, ranks, rates, reach).candidates(store), fits);
+    if (!best && (options.store || !store.window_is_copy)) best = best_within(Reach::host, store);
+    if (!best && store.window_is_copy) best = best_within(Reach::device, store);
   }
   const Reach furthest = options.may_spill ? Reach::disk : Reach::device;
-  for (const Reach reach : {Reach::device, furthest}) {
-    if (!best && stores.back().window_is_copy)
-      best = best_of(
-          Search(problem, options, budgets, ranks, rates, reach).candidates(stores.back()), fits);
+  if (options.may_spill && stores.back().window_is_copy &&
+      (!best || best->sweep.homes.on_device > 0)) {
+    // A state that only just fits leaves too small a window, so a few planes are better spilled.
+    const auto spilled = best_within(Reach::disk, stores.back());
+    if (!best || (spilled && spilled->seconds * worth_a_disk < best->seconds)) best = spilled;
   }
   if (!best) throw Search(problem, options, budgets, ranks, rates, furthest).refusal(stores.back());
 
@@ -259,9 +262,11 @@ Plan make_plan(const Problem& problem, const PlanOptions& options, const Budgets
     return plan;
   std::ranges::copy(unbound.candidates(plan.sweep.store), std::back_inserter(others));
   for (const Candidate& other : others) {
+    // The device must also hold what the host cannot.
+    const Index device = other.need.device + std::max<Index>(other.need.host - budgets.host, 0);
     if (other.seconds * Plan::hidden_share <= plan.resident_seconds_per_step &&
-        other.need.device > budgets.device) {
-      plan.better_budget = std::min(other.need.device, plan.better_budget.value_or(never));
+        device > budgets.device) {
+      plan.better_budget = std::min(device, plan.better_budget.value_or(never));
     }
   }
   return plan;

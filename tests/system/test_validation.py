@@ -209,7 +209,7 @@ TOO_COARSE = pytest.mark.xfail(reason="see docs/validation.md", raises=Assertion
 
 @pytest.mark.parametrize("slant", MEASURED)
 @pytest.mark.parametrize(
-    "millimetres", [*(pytest.param(mm, marks=TOO_COARSE) for mm in (12, 8, 6)), 4, 3]
+    "millimetres", [*(pytest.param(mm, marks=TOO_COARSE) for mm in (12, 8)), 6, 4, 3]
 )
 def test_ahmed_body_with_the_wall_model(gpu, millimetres, slant):
     """Against the drag and lift of Meile et al. (2011)."""

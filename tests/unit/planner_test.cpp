@@ -44,6 +44,20 @@ TEST_CASE("A state that does not fit is streamed, in passes that hide the link")
   CHECK_FALSE(plan.better_budget);
 }
 
+TEST_CASE("A state that only just fits the card and the host is no slower than a larger one") {
+  const Budgets budgets{78 * GiB, 112 * GiB};
+  const auto seconds_per_plane = [&](int planes) {
+    return plan_on_h100(flow_problem({1024, 1024, planes}), budgets, {.may_spill = true})
+               .seconds_per_step /
+           planes;
+  };
+  CHECK(seconds_per_plane(4800) < seconds_per_plane(5000));
+
+  const Problem problem = flow_problem({1024, 1024, 4800});
+  const Index advice = plan_on_h100(problem, budgets).better_budget.value_or(0);
+  CHECK(plan_on_h100(problem, {advice, budgets.host}).hides_transfers());
+}
+
 TEST_CASE("A state that the host cannot hold also uses the card, and the disk only if it may") {
   const Problem problem = flow_problem({1024, 1024, 4000});
   const Plan shared = plan_on_h100(problem, {78 * GiB, 120 * GiB}, {.may_spill = true});

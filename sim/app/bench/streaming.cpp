@@ -120,15 +120,12 @@ void spill(Bench& bench) {
 }
 
 void sizes(Bench& bench) {
-  WordList overrides = with_budgets(bench, 8 * GiB, 12 * GiB);
-  overrides.emplace_back("memory.spill_directory=.");
-  for (const int planes : {64, 256, 680, 840, 1200, 1600, 1840, 2300}) {
-    const Extent cells = bench.scaled({512, 512, planes});
-    Trial trial = bench.trial(bench.make_case(flow_deck(), cells, overrides));
-    const bool spills = trial.placement().plan.footprint.disk > 0;
+  for (const int planes : {32, 256, 1024, 1900, 2100}) {
+    const Extent cells = bench.scaled({1024, 1024, planes});
+    Trial trial = bench.trial(bench.make_case(flow_deck(), cells, card_sized(bench)));
     bench.add({name_of(cells) + ", " + format_bytes(trial.study().problem().state_bytes()),
-               trial.mlups(0.3), "MLUPS", "the limit", bench.limit_mlups(trial.study()), 0,
-               (spills ? "spilled, " : "") + trial.describe()});
+               trial.mlups(), "MLUPS", "the limit", bench.limit_mlups(trial.study()), 0,
+               trial.describe()});
   }
 }
 
