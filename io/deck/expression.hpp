@@ -41,6 +41,11 @@ class Expression {
   [[nodiscard]] bool is_timed() const { return is_timed_; }
   [[nodiscard]] bool is_uniform() const { return !varies_[0] && !varies_[1] && !varies_[2]; }
   [[nodiscard]] bool is_constant() const { return is_uniform() && !is_timed_; }
+  [[nodiscard]] const std::string& text() const { return text_; }
+  // Another formula of the same parameters and axes.
+  [[nodiscard]] Expression with_text(std::string text) const {
+    return {std::move(text), parameters_, Timing::timed, axes_};
+  }
   [[nodiscard]] const Axes& axes() const { return axes_; }
   [[nodiscard]] const Parameters& parameters_used() const { return parameters_; }
 

@@ -1,6 +1,6 @@
 #include <random>
 
-#include "io/deck/expression.hpp"
+#include "io/deck/row_formula.hpp"
 #include "sim/physics/common/steady_state.hpp"
 #include "tests/catch.hpp"
 
@@ -45,6 +45,28 @@ TEST_CASE("A compiled formula means what the parser says") {
   }
   CHECK(Expression("-t^2^-1 * min(3, 2, t)", {}, Timing::timed).compiled().at_time(4)(0, 0, 0) ==
         Approx(-4));
+}
+
+TEST_CASE("A row of a formula has the values of its points") {
+  std::mt19937 random(5);
+  const Grid grid{{6, 3, 2}, {0.3, 0.7, 0.4}, {-0.8, -1, 0.1}};
+  for (int i = 0; i < 3000; ++i) {
+    const std::string text = random_formula(random, 3);
+    CAPTURE(text);
+    Expression parsed(text, {{"k", 1.3}}, Timing::timed, Axes(i % 3));
+    RowFormula rows(parsed);
+    for (const auto [first, y, z] : {Cell{0, 0, 0}, Cell{0, 2, 1}, Cell{2, 1, 0}}) {
+      std::array<double, 4> row{};
+      rows.fill(grid, first, y, z, row);
+      for (int x = 0; x < 4; ++x) {
+        const double expected = parsed(grid.centre(first + x, y, z));
+        // The parser folds no constants in a formula that has && or ||, but does in its parts.
+        const double slack = text.find_first_of("&|") == std::string::npos ? 0 : 1e-12;
+        REQUIRE((std::isnan(expected) ? std::isnan(row[x])
+                                      : row[x] == Approx(expected).epsilon(slack)));
+      }
+    }
+  }
 }
 
 TEST_CASE("Every number but zero is true, constant or not") {

@@ -46,10 +46,12 @@ double FieldFormula::operator()(const Point& at, double time) {
     return file_->planes_with(z)->row(y, z)[x];
   }
   const double value = expression_(at, time);
-  if (is_allowed(value, sign_)) {
-    require_small_enough(value);
-    return value;
-  }
+  if (!is_allowed(value, sign_) || std::abs(value) > largest_) refuse(value, at);
+  return value;
+}
+
+void FieldFormula::refuse(double value, const Point& at) const {
+  if (is_allowed(value, sign_)) require_small_enough(value);
   const std::string point = expression_.axes().labelled(at);
   if (std::isfinite(value)) {
     throw bad_input("{}: is {:.6g}{}; it must be {}", place_, value,
@@ -67,9 +69,12 @@ void FieldFormula::fill_row(const Grid& grid, int y, int z, std::span<double> ro
   }
   Point at = grid.centre(0, y, z);
   if (!expression_.varies_along(0)) return static_cast<void>(std::ranges::fill(row, (*this)(at)));
+  if (!rows_) rows_.emplace(expression_);
+  rows_->fill(grid, first_x, y, z, row);
   for (std::size_t x = 0; x < row.size(); ++x) {
+    if (is_allowed(row[x], sign_) && std::abs(row[x]) <= largest_) continue;
     at[0] = grid.centre(0, static_cast<double>(first_x + x));
-    row[x] = (*this)(at);
+    refuse(row[x], at);
   }
 }
 

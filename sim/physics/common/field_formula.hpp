@@ -5,6 +5,7 @@
 #include <span>
 
 #include "io/deck/deck.hpp"
+#include "io/deck/row_formula.hpp"
 #include "io/input/field_file.hpp"
 
 namespace spillway {
@@ -38,8 +39,10 @@ class FieldFormula {
 
  private:
   void require_small_enough(double value) const;
+  [[noreturn]] void refuse(double value, const Point& at) const;
 
   Expression expression_;
+  std::optional<RowFormula> rows_;
   std::string place_, advice_;
   double largest_ = INFINITY;
   Sign sign_ = Sign::any;
