@@ -45,16 +45,6 @@ Json plan_json(const Case& study, const Placement& placement, const std::string&
                {"backend", placement.budgets.device_is_host ? "cpu" : "cuda"},
                {"machine", machine},
                {"ranks", placement.ranks},
-               {"busy_ranks", plan.ranks},
-               {"sweep_axis", std::string{problem.grid.axes.name(2)}},
-               {"memory_mode", plan.sweep.store.name},
-               {"slab_planes", plan.sweep.slab},
-               {"steps_per_pass", plan.sweep.depth},
-               {"state_bytes", problem.state_bytes()},
-               {"device_bytes", plan.footprint.device},
-               {"host_bytes", plan.footprint.host},
-               {"spill_bytes", plan.footprint.disk},
-               {"repeated_work", plan.repeated_work},
                {"disk_bytes", ahead.disk_bytes},
                {"slurm_mem_bytes", ahead.job_bytes()},
                {"expected_mlups", ahead.mlups},
@@ -62,6 +52,7 @@ Json plan_json(const Case& study, const Placement& placement, const std::string&
                {"expected_seconds", ahead.seconds},
                {"expected_hours", ahead.seconds / 3600},
                {"warnings", plan_warnings(study, placement)}};
+  json.update(plan_entries(problem, plan));
   if (plan.better_budget) json["enough_device_bytes"] = *plan.better_budget;
   for (const Fact& fact : study.model->facts) {
     if (!fact.is_warning()) json["solver"][fact.label] = fact.text;

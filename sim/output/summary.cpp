@@ -8,6 +8,7 @@
 #include "io/base/version.hpp"
 #include "io/output/output_folder.hpp"
 #include "sim/output/digest.hpp"
+#include "sim/plan/plan_report.hpp"
 
 namespace spillway {
 namespace {
@@ -82,7 +83,6 @@ void write_summary(const Case& study, const Machine& machine, const Placement& p
   const MpiCommunicator& comm = simulation.domain().comm();
   const Problem& problem = study.problem();
   const Extent n = problem.shown_grid().in_users_axes().cells;
-  const Sweep& sweep = placement.plan.sweep;
   // After a fault the state is some way past it, by an amount that depends on the plan.
   const bool sound = outcome.code != Exit::diverged && outcome.code != Exit::failed;
   Json summary = {
@@ -96,18 +96,8 @@ void write_summary(const Case& study, const Machine& machine, const Placement& p
       {"backend", machine.device->is_gpu() ? "cuda" : "cpu"},
       {"device", machine.device->name()},
       {"threads", machine.threads},
-      {"sweep_axis", std::string{problem.grid.axes.name(2)}},
-      {"memory_mode", sweep.store.name},
-      {"slab_planes", sweep.slab},
-      {"steps_per_pass", sweep.depth},
       {"ranks", comm.size()},
-      {"busy_ranks", placement.plan.ranks},
       {"halo", describe_halos(simulation).label},
-      {"state_bytes", problem.state_bytes()},
-      {"device_bytes", -comm.min(-simulation.device_bytes())},
-      {"host_bytes", placement.plan.footprint.host},
-      {"spill_bytes", placement.plan.footprint.disk},
-      {"repeated_work", placement.plan.repeated_work},
       {"mlups", outcome.mlups(problem)},
       {"expected_mlups", placement.estimate.mlups},
       {"setup_seconds", outcome.setup_seconds},
@@ -116,6 +106,8 @@ void write_summary(const Case& study, const Machine& machine, const Placement& p
        sound ? Json(fmt::format("{:016x}", digest_of(simulation).total(FieldKind::state)))
              : Json()},
       {"results", Json::object()}};
+  summary.update(plan_entries(problem, placement.plan));
+  summary["device_bytes"] = -comm.min(-simulation.device_bytes());
   if (problem.cfl) summary["replays"] = outcome.replays;
   if (!outcome.message.empty()) summary["message"] = outcome.message;
   if (const auto pages = residency_of(simulation)) {

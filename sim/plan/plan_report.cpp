@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <nlohmann/json.hpp>
+
 #include "io/base/quantities.hpp"
 
 namespace spillway {
@@ -87,6 +89,19 @@ Facts plan_facts(const Case& study, const Placement& placement, const std::strin
                               placement.ranks > 1 ? " for each rank on a node" : "",
                               format_bytes(ahead.disk_bytes))});
   return facts;
+}
+
+Json plan_entries(const Problem& problem, const Plan& plan) {
+  return {{"busy_ranks", plan.ranks},
+          {"sweep_axis", std::string{problem.grid.axes.name(2)}},
+          {"memory_mode", plan.sweep.store.name},
+          {"slab_planes", plan.sweep.slab},
+          {"steps_per_pass", plan.sweep.depth},
+          {"state_bytes", problem.state_bytes()},
+          {"device_bytes", plan.footprint.device},
+          {"host_bytes", plan.footprint.host},
+          {"spill_bytes", plan.footprint.disk},
+          {"repeated_work", plan.repeated_work}};
 }
 
 WordList plan_warnings(const Case& study, const Placement& placement) {

@@ -207,7 +207,6 @@ class SurveyRun {
       log_.warn(
           fmt::format("later shots drew {} more warnings", format_count(progress.more_warnings)));
     const Problem& problem = study_.problem();
-    const Plan& plan = placement_.plan;
     const Extent n = outline_.cells;
     const bool is_sound = outcome_.code == Exit::finished || outcome_.code == Exit::stopped;
     const char* status = is_sound ? (outcome_.code == Exit::finished ? "finished" : "stopped")
@@ -226,17 +225,8 @@ class SurveyRun {
         {"backend", machine_.device->is_gpu() ? "cuda" : "cpu"},
         {"device", machine_.device->name()},
         {"threads", machine_.threads},
-        {"sweep_axis", std::string{problem.grid.axes.name(2)}},
-        {"memory_mode", plan.sweep.store.name},
-        {"slab_planes", plan.sweep.slab},
-        {"steps_per_pass", plan.sweep.depth},
         {"ranks", comm_.size()},
         {"ranks_per_shot", comm_.size() / teams},
-        {"state_bytes", problem.state_bytes()},
-        {"device_bytes", plan.footprint.device},
-        {"host_bytes", plan.footprint.host},
-        {"spill_bytes", plan.footprint.disk},
-        {"repeated_work", plan.repeated_work},
         {"mlups", mlups},
         {"expected_mlups", teams * placement_.estimate.mlups},
         {"setup_seconds", outcome_.setup_seconds},
@@ -247,6 +237,8 @@ class SurveyRun {
           {"finished_shots", done_},
           {"traces", done_ * outline_.traces_per_shot}}},
         {"warnings", log_.warnings()}};
+    summary.update(plan_entries(problem, placement_.plan));
+    summary["busy_ranks"] = teams * placement_.plan.ranks;
     if (!outcome_.message.empty()) summary["message"] = outcome_.message;
     publish_summary(names_, summary);
     log_.state({{status, fmt::format("{} of {} shots after {} at {} MLUPS; results are in {}",

@@ -190,6 +190,25 @@ def test_stores_ranks_and_restarts_give_the_same_bits(either, cpu, name, axis):
     assert bits(resumed) == bits(cpu.run(deck, output="whole", **options))
 
 
+@pytest.mark.parametrize("axis", "xy")
+@pytest.mark.parametrize("name", ["rock", "core"])
+def test_ranks_read_their_own_part_of_a_scan(cpu, name, axis):
+    deck = CASES[name](cpu.folder)
+    options = {"grid__sweep_axis": axis, "run__steps": 30, "code": 5}
+    assert cpu.run(deck, ranks=3, **options).bits == cpu.run(deck, **options).bits
+
+
+def test_a_flat_run_of_the_first_release_goes_on_along_z(cpu):
+    """That release did not record the axis."""
+    deck = stirred((256, 256, 4), "periodic", steps=2) | {"output": {"checkpoint_every": 1}}
+    first = cpu.run(deck, run__steps=1, grid__sweep_axis="z")
+    physics = json.loads((first.folder / "physics.json").read_text())
+    del physics["defaults"]["grid.sweep_axis"]
+    (first.folder / "physics.json").write_text(json.dumps(physics))
+    assert cpu.plan(deck)["sweep_axis"] == "y"
+    assert cpu.run(deck, "--resume", output=first.folder).summary["sweep_axis"] == "z"
+
+
 def test_a_resumed_run_keeps_its_axis(cpu):
     deck = stirred()
     first = cpu.run(deck, run__steps=10, output__checkpoint_every=10, grid__sweep_axis="y")
