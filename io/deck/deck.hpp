@@ -54,6 +54,8 @@ class Setting {
   [[nodiscard]] double non_negative(std::optional<double> fallback = {}) const;
   [[nodiscard]] Index integer(Index least, Index most, std::optional<Index> fallback = {}) const;
   [[nodiscard]] Point vector(std::optional<Point> fallback = {}) const;
+  // One positive number for all axes, or three.
+  [[nodiscard]] Point lengths() const;
   [[nodiscard]] bool flag(bool fallback) const;
   [[nodiscard]] std::string text(const std::optional<std::string>& fallback = {}) const;
   // Text that fits on one line of a table.

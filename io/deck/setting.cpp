@@ -207,6 +207,12 @@ Point Setting::vector(std::optional<Point> fallback) const {
   return point;
 }
 
+Point Setting::lengths() const {
+  if (!is_list()) return {positive(), positive(), positive()};
+  const auto [x, y, z] = components("one number or three, [x, y, z]");
+  return {x.positive(), y.positive(), z.positive()};
+}
+
 bool Setting::flag(bool fallback) const {
   KeyListener::tell(key_, Use::flag);
   if (*this && !as_node(node_).is_boolean()) throw error("must be true or false, without quotes");

@@ -62,11 +62,6 @@ class Writer {
   // Waits until every rank's bytes are on the disk, and gives the file its name. Collective.
   void publish();
 
-  // Both at once.
-  static void create(const std::filesystem::path& file, Index bytes, const Communicator& comm,
-                     const std::function<void(Writer&)>& lay_out,
-                     const std::function<void(Writer&)>& fill);
-
   void group(const std::string& path);
   void dataset(const std::string& path, ValueType type, const Shape& shape);
 

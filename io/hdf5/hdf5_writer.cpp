@@ -89,12 +89,6 @@ void Writer::publish() {
   is_published_ = true;
 }
 
-void Writer::create(const std::filesystem::path& file, Index bytes, const Communicator& comm,
-                    const std::function<void(Writer&)>& lay_out,
-                    const std::function<void(Writer&)>& fill) {
-  Writer(file, bytes, comm, lay_out, fill).publish();
-}
-
 void Writer::make_file(const std::function<void(Writer&)>& lay_out) {
   const Checker check{path_, Exit::failed};
   const Handle access = file_access();

@@ -108,19 +108,13 @@ class SweptArray final : public ArraySource {
 std::unique_ptr<StoredArray> open_stored_array(const Setting& table, const Grid& grid,
                                                std::optional<int> component) {
   const Extent cells = grid.cells;
-  const std::filesystem::path file = table["file"].input_file();
-  const std::string start = InputStream(file).read_string(segy::file_header_bytes);
-  if (start.starts_with("\x89HDF") || table["dataset"]) {
-    return open_hdf5_array(table, cells, component);
-  }
+  const ArrayFormat format = format_of_array(table);
+  if (format == ArrayFormat::hdf5) return open_hdf5_array(table, cells, component);
   if (component) {
     throw table.error("only an HDF5 dataset can hold vectors; give a list of three fields");
   }
-  if (is_tiff(start)) return std::make_unique<TiffArray>(table, grid);
-  const bool is_plain = start.starts_with("\x93NUMPY") || table["dtype"] || table["byte_order"];
-  if (segy::has_its_extension(file) || (!is_plain && segy::looks_like_it(start))) {
-    return open_segy_model(table, grid);
-  }
+  if (format == ArrayFormat::tiff) return std::make_unique<TiffArray>(table, grid);
+  if (format == ArrayFormat::segy) return open_segy_model(table, grid);
   return open_plain_array(table, cells);
 }
 
@@ -139,6 +133,16 @@ void require_shape(const Setting& file, std::vector<Index> sizes, Extent cells) 
       std::ranges::is_permutation(sizes, wanted)
           ? "transpose the array"
           : "change grid.cells or the array, or give the file its spacing");
+}
+
+ArrayFormat format_of_array(const Setting& table) {
+  const std::filesystem::path file = table["file"].input_file();
+  const std::string start = InputStream(file).read_string(segy::file_header_bytes);
+  if (start.starts_with("\x89HDF") || table["dataset"]) return ArrayFormat::hdf5;
+  if (is_tiff(start)) return ArrayFormat::tiff;
+  const bool is_plain = start.starts_with("\x93NUMPY") || table["dtype"] || table["byte_order"];
+  const bool is_segy = segy::has_its_extension(file) || (!is_plain && segy::looks_like_it(start));
+  return is_segy ? ArrayFormat::segy : ArrayFormat::plain;
 }
 
 void allow_array_keys(const Setting& table) {

@@ -33,6 +33,11 @@ class StoredArray {
   [[nodiscard]] virtual std::unique_ptr<StoredArray> with_bytes_swapped() const { return {}; }
 };
 
+// A plain array is a raw or a .npy file.
+enum class ArrayFormat : std::uint8_t { hdf5, tiff, segy, plain };
+
+ArrayFormat format_of_array(const Setting& table);
+
 void allow_array_keys(const Setting& table);
 
 // `table` is the deck's { file, ... }. Refuses a shape other than the grid's. `component` picks one

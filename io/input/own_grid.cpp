@@ -54,29 +54,19 @@ Extent segy_shape(const Setting& table, Extent cells) {
   return {static_cast<int>(x), static_cast<int>(y), static_cast<int>(reader.samples())};
 }
 
-// The formats are told apart as in `open_array`.
 Extent stated_shape(const Setting& table, Extent cells, bool holds_vectors) {
   const std::filesystem::path file = table["file"].input_file();
-  const std::string start = InputStream(file).read_string(segy::file_header_bytes);
-  if (start.starts_with("\x89HDF") || table["dataset"]) {
+  const ArrayFormat format = format_of_array(table);
+  if (format == ArrayFormat::hdf5) {
     std::vector<Index> sizes = hdf5_array_sizes(table);
     if (holds_vectors && !sizes.empty()) sizes.pop_back();
     return fit_to_axes(table["file"], sizes, cells);
   }
-  if (is_tiff(start)) return open_tiff_image(file)->shape();
+  if (format == ArrayFormat::tiff) return open_tiff_image(file)->shape();
+  if (format == ArrayFormat::segy) return segy_shape(table, cells);
   if (const auto layout = read_npy_layout(file))
     return fit_to_axes(table["file"], {layout->shape.z, layout->shape.y, layout->shape.x}, cells);
-  const bool is_raw = table["dtype"] || table["byte_order"];
-  if (segy::has_its_extension(file) || (!is_raw && segy::looks_like_it(start)))
-    return segy_shape(table, cells);
   return read_raw_shape(file, table);
-}
-
-Point read_spacing(const Setting& setting, const Point& usual) {
-  if (!setting) return usual;
-  if (!setting.is_list()) return {setting.positive(), setting.positive(), setting.positive()};
-  const auto items = setting.items(3, "one number or three, [x, y, z]");
-  return {items[0].positive(), items[1].positive(), items[2].positive()};
 }
 
 }  // namespace
@@ -87,7 +77,7 @@ Grid read_own_grid(const Setting& table, const Grid& swept, bool holds_vectors,
   const Grid grid = swept.in_users_axes();
   allow_array_keys(table);
   Grid own{stated_shape(table, grid.cells, holds_vectors),
-           read_spacing(table["spacing"], grid.spacing), grid.origin};
+           table["spacing"] ? axes(table["spacing"].lengths()) : grid.spacing, grid.origin};
   if (table["origin"] || shares_first_sample) {
     const Point first = table["origin"] ? axes(table["origin"].vector()) : grid.centre(0, 0, 0);
     for (int axis = 0; axis < 3; ++axis) own.origin[axis] = first[axis] - own.spacing[axis] / 2;

@@ -10,6 +10,7 @@
 
 #include "io/base/interruption.hpp"
 #include "io/base/stopwatch.hpp"
+#include "sim/comm/tags.hpp"
 
 namespace spillway {
 namespace {
@@ -50,7 +51,6 @@ long launched_tasks() {
 
 // A rank whose share of some work has failed sends an empty message with this tag to all others.
 constexpr int failure_tag = 32767;
-constexpr int merge_tag = failure_tag - 1;
 
 // Ends this rank's share of some work, because another rank's has failed.
 struct Abandoned : std::exception {};
@@ -222,15 +222,15 @@ void MpiCommunicator::merge_on_root(std::span<std::byte> bytes) const {
   std::size_t count = blocks.size();
   const auto count_bytes = std::as_writable_bytes(std::span(&count, 1));
   if (!is_root()) {
-    messages.send(0, merge_tag, count_bytes);
-    messages.send(0, merge_tag, std::as_bytes(std::span(blocks)));
+    messages.send(0, tags::merge, count_bytes);
+    messages.send(0, tags::merge, std::as_bytes(std::span(blocks)));
     return messages.wait();
   }
   for (int from = 1; from < size(); ++from) {
-    messages.receive(from, merge_tag, count_bytes);
+    messages.receive(from, tags::merge, count_bytes);
     messages.wait();
     blocks.resize(count);
-    messages.receive(from, merge_tag, std::as_writable_bytes(std::span(blocks)));
+    messages.receive(from, tags::merge, std::as_writable_bytes(std::span(blocks)));
     messages.wait();
     for (const Block& block : blocks) {
       const auto part = part_at(block.offset);

@@ -1,5 +1,6 @@
 #include "sim/output/planes_around.hpp"
 
+#include "sim/comm/tags.hpp"
 #include "sim/device/host_memory.hpp"
 
 namespace spillway {
@@ -38,7 +39,7 @@ void PlanesAround::copy_owned(const Copy& to) const {
 }
 
 void PlanesAround::fetch_ghosts(Side side) {
-  const int rank = domain_->comm().rank(), tag = static_cast<int>(side);
+  const int rank = domain_->comm().rank(), tag = tags::of(tags::ghosts, side);
   std::vector<Copy> sent;
   Messages messages;
   for (const Route& route : domain_->routes(side, reach_)) {

@@ -13,13 +13,6 @@
 namespace spillway {
 namespace {
 
-const char* status_of(Exit code) {
-  if (code == Exit::finished) return "finished";
-  if (code == Exit::stopped) return "stopped";
-  if (code == Exit::unconverged) return "unconverged";
-  return code == Exit::diverged ? "diverged" : "failed";
-}
-
 // Totals over all ranks, but the peak of any one.
 std::optional<Residency> residency_of(Simulation& simulation) {
   const auto mine = simulation.state().store().residency();
@@ -30,6 +23,13 @@ std::optional<Residency> residency_of(Simulation& simulation) {
 }
 
 }  // namespace
+
+const char* status_of(Exit code) {
+  if (code == Exit::finished) return "finished";
+  if (code == Exit::stopped) return "stopped";
+  if (code == Exit::unconverged) return "unconverged";
+  return code == Exit::diverged ? "diverged" : "failed";
+}
 
 Fact describe_halos(Simulation& simulation) {
   const Domain& domain = simulation.domain();

@@ -29,7 +29,9 @@ struct Outcome {
   }
 };
 
-// "none", "ipc", "host" or "mixed", and a line that says which ranks use what. Collective.
+const char* status_of(Exit code);
+
+// "none", "ipc", "host", "mixed" or "mpi", and a line that says which ranks use what. Collective.
 Fact describe_halos(Simulation& simulation);
 
 // Collective.

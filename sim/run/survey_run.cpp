@@ -5,6 +5,7 @@
 #include "io/base/quantities.hpp"
 #include "io/base/version.hpp"
 #include "io/output/survey_file.hpp"
+#include "sim/comm/tags.hpp"
 #include "sim/output/checkpoint.hpp"
 #include "sim/plan/plan_report.hpp"
 #include "sim/run/resume.hpp"
@@ -177,12 +178,11 @@ class SurveyRun {
 
   // Rank 0 takes one shot at a time, in the place of its own.
   void append(int from, std::string& traces, WordList warnings) {
-    constexpr int traces_tag = 21;
     Messages messages;
     if (from != 0 && comm_.rank() == from)
-      messages.send(0, traces_tag, std::as_bytes(std::span(traces)));
+      messages.send(0, tags::traces, std::as_bytes(std::span(traces)));
     if (from != 0 && comm_.is_root())
-      messages.receive(from, traces_tag, std::as_writable_bytes(std::span(traces)));
+      messages.receive(from, tags::traces, std::as_writable_bytes(std::span(traces)));
     messages.wait();
     std::erase_if(warnings,
                   [&](const auto& w) { return std::ranges::count(log_.warnings(), w) > 0; });
@@ -209,8 +209,7 @@ class SurveyRun {
     const Problem& problem = study_.problem();
     const Extent n = outline_.cells;
     const bool is_sound = outcome_.code == Exit::finished || outcome_.code == Exit::stopped;
-    const char* status = is_sound ? (outcome_.code == Exit::finished ? "finished" : "stopped")
-                                  : (outcome_.code == Exit::diverged ? "diverged" : "failed");
+    const char* status = status_of(outcome_.code);
     const double seconds = outcome_.stepping_seconds,
                  mlups = seconds > 0 ? updates_ / seconds * 1e-6 : 0;
     const int teams = takes_whole_shots_ ? comm_.size() : 1;

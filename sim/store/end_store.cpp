@@ -1,11 +1,8 @@
 #include "sim/store/end_store.hpp"
 
+#include "sim/comm/tags.hpp"
+
 namespace spillway {
-namespace {
-
-constexpr int end_tag = 20;
-
-}  // namespace
 
 EndStore::EndStore(const StoreContext& context, FieldId id) : context_(&context), id_(id) {
   const PlaneRange planes = among(context.domain.stored());
@@ -49,10 +46,10 @@ void EndStore::fill_ghosts(int ghosts) const {
       const PlaneRange planes = among(route.source);
       if (planes.empty()) continue;
       if (route.from == domain.comm().rank()) {
-        messages.send(route.to, end_tag, sent.emplace_back(read(planes)));
+        messages.send(route.to, tags::ends, sent.emplace_back(read(planes)));
       } else {
         received.emplace_back(planes.begin, planes.size() * view_.plane_bytes);
-        messages.receive(route.from, end_tag, received.back().second);
+        messages.receive(route.from, tags::ends, received.back().second);
       }
     }
     messages.wait();
