@@ -49,7 +49,7 @@ optimise(spillway_kernels 3)
 set_source_files_properties(kernels/thermal/cpu.cpp PROPERTIES
   COMPILE_OPTIONS -fno-trapping-math SKIP_UNITY_BUILD_INCLUSION ON)
 if(SPILLWAY_CPU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
-  # The flow kernel has a second form, which a run takes if its processor has the instructions.
+  # Flow, heat and waves have a second form, which a run takes if its processor has the instructions.
   target_compile_definitions(spillway_kernels PRIVATE SPILLWAY_AVX512)
   set_source_files_properties(kernels/lbm/cpu_avx512.cpp PROPERTIES
     COMPILE_OPTIONS -march=x86-64-v4 SKIP_UNITY_BUILD_INCLUSION ON)

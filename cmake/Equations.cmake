@@ -2,7 +2,7 @@
 
 # The headers that generated kernels include, as C++ literals.
 set(headers common/hd.hpp common/ring.hpp common/elementary.hpp common/formula.hpp
-            pde/elementary32.hpp pde/operations.hpp pde/mirror.hpp pde/launch.hpp
+            common/async_copy.cuh pde/elementary32.hpp pde/operations.hpp pde/mirror.hpp pde/launch.hpp
             pde/gpu_level.cuh pde/gpu_plain.cuh pde/gpu_feed.cuh pde/gpu_march.cuh pde/gpu_fused.cuh)
 set(entries "")
 foreach(header ${headers})

@@ -58,8 +58,7 @@ class Kernels {
   virtual void advance(const StageTask& task) = 0;
   virtual void sum(const SumTask& task) = 0;
 
-  // The steps that one launch can take at once. The number is odd, so that the fields swap as they
-  // do after a single step.
+  // The steps that one launch can take at once. Fields then swap as they do after a single step.
   [[nodiscard]] virtual int fused_steps() const { return 1; }
 
   // Gathers from one of `rings`, if they are packed.

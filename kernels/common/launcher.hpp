@@ -59,6 +59,11 @@ __device__ __forceinline__ void await_previous_kernel() {
 #endif
 }
 
+// Within the block. The shuffle tells the compiler that a branch on it splits no warp.
+__device__ __forceinline__ int warp_index() {
+  return __shfl_sync(~0U, static_cast<int>(threadIdx.x) / 32, 0);
+}
+
 __device__ __forceinline__ Index thread_index() {
   return Index{blockIdx.x} * blockDim.x + threadIdx.x;
 }

@@ -13,6 +13,13 @@
 
 namespace spillway {
 
+// The record of a single sum.
+struct PlainSum {
+  double value = 0;
+
+  SPILLWAY_HD void merge(const PlainSum& other) { value += other.value; }
+};
+
 constexpr int sum_lanes = 32;
 constexpr Index sum_chunk_cells = 2048;
 

@@ -21,9 +21,9 @@ SPILLWAY_HD OuterWaves<Real> outer_waves(const Gas<ScalarOf<Real>>& gas,
                                          const Primitive<Real, N>& left,
                                          const Primitive<Real, N>& right) {
   using namespace field;
-  const Real sound = square_root(
+  const Real sound = checked_root(
       gas.gamma * greater(left[pressure] * right[density], right[pressure] * left[density]) *
-      (Real(1) / (left[density] * right[density])));
+      checked_reciprocal(left[density] * right[density]));
   return {lesser(left[velocity], right[velocity]) - sound,
           greater(left[velocity], right[velocity]) + sound};
 }
@@ -41,7 +41,7 @@ SPILLWAY_HD Conserved<Real, N> hllc(const Gas<ScalarOf<Real>>& gas, const Primit
   const Real right_swept = right[density] * (right_wave - right[velocity]);
   const Real contact = (right[pressure] - left[pressure] +
                         (left_swept * left[velocity] - right_swept * right[velocity])) *
-                       (Real(1) / (left_swept - right_swept));
+                       checked_reciprocal(left_swept - right_swept);
 
   const auto from_right = contact < Real(0);
   Primitive<Real, N> w;
@@ -55,7 +55,7 @@ SPILLWAY_HD Conserved<Real, N> hllc(const Gas<ScalarOf<Real>>& gas, const Primit
   const Real lead = wave - w[velocity], swept = w[density] * lead;
   const Real star_pressure = fused(swept, speed - w[velocity], w[pressure]);
   const Real work = star_pressure * speed;
-  const Real share = speed * (Real(1) / (wave - speed));
+  const Real share = speed * checked_reciprocal(wave - speed);
 
   Conserved<Real, N> flux;
   flux[density] = swept * share;
@@ -74,7 +74,7 @@ SPILLWAY_HD Conserved<Real, N> hll(const Gas<ScalarOf<Real>>& gas, const Primiti
                                    const Primitive<Real, N>& right, OuterWaves<Real> waves) {
   using namespace field;
   const Real slow = lesser(waves.left, Real(0)), fast = greater(waves.right, Real(0));
-  const Real per_width = Real(1) / (fast - slow);
+  const Real per_width = checked_reciprocal(fast - slow);
   // A state's flux through the outer wave on its side, times its weight.
   const auto part = [&](const Primitive<Real, N>& w, Real wave, Real weight) {
     Conserved<Real, N> flux = to_conserved(gas, w);
@@ -136,7 +136,7 @@ SPILLWAY_HD void add_diffusion(const Gas<ScalarOf<Real>>& gas, int axis, const C
                                    normal(velocity + 2) + along(velocity, 2)};
   const Real warming =
       (cells(pressure, 0) * cells(density, -1) - cells(pressure, -1) * cells(density, 0)) *
-      (Real(1) / (cells(density, -1) * cells(density, 0)));
+      checked_reciprocal(cells(density, -1) * cells(density, 0));
   Real power = gas.conduction * gas.per_length[axis] * warming;
   SPILLWAY_UNROLL
   for (int i = 0; i < 3; ++i) {

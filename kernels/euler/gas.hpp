@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "kernels/common/hd.hpp"
+#include "kernels/common/arithmetic.hpp"
 
 namespace spillway::euler {
 
@@ -85,7 +85,7 @@ SPILLWAY_HD Conserved<Real, N> to_conserved(const Gas<ScalarOf<Real>>& gas,
 template <class Real, std::size_t N>
 SPILLWAY_HD Primitive<Real, N> to_primitive(const Gas<ScalarOf<Real>>& gas,
                                             const Conserved<Real, N>& u) {
-  const Real volume = Real(1) / u[field::density];
+  const Real volume = checked_reciprocal(u[field::density]);
   Primitive<Real, N> w = u;
   SPILLWAY_UNROLL
   for (std::size_t f = 1; f < N; ++f) w[f] = u[f] * volume;
@@ -102,8 +102,8 @@ SPILLWAY_HD auto is_positive(const Primitive<Real, N>& w) {
 // The reciprocal of the longest stable step. The scheme is unsplit, so the axes' rates add up.
 template <class Real, std::size_t N>
 SPILLWAY_HD Real signal_rate(const Gas<ScalarOf<Real>>& gas, const Primitive<Real, N>& w) {
-  const Real volume = Real(1) / w[field::density];
-  const Real sound = square_root(gas.gamma * w[field::pressure] * volume);
+  const Real volume = checked_reciprocal(w[field::density]);
+  const Real sound = checked_root(gas.gamma * w[field::pressure] * volume);
   Real rate = fused(Real(gas.diffusion_rate), volume, Real(gas.falling_rate));
   SPILLWAY_UNROLL
   for (int axis = 0; axis < 3; ++axis) {

@@ -7,15 +7,25 @@
 namespace spillway::euler {
 namespace {
 
+// See `Column`.
+bool is_simple(const Gas<double>& gas) {
+  return gas.varies_along(0) && gas.varies_along(1) && gas.varies_along(2) && gas.viscosity == 0 &&
+         gas.gravity == std::array<double, 3>{};
+}
+
 template <class Stage>
 class GpuDriver final : public Kernels {
  public:
   GpuDriver(const Setup& setup, Launcher& launcher) : setup_(setup), sums_(launcher) {
+    auto kernel = march_tile<Stage, false>;
+    if constexpr (Stage::radius == 2) {  // WENO has so much arithmetic that it would gain little.
+      if (is_simple(setup.gas)) kernel = march_tile<Stage, true>;
+    }
     // In rising order, since the last load sets the kernel's limit on shared memory. Three rows fit
     // the 64 KiB of sm_75 in every case.
     for (const int rows : {3, 5, 8, 12, Shape::most_rows}) {
       const Shape tile{rows};
-      tiled_.offer({launcher, march_tile<Stage>, tile.threads(), tile.shared_bytes()},
+      tiled_.offer({launcher, kernel, tile.threads(), tile.shared_bytes()},
                    {Shape::cells_x, tile.cells_y(), longest_column, start_cost}, tile);
     }
   }

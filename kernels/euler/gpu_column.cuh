@@ -22,7 +22,8 @@ struct ColumnLaunch {
   TileColumns columns;
 };
 
-template <class Stage>
+// `Simple` gas has three dimensions, and no gravity or viscosity.
+template <class Stage, bool Simple>
 class Column {
  public:
   using Scalar = typename Stage::Scalar;
@@ -32,7 +33,7 @@ class Column {
         tile_(launch.tile),
         planes_(column.planes),
         lane_(static_cast<int>(threadIdx.x) % Shape::lanes),
-        row_(static_cast<int>(threadIdx.x) / Shape::lanes),
+        row_(warp_index()),
         x_(column.x - 1 + lane_),
         y_(column.y - 1 + row_),
         area_(static_cast<int>(stage_.bounds.cells.area())),
@@ -52,13 +53,14 @@ class Column {
     // The turns before the first plane fill the ring, and find the flux into that plane.
     for (int z = planes_.begin - 2 * Stage::radius; z < planes_.end; ++z) {
       const bool has_begun = z >= planes_.begin;
-      const bool crosses_y = has_begun && stage_.gas.varies_along(1) && y_ <= n.y;
+      const bool crosses_y = has_begun && varies_along(1) && y_ <= n.y;
       const int coming = z + Stage::radius;
       const bool loads = coming == 0 || !is_flat();
       Scalar* slot = ring_ + slots_[Shape::slots - 1];
       State change{}, y_flux, fetched;
-      if (loads) feed_.load_outer_rows(coming, slot);
-      if (has_begun && row_is_updated && stage_.gas.varies_along(0)) cross_x(z, change);
+      if (loads) feed_.turn_to(coming);
+      if (loads) feed_.load_outer_rows(row_, coming, slot);
+      if (has_begun && row_is_updated && varies_along(0)) cross_x(z, change);
       if (crosses_y) y_flux = post_y_face(z);
       if (loads) fetched = feed_.fetch_inner(coming);
       __syncthreads();
@@ -110,15 +112,17 @@ class Column {
   // Through the face below cell i of an axis.
   template <int Axis, int Ahead = 0>
   [[nodiscard]] __device__ __forceinline__ State flux(int i, State left, State right) const {
-    if (stage_.has_gravity && stage_.bounds.bears_weight(Axis, i)) {
+    if (!Simple && stage_.has_gravity && stage_.bounds.bears_weight(Axis, i)) {
       if (i == 0) left = mirrored(right);
       right = mirrored(left);
     }
     // Smooth gas gets a copy of its own, which the compiler need not break up at the tests.
-    if (seeks_shock_) [[unlikely]] {
-      return face_flux(stage_.gas, Axis, left, right, cells<Axis, Ahead>(), true);
-    }
-    return face_flux(stage_.gas, Axis, left, right, cells<Axis, Ahead>(), false);
+    const auto around = cells<Axis, Ahead>();
+    State flux = __builtin_expect(seeks_shock_, false)
+                     ? shock_stable_flux(stage_.gas, left, right, around, true)
+                     : shock_stable_flux(stage_.gas, left, right, around, false);
+    if (!Simple && stage_.gas.viscosity > 0) add_diffusion(stage_.gas, Axis, around, flux);
+    return flux;
   }
 
   template <int Axis>
@@ -172,9 +176,7 @@ class Column {
     const int cell = y_ * stage_.bounds.cells.x + x_;
     const State own = read_cell<fields>(stage_.from[z] + cell, area_);
     const State first = read_cell<fields>(stage_.start[z] + cell, area_);
-    if (!stage_.is_first && z + 1 < planes_.end) {
-      prefetch<fields>(stage_.start[z + 1] + cell, area_);
-    }
+    prefetch<fields>(stage_.start[min(z + 1, planes_.end - 1)] + cell, area_);
     const State next = stage_.updated(own, first, change);
     write_cell(next, stage_.to[z] + cell, area_);
     if (!stage_.is_last) return;
@@ -190,8 +192,12 @@ class Column {
     slots_[Shape::slots - 1] = oldest;
   }
 
+  [[nodiscard]] __device__ bool varies_along(int axis) const {
+    return Simple || stage_.gas.varies_along(axis);
+  }
+
   // The grid's one plane then stands for its neighbours too.
-  [[nodiscard]] __device__ bool is_flat() const { return !stage_.gas.varies_along(2); }
+  [[nodiscard]] __device__ bool is_flat() const { return !varies_along(2); }
 
   const Stage& stage_;
   const Shape& tile_;
@@ -209,12 +215,12 @@ class Column {
   int fallbacks_ = 0;
 };
 
-template <class Stage>
+template <class Stage, bool Simple>
 __global__ void __launch_bounds__(Tile<Stage>::lanes* Tile<Stage>::most_rows)
     march_tile(const __grid_constant__ ColumnLaunch<Stage> launch) {
   extern __shared__ double shared[];
-  Column<Stage> column(launch, launch.columns[static_cast<int>(blockIdx.x)],
-                       reinterpret_cast<typename Stage::Scalar*>(shared));
+  Column<Stage, Simple> column(launch, launch.columns[static_cast<int>(blockIdx.x)],
+                               reinterpret_cast<typename Stage::Scalar*>(shared));
   await_previous_kernel();
   column.march();
 }

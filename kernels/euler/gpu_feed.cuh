@@ -9,7 +9,10 @@ namespace spillway::euler {
 // time while every offset between neighbours stays a constant.
 template <class Stage>
 struct Tile {
-  static constexpr int lanes = 32, most_rows = 16;
+  static constexpr int lanes = 32;
+  // More rows waste less on the rim, but leave each thread fewer registers.
+  static constexpr bool is_light = sizeof(typename Stage::Scalar) == 4 && Stage::radius == 2;
+  static constexpr int most_rows = is_light ? 24 : 16;
   static constexpr int rim = Stage::radius - 1;  // Cells beyond the outermost threads.
   static constexpr int width = lanes + 2 * rim, row_values = Stage::fields * width;
   static constexpr int slots = Stage::radius + 2;  // From plane z - 1 to z + radius.
@@ -30,11 +33,11 @@ struct Tile {
   }
 };
 
-// Into the L2 cache, which takes no registers.
+// Into the L2 cache, which takes no registers. The threads of a row share out its fields.
 template <int Fields, class Scalar>
 __device__ __forceinline__ void prefetch(const Scalar* cell, int area) {
-  SPILLWAY_UNROLL
-  for (int f = 0; f < Fields; ++f) asm volatile("prefetch.global.L2 [%0];" ::"l"(cell + f * area));
+  asm volatile(
+      "prefetch.global.L2 [%0];" ::"l"(cell + static_cast<int>(threadIdx.x % Fields) * area));
 }
 
 // The places of a tile are numbered row by row. Those in the rows that it updates are inner, and
@@ -49,32 +52,47 @@ class Feed {
   // The tile's first thread is at (x, y), and it updates the planes before `end`. All threads of
   // the block must call this.
   __device__ Feed(const Stage& stage, const Tile<Stage>& tile, int x, int y, int end, int* sources)
-      : stage_(stage), tile_(tile), x_(x), y_(y), end_(end), sources_(sources) {
+      : stage_(stage), tile_(tile), corner_{x, y}, end_(end), sources_(sources) {
     const Bounds& bounds = stage.bounds;
     for (int i = thread(); i < tile.places(); i += tile.threads()) {
-      const Cell at = place(i, 0);
+      const Cell at = place(bounds.cells, corner_, i / Shape::width, i % Shape::width, 0);
       const int cell = bounds.image(1, at[1]).index * bounds.cells.x + bounds.image(0, at[0]).index;
       sources[i] = bounds.is_beyond(0, at[0]) || bounds.is_beyond(1, at[1]) ? ~cell : cell;
     }
     __syncthreads();
+    if (Shape::is_light) inner_ = find_inner_route();
   }
 
-  __device__ __forceinline__ void load_outer_rows(int z, Scalar* slot) const {
-    const int row = thread() / Shape::lanes;
+  // Comes before the other calls for plane z. A light stage has the registers to remember what
+  // they need.
+  __device__ __forceinline__ void turn_to(int z) {
+    if (Shape::is_light) planes_ = find_planes(z);
+  }
+
+  __device__ __forceinline__ void load_outer_rows(int row, int z, Scalar* slot) const {
     if (row > 0 && row < tile_.rows - 1) return;
+    constexpr int rounds = divide_up(outer_places, Shape::lanes);
     const int first = row == 0 ? 0 : tile_.places() - outer_places;
-#pragma unroll 1
-    for (int i = thread() % Shape::lanes; i < outer_places; i += Shape::lanes) {
-      store(fetch(first + i, z), first + i, z, slot);
+    Route routes[rounds];
+    State fetched[rounds];
+    SPILLWAY_UNROLL
+    for (int i = 0; i < rounds; ++i) {
+      routes[i] = route(first + min(i * Shape::lanes + thread() % Shape::lanes, outer_places - 1));
+      fetched[i] = fetch(routes[i], z);
+    }
+    SPILLWAY_UNROLL
+    for (int i = 0; i < rounds; ++i) {
+      if (i * Shape::lanes + thread() % Shape::lanes < outer_places)
+        store(fetched[i], routes[i], z, slot);
     }
   }
 
   // In two halves, so that other work can hide the wait.
   [[nodiscard]] __device__ __forceinline__ State fetch_inner(int z) const {
-    return has_inner_place() ? fetch(outer_places + thread(), z) : State{};
+    return fetch(inner_route(), z);
   }
   __device__ __forceinline__ void store_inner(const State& fetched, int z, Scalar* slot) const {
-    if (has_inner_place()) store(fetched, outer_places + thread(), z, slot);
+    if (thread() < tile_.cells_y() * Shape::width) store(fetched, inner_route(), z, slot);
   }
 
  private:
@@ -82,41 +100,75 @@ class Feed {
   static constexpr int outer_places = Stage::radius * Shape::width;  // On each side.
   static_assert((Shape::most_rows - 2) * Shape::width <= Shape::most_rows * Shape::lanes);
 
+  struct Route {
+    int from;  // As in `sources_`.
+    int to;    // A value of the slot.
+  };
+
+  struct Planes {
+    const Scalar *read, *next;
+  };
+
   __device__ static int thread() { return static_cast<int>(threadIdx.x); }
 
-  [[nodiscard]] __device__ bool has_inner_place() const {
-    return thread() < tile_.cells_y() * Shape::width;
+  [[nodiscard]] __device__ Route route(int i) const {
+    return {sources_[i], i / Shape::width * Shape::row_values + i % Shape::width};
+  }
+
+  // A thread that has no inner place reads the last one.
+  [[nodiscard]] __device__ Route find_inner_route() const {
+    return route(min(outer_places + thread(), tile_.places() - outer_places - 1));
+  }
+  [[nodiscard]] __device__ Route inner_route() const {
+    return Shape::is_light ? inner_ : find_inner_route();
+  }
+
+  [[nodiscard]] __device__ __forceinline__ Planes find_planes(int z) const {
+    const Bounds& bounds = stage_.bounds;
+    const Scalar* plane = stage_.from[bounds.is_beyond(2, z) ? bounds.image(2, z).index : z];
+    const bool has_next = z + 1 < end_ + Stage::radius && !bounds.is_beyond(2, z + 1);
+    return {plane, has_next ? stage_.from[z + 1] : plane};
   }
 
   // A tile may overhang the grid by more than its cells can reach.
-  [[nodiscard]] __device__ Cell place(int i, int z) const {
-    const Extent& n = stage_.bounds.cells;
-    return {min(x_ - Shape::rim + i % Shape::width, n.x + Shape::rim),
-            min(y_ - Shape::rim + i / Shape::width, n.y + Shape::rim), z};
+  __device__ static Cell place(const Extent& n, int2 corner, int row, int column, int z) {
+    return {min(corner.x - Shape::rim + column, n.x + Shape::rim),
+            min(corner.y - Shape::rim + row, n.y + Shape::rim), z};
   }
 
-  [[nodiscard]] __device__ __forceinline__ State fetch(int i, int z) const {
+  [[nodiscard]] __device__ __forceinline__ State fetch(Route route, int z) const {
     const Bounds& bounds = stage_.bounds;
-    const int cell = sources_[i] < 0 ? ~sources_[i] : sources_[i];
+    const int cell = route.from < 0 ? ~route.from : route.from;
     const int area = bounds.cells.x * bounds.cells.y;
-    if (z + 1 < end_ + Stage::radius && !bounds.is_beyond(2, z + 1)) {
-      prefetch<Stage::fields>(stage_.from[z + 1] + cell, area);
-    }
-    return read_cell<Stage::fields>(stage_.from[bounds.image(2, z).index] + cell, area);
+    const Planes planes = Shape::is_light ? planes_ : find_planes(z);
+    prefetch<Stage::fields>(planes.next + cell, area);
+    return read_cell<Stage::fields>(planes.read + cell, area);
   }
 
-  __device__ __forceinline__ void store(const State& fetched, int i, int z, Scalar* slot) const {
-    State w = to_primitive(stage_.gas, fetched);
-    if (sources_[i] < 0 || stage_.bounds.is_beyond(2, z))
-      stage_.bounds.carry_beyond(place(i, z), w);
-    write_cell(w, slot + i / Shape::width * Shape::row_values + i % Shape::width, Shape::width);
+  __device__ __forceinline__ void store(const State& fetched, Route route, int z,
+                                        Scalar* slot) const {
+    write_cell(to_primitive(stage_.gas, fetched), slot + route.to, Shape::width);
+    if (route.from < 0 || stage_.bounds.is_beyond(2, z))
+      carry_beyond(stage_.bounds, corner_, z, route.to, slot);
+  }
+
+  // Its long code stays out of the way of the usual cells.
+  __device__ __noinline__ static void carry_beyond(const Bounds& bounds, int2 corner, int z, int to,
+                                                   Scalar* slot) {
+    State w = read_cell<Stage::fields>(slot + to, Shape::width);
+    bounds.carry_beyond(
+        place(bounds.cells, corner, to / Shape::row_values, to % Shape::row_values, z), w);
+    write_cell(w, slot + to, Shape::width);
   }
 
   const Stage& stage_;
   const Shape& tile_;
-  int x_, y_, end_;
+  int2 corner_;
+  int end_;
   // The cell of the grid that each place reads; inverted if the place is beyond a face.
   const int* sources_;
+  Route inner_{};
+  Planes planes_{};
 };
 
 }  // namespace spillway::euler

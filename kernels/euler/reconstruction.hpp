@@ -22,8 +22,16 @@ struct Faces {
 template <class Real>
 SPILLWAY_HD Real limited_half_slope(Real below, Real above) {
   const auto smaller = [](Real a, Real b) { return choose(magnitude(a) < magnitude(b), a, b); };
-  const Real half = smaller(smaller(below, above), Real(0.25) * (below + above));
-  return choose(Real(0) < below * above, half, Real(0));
+  const Real central = Real(0.25) * (below + above);
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 860
+  // The same in fewer instructions.
+  if constexpr (sizeof(Real) == 4) {
+    float least = fminf(fabsf(below), fabsf(above)), half = 0;
+    asm("min.xorsign.abs.f32 %0, %1, %2;" : "=f"(half) : "f"(central), "f"(least));
+    return 0 < below * above ? half : 0;
+  }
+#endif
+  return choose(Real(0) < below * above, smaller(smaller(below, above), central), Real(0));
 }
 
 // Faces are safe if they are positive, and if what remains of the cell stays positive once each
@@ -87,7 +95,7 @@ SPILLWAY_HD std::array<Real, 2> weno_offsets(Real d0, Real d1, Real d2, Real d3)
   const Real w_middle = Real(6) * (middle + tau) * (low * high);
   const Real down_total = fused(Real(3), w_low, w_middle + w_high);
   const Real up_total = fused(Real(3), w_high, w_middle + w_low);
-  const Real share = Real(1) / (Real(6) * (down_total * up_total));
+  const Real share = checked_reciprocal(Real(6) * (down_total * up_total));
 
   // Towards the face that lies between the differences c and d.
   const auto weighted = [&](Real a, Real b, Real c, Real d, Real w_far, Real w_near) {

@@ -26,10 +26,13 @@ inline FaceSummer face_summer([[maybe_unused]] Launcher* launcher) {
   return cpu_face_summer();
 }
 
+constexpr int fused_tile_width = 120;
+
 // Whether the GPU can take `fused_steps` at once.
 inline bool can_fuse_steps(const Medium& medium, const stencil::Setup& setup) {
-  return !setup.fp64 && !medium.has_resistance && !medium.has_heating && medium.has_even_faces &&
-         setup.bounds.cells.x % 4 == 0;
+  const int width = setup.bounds.cells.x;
+  return !setup.fp64 && !medium.has_heating && medium.has_even_faces &&
+         (width % 4 == 0 || width > fused_tile_width + 4);
 }
 
 // Returns `use(stencil)`.

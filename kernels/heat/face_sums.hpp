@@ -1,16 +1,9 @@
 // The sums of temperature along the faces of the box, from which their heat flows follow.
 #pragma once
 
-#include "kernels/common/extent.hpp"
-#include "kernels/common/ring.hpp"
+#include "kernels/common/plane_sums.hpp"
 
 namespace spillway::heat {
-
-struct LineSum {
-  double value = 0;
-
-  SPILLWAY_HD void merge(const LineSum& other) { value += other.value; }
-};
 
 // A face is summed in lines, each of which lies in one plane. Across z those are its rows, and
 // otherwise there is one for each plane. A temperature counts by its cell's share of the highest
@@ -19,20 +12,20 @@ struct FaceLines {
   RingView temperatures, resistances;  // The second may be empty.
   Extent cells;
   bool fp64;
-  int face;          // Twice the axis, plus the side.
-  int first;         // The first line to sum.
-  LineSum* records;  // For all lines of the face.
+  int face;           // Twice the axis, plus the side.
+  int first;          // The first line to sum.
+  PlainSum* records;  // For all lines of the face.
 
-  using Record = LineSum;
+  using Record = PlainSum;
 
   struct Line {
     const std::byte *temperatures, *resistances;
     Index start, stride;
     bool fp64;
     Index begin, end;
-    LineSum* result;
+    PlainSum* result;
 
-    SPILLWAY_HD LineSum operator()(Index i) const {
+    SPILLWAY_HD PlainSum operator()(Index i) const {
       const auto at = [&](const std::byte* plane) {
         return fp64 ? reinterpret_cast<const double*>(plane)[start + i * stride]
                     : reinterpret_cast<const float*>(plane)[start + i * stride];

@@ -7,8 +7,9 @@ namespace spillway::heat {
 namespace {
 
 // Adds a kernel for fused steps to those for single steps.
+template <class Tile>
 class FusingDriver final : public Kernels {
-  using Tile = FusedTile<2, 16>;
+  using Physics = typename Tile::Stencil;
 
  public:
   FusingDriver(std::unique_ptr<Kernels> single, const Medium& medium, const stencil::Bounds& bounds,
@@ -16,13 +17,13 @@ class FusingDriver final : public Kernels {
       : single_(std::move(single)),
         medium_(medium),
         bounds_(bounds),
-        kernel_(launcher, heat::fuse_steps<Tile>, Tile::threads, sizeof(typename Tile::Edges)) {}
+        kernel_(launcher, heat::fuse_steps<Tile>, Tile::threads, FusedMail<Tile>::bytes) {}
 
   void advance(const StageTask& task) override {
     if (task.steps == 1) return single_->advance(task);
-    constexpr Tiling tiling{Tile::width, Tile::height, 256, 2 * heat::fused_steps + 1};
+    constexpr Tiling tiling{Tile::width, Tile::height, 256, heat::fused_steps + 1};
     const TileColumns columns(bounds_.cells, tiling, task.planes, kernel_.wave());
-    FusedLaunch launch{{FusedStencil(medium_), bounds_, task}, {}, {}, columns};
+    FusedLaunch<Physics> launch{{Physics(medium_), bounds_, task}, {}, {}, columns};
     for (int axis = 0; axis < 3; ++axis) {
       for (int side = 0; side < 2; ++side) {
         launch.face_sign[axis][side] = bounds_.is_odd(axis, side) ? -1 : 1;
@@ -44,7 +45,7 @@ class FusingDriver final : public Kernels {
   std::unique_ptr<Kernels> single_;
   Medium medium_;
   stencil::Bounds bounds_;
-  GpuKernel<FusedLaunch> kernel_;
+  GpuKernel<FusedLaunch<Physics>> kernel_;
 };
 
 template <class Physics>
@@ -58,10 +59,21 @@ std::unique_ptr<Kernels> drive(const Physics& physics, const stencil::Setup& set
       driver->template offer<Tile<Physics, 4, 64, 16, 4, 1>>(32);
     }
     driver->template offer<Tile<Physics, 4, 32, 16, 3, 2>>(32);
+    driver->template offer<Tile<Physics, 4, 32, 16, 3, 2, true>>(32);
   }
   // Takes rows of any length, and fits the 64 KiB of shared memory that sm_75 has.
   driver->template offer<Tile<Physics, 1, 64, 4, 6, 2>>(256);
   return driver;
+}
+
+template <class Physics>
+std::unique_ptr<Kernels> with_fusing(std::unique_ptr<Kernels> single, const Medium& medium,
+                                     const stencil::Setup& setup, Launcher& launcher) {
+  const auto make = [&]<class Tile>(Tile) -> std::unique_ptr<Kernels> {
+    return std::make_unique<FusingDriver<Tile>>(std::move(single), medium, setup.bounds, launcher);
+  };
+  return setup.bounds.cells.x % 4 == 0 ? make(FusedTile<Physics, false>{})
+                                       : make(FusedTile<Physics, true>{});
 }
 
 }  // namespace
@@ -71,7 +83,10 @@ std::unique_ptr<Kernels> gpu_kernels(const Medium& medium, const stencil::Setup&
   auto single = with_stencil(medium, setup.fp64,
                              [&](const auto& physics) { return drive(physics, setup, launcher); });
   if (!can_fuse_steps(medium, setup)) return single;
-  return std::make_unique<FusingDriver>(std::move(single), medium, setup.bounds, launcher);
+  return medium.has_resistance
+             ? with_fusing<Stencil<float, true, false>>(std::move(single), medium, setup, launcher)
+             : with_fusing<Stencil<float, false, false>>(std::move(single), medium, setup,
+                                                         launcher);
 }
 
 FaceSummer gpu_face_summer(Launcher& launcher) { return GpuLoops::Lines<FaceLines>(&launcher); }

@@ -1,223 +1,179 @@
-// Three steps of a uniform medium in one pass through memory, with the bits of three single steps.
+// Three steps in one pass through memory, with the bits of three single steps.
 //
 // A block marches a tile along z, and step s trails the planes that it reads by s. A thread keeps
 // two planes of each step in registers. Neighbours along x come from the next lane, and along y
 // through shared memory. Each step spoils one more cell of the rim, and only the rest is stored.
+// Conductances are found for the first step, and wait in shared memory for the others.
 #pragma once
 
 #include "kernels/common/launcher.hpp"
-#include "kernels/common/tile_columns.hpp"
-#include "kernels/heat/stencil.hpp"
-#include "kernels/stencil/gpu_tile.cuh"
+#include "kernels/heat/gpu_fused_column.cuh"
 
 namespace spillway::heat {
 
-using FusedStencil = Stencil<float, false, false>;
-
-struct FusedLaunch {
-  stencil::Step<FusedStencil> step;
-  float face_sign[3][2], face_heat[3][2];
-  TileColumns columns;
-};
-
-// A warp takes `Rows` rows, each of 32 packs.
-template <int Rows, int Warps>
-struct FusedTile {
-  static constexpr int lanes = 4, rows = Rows, warps = Warps, threads = 32 * Warps;
-  static constexpr int width = 30 * lanes, height = Rows * Warps - 2 * fused_steps;
-  struct alignas(16) Pack {
-    float lane[lanes];
-  };
-  // [buffer][step][warp][first row, last row][thread]
-  using Edges = Pack[2][fused_steps][Warps][2][32];
-};
-
-// Without `AllFaces`, it knows only those along x.
-template <class Tile, bool AllFaces>
-class FusedColumn {
+// A block's shared memory.
+template <class Tile>
+class FusedMail {
   using Pack = typename Tile::Pack;
-  static constexpr int lanes = Tile::lanes, rows = Tile::rows;
+  using Conductances = typename Tile::Conductances;
+  static constexpr int kinds = fused_steps + (Tile::has_resistance ? 1 : 0);
+  static constexpr int held = sizeof(Conductances) / sizeof(Pack);
+  // For each thread. Planes take turns in two buffers, so that one barrier for each is enough.
+  static constexpr int row_packs = 2 * kinds * Tile::rows;
+  static constexpr int packs = row_packs + (Tile::has_resistance ? fused_steps * held : 0);
 
  public:
-  using Patch = std::array<Pack, rows>;
+  static constexpr int bytes = packs * Tile::threads * sizeof(Pack);
+  static constexpr int resistances = fused_steps;  // The other kinds are the steps' inputs.
 
-  // The thread's first cell is (x, y).
-  __device__ FusedColumn(const FusedLaunch& launch, int x, int y) : launch_(launch) {
-    const stencil::Bounds& bounds = launch.step.bounds;
-    const Extent n = bounds.cells;
-    const int lane = static_cast<int>(threadIdx.x) % 32,
-              first_row = static_cast<int>(threadIdx.x) / 32 * rows;
-    at_x_face_[0] = x == 0 && !bounds.is_periodic(0);
-    at_x_face_[1] = x + lanes == n.x && !bounds.is_periodic(0);
-#pragma unroll
-    for (int r = 0; r < rows; ++r) {
-      cells_[r] = wrap(y + r, n.y) * n.x + wrap(x, n.x);
-      at_y_face_[r][0] = y + r == 0 && !bounds.is_periodic(1);
-      at_y_face_[r][1] = y + r + 1 == n.y && !bounds.is_periodic(1);
-      const int row = first_row + r - fused_steps;
-      owns_[r] = lane > 0 && lane < 31 && x < n.x && row >= 0 && row < Tile::height && y + r < n.y;
-    }
+  __device__ explicit FusedMail(uint4* shared)
+      : own_(reinterpret_cast<Pack*>(shared) + threadIdx.x),
+        to_south_(threadIdx.x < 32 ? 0 : -32),
+        to_north_(threadIdx.x < Tile::threads - 32 ? 32 : 0) {}
+
+  __device__ void post(int z, int kind, const typename Tile::Patch& patch) const {
+    *row(z, kind, 0) = patch[0];
+    *row(z, kind, 1) = patch[1];
+  }
+  // After a barrier.
+  [[nodiscard]] __device__ typename Tile::Band around(int z, int kind,
+                                                      const typename Tile::Patch& patch) const {
+    return {row(z, kind, 1)[to_south_], patch[0], patch[1], row(z, kind, 0)[to_north_]};
   }
 
-  [[nodiscard]] __device__ Patch load(const float* plane) const {
-    Patch patch;
+  // Drops the oldest.
+  __device__ void keep(const Conductances& faces) {
+    newest_ = newest_ == 0 ? fused_steps - 1 : newest_ - 1;
+    const auto all = std::bit_cast<std::array<Pack, held>>(faces);
 #pragma unroll
-    for (int r = 0; r < rows; ++r)
-      patch[r] = std::bit_cast<Pack>(__ldcg(reinterpret_cast<const float4*>(plane + cells_[r])));
-    return patch;
+    for (int i = 0; i < held; ++i) kept_at(0)[i * Tile::threads] = all[i];
   }
-
-  __device__ void store(const Patch& patch, float* plane) const {
+  [[nodiscard]] __device__ Conductances kept(int age) const {
+    std::array<Pack, held> all;
 #pragma unroll
-    for (int r = 0; r < rows; ++r) {
-      if (owns_[r]) *reinterpret_cast<Pack*>(plane + cells_[r]) = patch[r];
-    }
-  }
-
-  // Plane z after one more step. `south` and `north` are the rows beside `here`.
-  [[nodiscard]] __device__ Patch step(const Patch& below, const Patch& here, const Patch& above,
-                                      const Pack& south, const Pack& north, int z) const {
-    const stencil::Bounds& bounds = launch_.step.bounds;
-    const bool has_ends = AllFaces && !bounds.is_periodic(2);
-    Patch next;
-#pragma unroll
-    for (int r = 0; r < rows; ++r) {
-      const Pack beside[2][2] = {
-          {r == 0 ? south : here[r - 1], r + 1 == rows ? north : here[r + 1]},
-          {below[r], above[r]}};
-      const bool faces[3][2] = {{at_x_face_[0], at_x_face_[1]},
-                                {AllFaces && at_y_face_[r][0], AllFaces && at_y_face_[r][1]},
-                                {has_ends && z == 0, has_ends && z + 1 == bounds.cells.z}};
-      next[r] = update(here[r], beside, faces);
-    }
-    return next;
-  }
-
-  [[nodiscard]] __device__ static bool is_sound(const Patch& patch) {
-    bool sound = true;
-#pragma unroll
-    for (int i = 0; i < rows * lanes; ++i)
-      sound &= stencil::is_sound(patch[i / lanes].lane[i % lanes]);
-    return sound;
-  }
-
-  // Logs the first unsound cell, if any, of a plane that is `early` steps before the last of the
-  // fused ones.
-  __device__ void report(const Patch& patch, int z, int early) const {
-    int first = -1;
-#pragma unroll
-    for (int i = rows * lanes - 1; i >= 0; --i) {
-      if (owns_[i / lanes] && !stencil::is_sound(patch[i / lanes].lane[i % lanes]))
-        first = cells_[i / lanes] + i % lanes;
-    }
-    const FaultLog log{launch_.step.fault.first, launch_.step.fault.step - early};
-    if (first >= 0) log.report(launch_.step.bounds.cells, z, first);
+    for (int i = 0; i < held; ++i) all[i] = kept_at(age)[i * Tile::threads];
+    return std::bit_cast<Conductances>(all);
   }
 
  private:
-  // `beside` is [y, z][side], and `faces` [axis][side].
-  __device__ Pack update(const Pack& here, const Pack (&beside)[2][2],
-                         const bool (&faces)[3][2]) const {
-    const float west = __shfl_up_sync(~0U, here.lane[lanes - 1], 1);
-    const float east = __shfl_down_sync(~0U, here.lane[0], 1);
-    Pack next;
-#pragma unroll
-    for (int l = 0; l < lanes; ++l) {
-      const auto touches = [&](int axis, int side) {
-        return faces[axis][side] && (axis > 0 || l == side * (lanes - 1));
-      };
-      const auto neighbour = [&](int axis, int side) {
-        if (axis > 0) return beside[axis - 1][side].lane[l];
-        if (side == 0) return l == 0 ? west : here.lane[l - 1];
-        return l + 1 == lanes ? east : here.lane[l + 1];
-      };
-      const auto at = [&](int, int axis, int offset) {
-        const int side = offset > 0 ? 1 : 0;
-        if (offset == 0) return here.lane[l];
-        const float image = launch_.face_sign[axis][side] * here.lane[l],
-                    other = neighbour(axis, side);
-        return touches(axis, side) ? image : other;
-      };
-      const FusedStencil& physics = launch_.step.stencil;
-      float value = stencil::without_dust(physics.next(physics.across(at), at, 0, 1));
-#pragma unroll
-      for (int face = 0; face < 6; ++face) {
-        const float heated = value + launch_.face_heat[face / 2][face % 2];
-        value = touches(face / 2, face % 2) ? heated : value;
-      }
-      next.lane[l] = value;
-    }
-    return next;
+  [[nodiscard]] __device__ Pack* row(int z, int kind, int r) const {
+    return own_ + (((z & 1) * kinds + kind) * Tile::rows + r) * Tile::threads;
+  }
+  [[nodiscard]] __device__ Pack* kept_at(int age) const {
+    const int slot = newest_ + age < fused_steps ? newest_ + age : newest_ + age - fused_steps;
+    return own_ + (row_packs + slot * held) * Tile::threads;
   }
 
-  const FusedLaunch& launch_;
-  bool at_x_face_[2], at_y_face_[rows][2], owns_[rows];
-  int cells_[rows];
+  Pack* own_;
+  int to_south_, to_north_;
+  int newest_ = 0;
+};
+
+// Reads a thread's patches, a plane ahead of their use. It repeats the last plane.
+template <class Column, class Patch>
+class PatchReader {
+ public:
+  __device__ PatchReader(const Column& column, const RingView& ring, PlaneRange planes)
+      : column_(column), lap_(ring, planes.begin), last_(planes.end - 1) {}
+
+  __device__ void request(int z) { ahead_ = column_.load(lap_[min(z, last_)]); }
+  __device__ Patch take(int z) {
+    const Patch patch = ahead_;
+    request(z + 1);
+    return patch;
+  }
+
+ private:
+  const Column& column_;
+  RingLap<const float> lap_;
+  int last_;
+  Patch ahead_;
 };
 
 // `corner` is the tile's first cell.
 template <class Tile, bool AllFaces>
-__device__ __forceinline__ void fuse_planes(const FusedLaunch& launch, int2 corner,
-                                            PlaneRange planes) {
+__device__ __forceinline__ void fuse_planes(const FusedLaunch<typename Tile::Stencil>& launch,
+                                            int2 corner, PlaneRange planes) {
   using Column = FusedColumn<Tile, AllFaces>;
-  using Patch = typename Column::Patch;
+  using Patch = typename Tile::Patch;
   extern __shared__ uint4 shared[];
-  auto& edges = *reinterpret_cast<typename Tile::Edges*>(shared);
-  const int lane = static_cast<int>(threadIdx.x) % 32, warp = static_cast<int>(threadIdx.x) / 32;
-  const int south = max(warp - 1, 0), north = min(warp + 1, Tile::warps - 1);
+  FusedMail<Tile> mail(shared);
+  const int lane = static_cast<int>(threadIdx.x) % 32;
   const Column column(launch, corner.x + (lane - 1) * Tile::lanes,
-                      corner.y + warp * Tile::rows - fused_steps);
+                      corner.y + warp_index() * Tile::rows - fused_steps);
   const stencil::Bounds& bounds = launch.step.bounds;
+  const Rings& rings = launch.step.rings;
   const PlaneRange reach = planes.widened(fused_steps);
   const PlaneRange read = bounds.is_periodic(2) ? reach : reach.within({0, bounds.cells.z});
-  const RingView &from = launch.step.rings[stencil::current_ring],
-                 &to = launch.step.rings[stencil::next_ring];
-  stencil::Cursor in(from, read.begin), out(to, planes.begin);
+  PatchReader<Column, Patch> temperatures(column, rings[stencil::current_ring], read),
+      resistances(column, rings[resistance_ring], read);
+  const RingLap<float> out(rings[stencil::next_ring], planes.begin);
 
-  const float* source = in.take<float>(from);
-  Patch ahead = column.load(source);
-  Patch below[fused_steps] = {}, here[fused_steps] = {};
-#pragma unroll 1
-  for (int z = read.begin; z < reach.end; ++z) {
-    auto& edge = edges[z & 1];
+  temperatures.request(read.begin);
+  if (Tile::has_resistance) resistances.request(read.begin);
+  Patch below[fused_steps] = {}, here[fused_steps] = {}, resistance = {};
+  Patch floors[fused_steps + 1] = {};  // Of plane z, and then of those below it.
+  // Takes in plane z, and the planes before it through the first `steps`.
+  const auto turn = [&](int z, auto steps) {
+    Patch above = temperatures.take(z);
+    typename Tile::Conductances newest{};
+    if constexpr (Tile::has_resistance) {
+      const Patch next = Column::without_infinities(resistances.take(z));
 #pragma unroll
-    for (int s = 0; s < fused_steps; ++s) {
-      edge[s][warp][0][lane] = here[s][0];
-      edge[s][warp][1][lane] = here[s][Tile::rows - 1];
+      for (int s = fused_steps; s > 0; --s) floors[s] = floors[s - 1];
+      floors[0] = column.floors(resistance, next, z);
+      __syncthreads();
+      newest = column.conductances(mail.around(z, mail.resistances, resistance));
+      mail.keep(newest);
+      mail.post(z + 1, mail.resistances, resistance = next);
+    } else {
+      __syncthreads();
     }
-    Patch above = ahead;
-    if (z + 1 < read.end) source = in.take<float>(from);
-    ahead = column.load(source);
-    __syncthreads();
 
-    bool sound = true;
+    float watched = 0;
 #pragma unroll
     for (int s = 0; s < fused_steps; ++s) {
-      const Patch next = column.step(below[s], here[s], above, edge[s][south][1][lane],
-                                     edge[s][north][0][lane], z - 1 - s);
-      sound &= Column::is_sound(next);
+      mail.post(z + 1, s, above);
+      Patch next = above;
+      if (s < steps) {
+        next = column.step(below[s], mail.around(z, s, here[s]), above, z - 1 - s,
+                           Tile::has_resistance && s > 0 ? mail.kept(s) : newest, floors[s + 1],
+                           floors[s]);
+        watched = Column::watch(next, watched);
+      }
       below[s] = here[s];
       here[s] = above;
       above = next;
     }
-    if (z - fused_steps >= planes.begin) column.store(above, out.take<float>(to));
-    if (sound) continue;
+    if (steps == fused_steps && z - fused_steps >= planes.begin)
+      column.store(above, out[z - fused_steps]);
+    if (stencil::is_sound(watched)) return;
 #pragma unroll
     for (int s = 1; s <= fused_steps; ++s) {
       if (planes.contains(z - s))
         column.report(s < fused_steps ? here[s % fused_steps] : above, z - s, fused_steps - s);
     }
-  }
+  };
+  // Nothing needs a column's first planes at the later steps.
+  int z = read.begin;
+#pragma unroll 1
+  for (; z < planes.begin - 1; ++z) turn(z, std::integral_constant<int, 0>{});
+#pragma unroll 1
+  for (; z < planes.begin + 1; ++z) turn(z, std::integral_constant<int, 1>{});
+#pragma unroll 1
+  for (; z < reach.end; ++z) turn(z, std::integral_constant<int, fused_steps>{});
   __syncthreads();
 }
 
-// Only the stretches beside a face along y or z pay for those faces.
+// Only the stretches beside a face along y or z pay for those faces. Where two ragged tiles
+// overlap, both store the same values.
 template <class Tile>
 __global__ void __launch_bounds__(Tile::threads, 1)
-    fuse_steps(const __grid_constant__ FusedLaunch launch) {
+    fuse_steps(const __grid_constant__ FusedLaunch<typename Tile::Stencil> launch) {
   auto [x, y, planes] = launch.columns[static_cast<int>(blockIdx.x)];
-  const int2 corner{x, y};
   const stencil::Bounds& bounds = launch.step.bounds;
+  const int shift = Tile::is_ragged ? stencil::tile_shift(bounds.cells, Tile::lanes) : 0;
+  const int2 corner{max(x - shift, 0), y};
   PlaneRange open =
       bounds.is_periodic(2) ? planes : PlaneRange{0, bounds.cells.z}.widened(-fused_steps);
   if (!bounds.is_periodic(1) &&

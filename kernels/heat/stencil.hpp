@@ -1,6 +1,7 @@
 // One explicit step of dT/dt = div(k grad T) + q, in flux form on seven points.
 #pragma once
 
+#include "kernels/common/arithmetic.hpp"
 #include "kernels/stencil/star.hpp"
 
 namespace spillway::heat {
@@ -19,6 +20,9 @@ struct Medium {
 };
 
 constexpr int fused_steps = 3;
+
+// In FP32, a cell of more resistance than this is an insulator. See `reciprocal`.
+constexpr double most_fp32_resistance = 0x1p124;
 
 // The places of the kernels' further arguments.
 constexpr int resistance_ring = 2, heating_ring = 3;
@@ -46,29 +50,31 @@ struct Stencil {
 
   // What enters through a cell's two faces along an axis. Two half cells in series give the
   // harmonic mean of their diffusivities, and both cells of a face get the same flux to the bit.
-  template <class At>
+  // With `Ready`, `at(1, axis, side)` is already the conductance of a face.
+  template <bool Ready, class At>
   SPILLWAY_HD static Real inflow(const At& at, int axis) {
-    const auto through = [&](int side) {
-      const Real difference = at(0, axis, side) - at(0, axis, 0);
+    const auto downwards = [&](int side) {
+      const Real rise = at(0, axis, side > 0 ? 1 : 0) - at(0, axis, side > 0 ? 0 : -1);
       if constexpr (Resistance) {
-        // A GPU divides zero slowly, and neighbours can share a reciprocal.
-        return difference * (1 / (at(1, axis, side) + at(1, axis, 0)));
+        return rise *
+               (Ready ? at(1, axis, side) : reciprocal_or_zero(at(1, axis, side) + at(1, axis, 0)));
       } else {
-        return difference;
+        return rise;
       }
     };
-    return through(-1) + through(1);
+    return downwards(1) - downwards(-1);
   }
 
-  template <class At>
+  template <bool Ready = false, class At>
   [[nodiscard]] SPILLWAY_HD Real across(const At& at) const {
-    return std::fma(weight[1], inflow(at, 1), std::fma(weight[0], inflow(at, 0), heating));
+    return std::fma(weight[1], inflow<Ready>(at, 1),
+                    std::fma(weight[0], inflow<Ready>(at, 0), heating));
   }
 
-  template <class At, class Own>
+  template <bool Ready = false, class At, class Own>
   [[nodiscard]] SPILLWAY_HD Real next(Real sideways, const At& at, [[maybe_unused]] const Own& cell,
                                       Real /*taper*/) const {
-    Real change = std::fma(weight[2], inflow(at, 2), sideways);
+    Real change = std::fma(weight[2], inflow<Ready>(at, 2), sideways);
     if constexpr (Heating) change += cell(0);
     return at(0, 2, 0) + change;
   }

@@ -1,7 +1,7 @@
 // Collision in moment space, and the way back from moments to populations.
 #pragma once
 
-#include "kernels/lbm/arithmetic.hpp"
+#include "kernels/common/arithmetic.hpp"
 #include "kernels/lbm/d3q19.hpp"
 
 namespace spillway::lbm {

@@ -74,9 +74,7 @@ class CpuKernels final : public FlowKernels {
   }
 
   [[nodiscard]] std::vector<std::string> tiles() const override {
-    const std::string shape = tiling_.name();
-    if (offers_wide()) return {shape + " with AVX-512", shape};
-    return {shape};
+    return cpu_tiles(tiling_, offers_wide());
   }
 
   void use_tile(int index) override { is_wide_ = offers_wide() && index == 0; }
@@ -92,13 +90,7 @@ class CpuKernels final : public FlowKernels {
     for (Index i = 0; i < std::ssize(cells); ++i) update(step, now, cells[i]);
   }
 
-  static bool offers_wide() {
-#ifdef SPILLWAY_AVX512
-    return std::is_same_v<Storage, Plain<float>> && __builtin_cpu_supports("x86-64-v4");
-#else
-    return false;
-#endif
-  }
+  static bool offers_wide() { return std::is_same_v<Storage, Plain<float>> && has_avx512(); }
 
   void march_tile(const Step& step, CpuTile tile, PlaneRange planes) const {
 #ifdef SPILLWAY_AVX512

@@ -43,6 +43,14 @@ class FlowKernels : public Kernels {
   const float* refunds_ = nullptr;
 };
 
+constexpr int fused_steps = 2;
+
+// Whether the GPU can take `fused_steps` at once: nothing but the bulk kernel may act on a step.
+inline bool can_fuse_steps(const Lattice& lattice, const TimedValues* timed) {
+  return lattice.precision == Precision::fp32 && !lattice.has_mask && !lattice.averaging.is_on &&
+         (timed == nullptr || timed->acceleration.empty());
+}
+
 // `timed` may be null, and is read at each step.
 std::unique_ptr<Kernels> cpu_kernels(const Lattice& lattice, const TimedValues* timed);
 std::unique_ptr<Kernels> cpu_pore_kernels(const Lattice& lattice);

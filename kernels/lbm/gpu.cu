@@ -1,7 +1,7 @@
 #include "kernels/common/column_kernels.hpp"
 #include "kernels/common/gpu_loops.cuh"
 #include "kernels/lbm/drivers.hpp"
-#include "kernels/lbm/gpu_column.cuh"
+#include "kernels/lbm/gpu_fused.cuh"
 #include "kernels/lbm/gpu_loads.cuh"
 #include "kernels/lbm/gpu_planes.cuh"
 #include "kernels/lbm/observables.hpp"
@@ -11,7 +11,7 @@ namespace {
 
 constexpr int longest_column = 64;
 constexpr int column_start_cost = 3;
-constexpr int widest_in_step = 768;  // Cells along x; see `Tile`.
+constexpr int widest_in_step = 768;  // Cells along x; see `Rows`.
 
 template <class Entry>
 struct BoundaryLaunch {
@@ -80,26 +80,33 @@ class GpuKernels final : public FlowKernels {
       offer<Tile<Storage, 32, 5, 1, 2>>(launcher);
     } else if constexpr (std::is_same_v<Storage, Fixed16>) {
       offer<Tile<Storage, 64, 16, 2, 1>>(launcher);
+      offer<Tile<Storage, 64, 16, 2, 1, Rows::ragged>>(launcher);
       offer<Tile<Storage, 32, 13, 1, 2>>(launcher);
     } else {
       if (lattice.cells.x > widest_in_step) {
-        offer<Tile<Storage, 128, 5, 1, 1, true>>(launcher);
+        offer<Tile<Storage, 128, 5, 1, 1, Rows::wide>>(launcher);
       } else {
         offer<Tile<Storage, 128, 5, 1, 1>>(launcher);
       }
       offer<Tile<Storage, 64, 13, 1, 1>>(launcher);
       offer<Tile<Storage, 32, 13, 1, 2>>(launcher);
+      if (can_fuse_steps(lattice, timed)) offer_fused(launcher);
     }
   }
 
   void advance(const StageTask& task) override {
     Step step(lattice_, task);
+    if (task.steps > 1) {
+      return fused_.launch(0, lattice_.cells, task.planes, [&](const TileColumns& columns, int) {
+        return ColumnLaunch{step, columns, static_cast<int>(lattice_.cells.area())};
+      });
+    }
     if (timed_ != nullptr) {
       timed_->set_force(task, step.lattice);
       timed_->renew_pushes(task, lattice_, renewals_);
     }
-    bulk_.launch(chosen_, lattice_.cells, task.planes, [&](const TileColumns& columns, int lanes) {
-      return ColumnLaunch{step, columns, static_cast<int>(lattice_.cells.area() / lanes)};
+    bulk_.launch(chosen_, lattice_.cells, task.planes, [&](const TileColumns& columns, int unit) {
+      return ColumnLaunch{step, columns, static_cast<int>(lattice_.cells.area() / unit)};
     });
     const auto update = [&](const auto& kernel, auto cells) {
       kernel.launch_threads(std::ssize(cells),
@@ -122,6 +129,10 @@ class GpuKernels final : public FlowKernels {
     }
   }
 
+  [[nodiscard]] int fused_steps() const override {
+    return fused_.size() > 0 ? lbm::fused_steps : 1;
+  }
+
   void sum(const SumTask& task) override {
     sums_(FlowCells<Storage>(lattice_, task), lattice_.cells.area(), task);
   }
@@ -137,15 +148,22 @@ class GpuKernels final : public FlowKernels {
 
   template <class Tile>
   void offer(Launcher& launcher) {
-    if (lattice_.cells.x % Tile::lanes != 0) return;
+    if (!Tile::suits(lattice_.cells.x)) return;
     bulk_.offer({launcher, march<Tile>, Tile::threads, Exchange<Tile>::shared_bytes},
-                {Tile::width, Tile::height, longest_column, column_start_cost}, Tile::lanes);
+                {Tile::width, Tile::height, longest_column, column_start_cost}, Tile::unit_cells);
+  }
+
+  void offer_fused(Launcher& launcher) {
+    using Tile = FusedTile;
+    const auto kernel = lattice_.fluid32.eddy > 0 ? march_twice<true> : march_twice<false>;
+    fused_.offer({launcher, kernel, Tile::threads, Exchange<Tile>::shared_bytes},
+                 {Tile::width, Tile::height, 2 * longest_column, column_start_cost + 2});
   }
 
   Lattice lattice_;
   const TimedValues* timed_;
   GpuLoops::Items<RenewPushes> renewals_;
-  ColumnKernels<ColumnLaunch> bulk_;
+  ColumnKernels<ColumnLaunch> bulk_, fused_;
   int chosen_ = 0;
   GpuKernel<BoundaryLaunch<BoundaryCell>> boundary_;
   GpuKernel<BoundaryLaunch<ModelledCell>> modelled_;

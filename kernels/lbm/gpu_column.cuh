@@ -15,14 +15,17 @@ struct ColumnLaunch {
   Step step;
   TileColumns columns;
 
-  int packs;  // The cells of a plane, over the lanes of a thread.
+  int packs;  // The cells of a plane, in the tile's units.
 };
+
+template <class Tile>
+using OutputLap = RingLap<typename Tile::template Unit<typename Tile::Word>>;
 
 // Collides a thread's cells in plane z, and stores them. What a solid cell gets does not matter.
 template <class Tile, bool Solids, class Column>
 __device__ __forceinline__ void finish_plane(
-    const ColumnLaunch& launch, const Column& column, const RingLap<typename Tile::Words>& out,
-    int3 at, const std::array<Moments<typename Tile::Real>, Tile::lanes>& streamed) {
+    const ColumnLaunch& launch, const Column& column, const OutputLap<Tile>& out, int3 at,
+    const std::array<Moments<typename Tile::Real>, Tile::lanes>& streamed) {
   using Storage = typename Tile::Storage;
   using Real = typename Tile::Real;
   using Words = typename Tile::Words;
@@ -52,7 +55,7 @@ __device__ __forceinline__ void finish_plane(
   } else {
     collide_lanes(fluid.eddy > 0);
   }
-  Words* to = out[at.z] + column.pack();
+  auto* to = out[at.z] + column.pack();
 #pragma unroll
   for (int k = 0; k < Storage::words; ++k, to += launch.packs) {
     Words pack;
@@ -62,7 +65,7 @@ __device__ __forceinline__ void finish_plane(
   }
   if (failed[0] || failed[Tile::lanes - 1])
     launch.step.fault.report(lattice.cells, at.z,
-                             column.pack() * Tile::lanes + (failed[0] ? 0 : 1));
+                             column.pack() * Tile::unit_cells + (failed[0] ? 0 : 1));
 }
 
 // `corner` is the tile's first cell.
@@ -77,9 +80,8 @@ __device__ __forceinline__ void march_planes(const ColumnLaunch& launch, int2 co
   const int x = corner.x + (place.x - 1) * lanes, y = corner.y + place.y - 1;
 
   // A thread with no column of its own repeats one that is read anyway.
-  ColumnReader<typename Tile::Storage, lanes, Solids> column(
-      launch.step, launch.packs, min(x, cells.x), min(y, min(corner.y + Tile::height, cells.y)),
-      planes);
+  ColumnReader<Tile, Solids> column(launch.step, launch.packs, min(x, cells.x),
+                                    min(y, min(corner.y + Tile::height, cells.y)), planes);
   Exchange<Tile> exchange(shared, place);
   const auto send = [&](int z) {
     std::array<Populations<Real>, lanes> own;
@@ -100,7 +102,7 @@ __device__ __forceinline__ void march_planes(const ColumnLaunch& launch, int2 co
     return;
   }
 
-  const RingLap<typename Tile::Words> out(launch.step.out, planes.begin);
+  const OutputLap<Tile> out(launch.step.out, planes.begin);
   std::array<Moments<Real>, lanes> partial{};
   std::array<Layer<Real>, lanes> rising{};
 #pragma unroll 1
@@ -140,7 +142,7 @@ template <class Tile>
 __global__ void __launch_bounds__(Tile::threads, Tile::blocks_per_processor)
     march(const __grid_constant__ ColumnLaunch launch) {
   auto [x, y, planes] = launch.columns[static_cast<int>(blockIdx.x)];
-  const int2 corner{x, y};
+  const int2 corner{Tile::is_ragged ? max(x - 1, 0) : x, y};
   await_previous_kernel();
   while (!planes.empty()) {
     const Stretch next = next_stretch(

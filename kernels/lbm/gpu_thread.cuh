@@ -9,12 +9,16 @@ namespace spillway::lbm {
 
 // Reads a plane ahead of its use. The mask runs one plane further ahead, since it decides whether
 // cells are read at all.
-template <class Storage, int Lanes, bool Solids>
+template <class Tile, bool Solids>
 class ColumnReader {
+  static constexpr int lanes = Tile::lanes;
+  using Storage = typename Tile::Storage;
   using Real = typename Storage::Real;
   using Word = typename Storage::Word;
-  using Words = Pack<Word, Lanes>;
-  using MaskBytes = Pack<MaskByte, Lanes>;
+  using Words = Pack<Word, lanes>;
+  using MaskBytes = Pack<MaskByte, lanes>;
+  using WordUnit = typename Tile::template Unit<Word>;
+  using MaskUnit = typename Tile::template Unit<MaskByte>;
 
  public:
   // The first lane is at (x, y). The thread is at most one place outside the box.
@@ -25,15 +29,15 @@ class ColumnReader {
     read(planes.begin - 1);
   }
 
-  // Its place in a field, counted in packs of `Lanes` cells.
+  // Its place in a field, in the tile's units.
   [[nodiscard]] __device__ int pack() const { return pack_; }
   [[nodiscard]] __device__ int block(int lane) const { return Solids ? blocks_[lane] : 0; }
 
   // Returns plane z, and moves the blocks up to it.
-  __device__ std::array<Moments<Real>, Lanes> take(int z) {
-    std::array<Moments<Real>, Lanes> cells;
+  __device__ std::array<Moments<Real>, lanes> take(int z) {
+    std::array<Moments<Real>, lanes> cells;
 #pragma unroll
-    for (int lane = 0; lane < Lanes; ++lane) {
+    for (int lane = 0; lane < lanes; ++lane) {
       Word words[Storage::words];
 #pragma unroll
       for (int k = 0; k < Storage::words; ++k)
@@ -53,8 +57,9 @@ class ColumnReader {
                           PlaneRange planes)
       : step_(step),
         packs_(packs),
-        pack_((y.index * step.lattice.cells.x + x.index) / Lanes),
-        to_north_((north.index - y.index) * step.lattice.cells.x / Lanes),
+        pack_((y.index * step.lattice.cells.x + min(x.index, step.lattice.cells.x - lanes)) /
+              Tile::unit_cells),
+        to_north_((north.index - y.index) * step.lattice.cells.x / Tile::unit_cells),
         walls_(x.solid || y.solid ? solid_patch : (north.solid ? patch_of(0, solid_patch) : 0)),
         negated_(x.solid || y.solid ? 0 : reflection(x, y)),
         top_(step.lattice.faces[2][0] == Face::periodic ? ~0U : step.lattice.cells.z - 1),
@@ -79,22 +84,22 @@ class ColumnReader {
     return (block(lane) & block_bit({0, 0, 1})) != 0;
   }
 
-  __device__ void reflect(std::array<Moments<Real>, Lanes>& cells, int z) const {
+  __device__ void reflect(std::array<Moments<Real>, lanes>& cells, int z) const {
     const unsigned negated = negated_ ^ step_.lattice.source(2, z).negated;
 #pragma unroll
-    for (int lane = 0; lane < Lanes; ++lane)
+    for (int lane = 0; lane < lanes; ++lane)
       cells[lane] = negate(cells[lane], solid_ahead(lane) ? 0 : negated);
-    if (Lanes == 2 && (negated_ & reversed) != 0) {
+    if (lanes == 2 && (negated_ & reversed) != 0) {
       const Moments<Real> first = cells[0];
-      cells[0] = cells[Lanes - 1];
-      cells[Lanes - 1] = first;
+      cells[0] = cells[lanes - 1];
+      cells[lanes - 1] = first;
     }
   }
 
   __device__ void read_mask(int z) {
-    const MaskBytes* mask = mask_[nearest(z)] + pack_;
-    own_bytes_ = mask[0];
-    north_bytes_ = mask[to_north_];
+    const MaskUnit* mask = mask_[nearest(z)] + pack_;
+    own_bytes_ = Tile::template load<MaskByte>(mask);
+    north_bytes_ = Tile::template load<MaskByte>(mask + to_north_);
   }
 
   __device__ void read(int z) {
@@ -102,32 +107,27 @@ class ColumnReader {
     if constexpr (Solids) {
       const int walls = is_beyond(z) && step_.lattice.source(2, z).solid ? solid_patch : walls_;
 #pragma unroll
-      for (int lane = 0; lane < Lanes; ++lane) {
+      for (int lane = 0; lane < lanes; ++lane) {
         const int patch = patch_of(own_bytes_.at[lane], north_bytes_.at[lane]);
         blocks_[lane] = raise_block(blocks_[lane], patch | walls);
         wanted = wanted || !solid_ahead(lane);
       }
       read_mask(z + 1);
     }
-    const Words* from = state_[nearest(z)] + pack_;
+    const WordUnit* from = state_[nearest(z)] + pack_;
     // Pairs leave too few warps to hide the wait for memory, so the threads share out the fields of
     // the next plane and ask for them early. In FP32 that only crowds the rims out of the cache.
-    if constexpr (Lanes == 2) {
-      const Words* later = state_[nearest(z + 1)] + pack_ + threadIdx.x % Storage::words * packs_;
+    if constexpr (lanes == 2) {
+      const WordUnit* later =
+          state_[nearest(z + 1)] + pack_ + threadIdx.x % Storage::words * packs_;
       asm volatile("prefetch.global.L2 [%0];" ::"l"(later));
     }
     if (!wanted) return;
 #pragma unroll
     for (Words& words : ahead_) {
-      words = load_once(from);
+      words = Tile::template load<Word>(from);
       from += packs_;
     }
-  }
-
-  // Past the first-level cache.
-  __device__ static Words load_once(const Words* from) {
-    using Bits = std::conditional_t<sizeof(Words) == 4, unsigned, uint2>;
-    return std::bit_cast<Words>(__ldcg(reinterpret_cast<const Bits*>(from)));
   }
 
   const Step& step_;
@@ -136,10 +136,10 @@ class ColumnReader {
   unsigned negated_;
   unsigned top_;  // The last plane inside the box; all are, along a periodic z.
   PlaneRange planes_;
-  RingLap<const Words> state_;
-  RingLap<const MaskBytes> mask_;
+  RingLap<const WordUnit> state_;
+  RingLap<const MaskUnit> mask_;
   MaskBytes own_bytes_{}, north_bytes_{};
-  int blocks_[Lanes] = {};
+  int blocks_[lanes] = {};
   Words ahead_[Storage::words] = {};
 };
 

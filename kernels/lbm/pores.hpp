@@ -1,7 +1,7 @@
 // The packed layout of a rock: a plane stores its pores alone, in the order of their cells.
 //
-// In the mask's place there is an index: a `PoreRun` for every 32 cells, one more that counts the
-// unused slots, and then each slot's cell.
+// In the mask's place there is an index: a `PoreRun` for every 30 cells of each row, one more that
+// counts the unused slots, and then each slot's cell.
 #pragma once
 
 #include <bit>
@@ -10,10 +10,29 @@
 
 namespace spillway::lbm {
 
+// It also has the cell on either side, so one run answers for a cell and its two neighbours.
 struct alignas(8) PoreRun {
-  static constexpr int cells = 32;
-  std::uint32_t pores;   // A bit for each cell.
-  std::uint32_t before;  // The pores of the runs before it.
+  static constexpr int cells = 30;
+  std::uint32_t pores;   // Bit i + 1 is for cell i. Cells beyond the row count as solid.
+  std::uint32_t before;  // The pores of the plane before those.
+
+  [[nodiscard]] SPILLWAY_HD bool has_pore(int cell) const { return up_to(cell) >> 31 != 0; }
+
+  // For a solid cell, it is that of some pore nearby, or the plane's first.
+  [[nodiscard]] SPILLWAY_HD int slot_of(int cell) const {
+    return std::max(static_cast<int>(before) + count_bits(up_to(cell)) - 1, 0);
+  }
+
+ private:
+  [[nodiscard]] SPILLWAY_HD std::uint32_t up_to(int cell) const { return pores << (cells - cell); }
+
+  SPILLWAY_HD static int count_bits(std::uint32_t word) {
+#ifdef __CUDA_ARCH__
+    return __popc(word);
+#else
+    return std::popcount(word);
+#endif
+  }
 };
 
 // Slots come in chunks, laid out [field][slot], so that a pore's fields are a fixed distance apart.
@@ -29,9 +48,12 @@ SPILLWAY_HD constexpr unsigned first_word(unsigned slot, unsigned fields) {
 
 class PoreIndex {
  public:
-  static constexpr Index runs(Index area) { return divide_up<Index>(area, PoreRun::cells); }
-  static constexpr Index bytes(Index area, Index slots) {
-    return (runs(area) + 1) * Index{sizeof(PoreRun)} + slots * Index{sizeof(int)};
+  static constexpr unsigned runs_in_row(Extent n) {
+    return divide_up<unsigned>(n.x, PoreRun::cells);
+  }
+  static constexpr Index runs(Extent n) { return Index{runs_in_row(n)} * n.y; }
+  static constexpr Index bytes(Extent n, Index slots) {
+    return (runs(n) + 1) * Index{sizeof(PoreRun)} + slots * Index{sizeof(int)};
   }
 
   SPILLWAY_HD PoreIndex(const Step& step, int z) : PoreIndex(step.lattice, step.mask, z) {}
@@ -45,24 +67,23 @@ class PoreIndex {
     return reinterpret_cast<const int*>(&last_run() + 1)[slot];
   }
 
+  // The run of cell (x, y), in which it is cell `x % PoreRun::cells`.
+  [[nodiscard]] SPILLWAY_HD PoreRun run_of(unsigned x, unsigned y) const {
+    return runs_[y * runs_in_row(lattice_->cells) + x / PoreRun::cells];
+  }
+
   // Negative for a solid cell.
+  [[nodiscard]] SPILLWAY_HD int slot_of(unsigned x, unsigned y) const {
+    const PoreRun run = run_of(x, y);
+    const auto cell = static_cast<int>(x % PoreRun::cells);
+    return run.has_pore(cell) ? run.slot_of(cell) : -1;
+  }
   [[nodiscard]] SPILLWAY_HD int slot_of(unsigned cell) const {
-    const PoreRun run = runs_[cell / PoreRun::cells];
-    const std::uint32_t so_far = run.pores << (~cell % PoreRun::cells);
-    return so_far >> 31 != 0 ? static_cast<int>(run.before) + count_bits(so_far) - 1 : -1;
+    return slot_of(cell % lattice_->cells.x, cell / lattice_->cells.x);
   }
 
  private:
-  [[nodiscard]] SPILLWAY_HD const PoreRun& last_run() const {
-    return runs_[runs(lattice_->cells.area())];
-  }
-  SPILLWAY_HD static int count_bits(std::uint32_t word) {
-#ifdef __CUDA_ARCH__
-    return __popc(word);
-#else
-    return std::popcount(word);
-#endif
-  }
+  [[nodiscard]] SPILLWAY_HD const PoreRun& last_run() const { return runs_[runs(lattice_->cells)]; }
 
   const Lattice* lattice_;
   const PoreRun* runs_;
@@ -112,20 +133,14 @@ class Senders {
  public:
   SPILLWAY_HD Senders(const Lattice& lattice, const PorePlanes<Real>& planes, unsigned cell)
       : planes_(&planes),
-        width_(lattice.cells.x),
-        x_(lattice, 0, static_cast<int>(cell % width_)),
-        y_(lattice, 1, static_cast<int>(cell / width_)) {}
-
-  // Whether any of them is a reflection, beyond a face.
-  [[nodiscard]] SPILLWAY_HD bool any_mirrored() const {
-    return x_.is_mirrored() || y_.is_mirrored() || planes_->z().is_mirrored();
-  }
+        x_(lattice, 0, static_cast<int>(cell % lattice.cells.x)),
+        y_(lattice, 1, static_cast<int>(cell / lattice.cells.x)) {}
 
   // The sender's slot in its plane; negative if it is solid.
   [[nodiscard]] SPILLWAY_HD int slot(int link) const {
     const Direction c = direction(link);
     const Source &x = x_.at[1 - c.x], &y = y_.at[1 - c.y];
-    const int found = planes_->index(-c.z).slot_of(y.index * width_ + x.index);
+    const int found = planes_->index(-c.z).slot_of(x.index, y.index);
     return x.solid || y.solid || planes_->z().at[1 - c.z].solid ? -1 : found;
   }
 
@@ -141,7 +156,6 @@ class Senders {
 
  private:
   const PorePlanes<Real>* planes_;
-  unsigned width_;
   Beside x_, y_;
 };
 

@@ -1,25 +1,19 @@
 // What the monitor reads from a field.
 #pragma once
 
-#include "kernels/common/kernels.hpp"
+#include "kernels/common/plane_sums.hpp"
 
 namespace spillway::pde {
 
-struct Total {
-  double sum = 0;
-
-  SPILLWAY_HD void merge(const Total& other) { sum += other.sum; }
-};
-
 // The cells of a ring's first component, as plane_sums.hpp takes them.
 struct FieldCells {
-  using Record = Total;
+  using Record = PlainSum;
 
   struct Plane {
     const std::byte* values;
     bool fp64;
 
-    SPILLWAY_HD Total operator()(Index cell) const {
+    SPILLWAY_HD PlainSum operator()(Index cell) const {
       return {fp64 ? reinterpret_cast<const double*>(values)[cell]
                    : reinterpret_cast<const float*>(values)[cell]};
     }

@@ -15,6 +15,12 @@
 #define SPILLWAY_INDEPENDENT _Pragma("GCC ivdep")
 #endif
 
+#ifdef SPILLWAY_AVX512
+#define SPILLWAY_WIDE [[gnu::target("avx512f,avx512bw,avx512dq,avx512vl")]]
+#else
+#define SPILLWAY_WIDE
+#endif
+
 namespace spillway::stencil {
 
 // Whether all of some values are sound, in a form that lets a loop run as vectors. As integers,
@@ -50,7 +56,10 @@ class CpuMarcher {
     }
   }
 
-  void march(const Step<Stencil>& step, int first_row, int end_row, PlaneRange planes) {
+  // With `is_wide`, it uses AVX-512.
+  void march(const Step<Stencil>& step, int first_row, int end_row, PlaneRange planes,
+             bool is_wide) {
+    const auto update = is_wide ? update_wide_row : update_narrow_row;
     const Extent cells = step.bounds.cells;
     for (int z = planes.begin; z < planes.end; ++z) {
       const Planes near = planes_around(step, z);
@@ -60,9 +69,9 @@ class CpuMarcher {
         const Rows rows = is_deep && y >= radius && y + radius < cells.y
                               ? rows_around<true>(step, near, y)
                               : rows_around<false>(step, near, y);
-        if (y + rows_ahead < cells.y) prefetch(near, y + rows_ahead);
+        const Index ahead = Index{y + rows_ahead < cells.y ? rows_ahead : 0} * width_;
         const Real taper = step.stencil.taper(1, y) * taper_z;
-        if (update_row(step.stencil, rows, taper_.data(), taper, width_)) continue;
+        if (update(step.stencil, rows, taper_.data(), taper, width_, ahead)) continue;
         const auto* bad = std::find_if_not(rows.out, rows.out + width_, is_sound<Real>);
         step.fault.report(cells, z, bad - near.out);
       }
@@ -110,16 +119,6 @@ class CpuMarcher {
     return planes;
   }
 
-  // The rows that come from memory. Among so many streams, the processor misses them.
-  [[gnu::always_inline]] void prefetch(const Planes& planes, int y) const {
-    constexpr int line = 64 / sizeof(Real), second_level = 2;
-    for (Index cell = Index{y} * width_; cell < Index{y + 1} * width_; cell += line) {
-      for (const auto& column : planes.around)
-        __builtin_prefetch(column[span - 1] + cell, 0, second_level);
-      for (const Real* plane : planes.own) __builtin_prefetch(plane + cell, 0, second_level);
-    }
-  }
-
   // A deep row has no face within the radius in y or z.
   template <bool Deep>
   Rows rows_around(const Step<Stencil>& step, const Planes& planes, int y) {
@@ -153,12 +152,12 @@ class CpuMarcher {
   }
 
   // Returns whether all values are sound. Arguments are copies, which the stores cannot alias.
-  [[gnu::flatten, gnu::noinline]] static bool update_row(const Stencil stencil, const Rows rows,
-                                                         const Real* taper_x, Real taper_yz,
-                                                         int width) {
-    SoundnessCheck<Real> check;
-    SPILLWAY_INDEPENDENT
-    for (Index x = 0; x < width; ++x) {
+  [[gnu::always_inline]] static bool update_row(const Stencil stencil, const Rows rows,
+                                                const Real* taper_x, Real taper_yz, Index width,
+                                                Index ahead) {
+    constexpr int line = 64 / sizeof(Real), second_level = 2;
+    SoundnessCheck<Real> checks[line];
+    const auto update = [&](Index x, SoundnessCheck<Real>& check) {
       const auto at = [&](int i, int axis, int offset) {
         return axis == 0 || offset == 0 ? rows.centre[i][x + offset]
                                         : rows.along[i][axis - 1][radius + offset][x];
@@ -167,8 +166,32 @@ class CpuMarcher {
       const Real value = stencil.next(stencil.across(at), at, own, taper_x[x] * taper_yz);
       rows.out[x] = without_dust(value);
       check.include(value);
+    };
+    Index x = 0;
+    for (; x + line <= width; x += line) {
+      // The rows that come from memory. Among so many streams, the processor misses them.
+      for (const auto& ring : rows.along)
+        __builtin_prefetch(ring[1][span - 1] + x + ahead, 0, second_level);
+      for (const Real* row : rows.own) __builtin_prefetch(row + x + ahead, 0, second_level);
+      SPILLWAY_INDEPENDENT
+#pragma GCC unroll 1
+      for (int i = 0; i < line; ++i) update(x + i, checks[i]);
     }
-    return check.holds();
+    SPILLWAY_INDEPENDENT
+    for (int i = 0; i < width - x; ++i) update(x + i, checks[i]);
+    return std::ranges::all_of(checks, &SoundnessCheck<Real>::holds);
+  }
+
+  [[gnu::flatten]] static bool update_narrow_row(const Stencil& stencil, const Rows& rows,
+                                                 const Real* taper_x, Real taper_yz, Index width,
+                                                 Index ahead) {
+    return update_row(stencil, rows, taper_x, taper_yz, width, ahead);
+  }
+  [[gnu::flatten]] SPILLWAY_WIDE static bool update_wide_row(const Stencil& stencil,
+                                                             const Rows& rows, const Real* taper_x,
+                                                             Real taper_yz, Index width,
+                                                             Index ahead) {
+    return update_row(stencil, rows, taper_x, taper_yz, width, ahead);
   }
 
   int width_;

@@ -25,7 +25,7 @@ class CpuDriver final : public Kernels {
     const int threads = threads_for(cells, task.planes, least_cells_per_thread);
     for_tile_columns(cells, bands_, task.planes, threads, [&](const TileColumn& band) {
       marchers_.at(omp_get_thread_num())
-          .march(step, band.y, std::min(band.y + bands_.height, cells.y), band.planes);
+          .march(step, band.y, std::min(band.y + bands_.height, cells.y), band.planes, is_wide_);
     });
     for_injections(setup_.signals, setup_.bounds.cells, task, [](const InjectionTask& group) {
 #pragma omp parallel for if (group.count > least_cells_per_thread)
@@ -38,7 +38,11 @@ class CpuDriver final : public Kernels {
     sum_planes(Cells(task, setup_.bounds.cells, box), box.extent().area(), within(box, task));
   }
 
-  [[nodiscard]] std::vector<std::string> tiles() const override { return {bands_.name()}; }
+  [[nodiscard]] std::vector<std::string> tiles() const override {
+    return cpu_tiles(bands_, has_avx512());
+  }
+
+  void use_tile(int index) override { is_wide_ = has_avx512() && index == 0; }
 
  private:
   using Real = typename Stencil::Real;
@@ -57,6 +61,7 @@ class CpuDriver final : public Kernels {
   Stencil stencil_;
   Setup setup_;
   Tiling bands_;
+  bool is_wide_ = false;
   std::vector<CpuMarcher<Stencil>> marchers_;
 };
 

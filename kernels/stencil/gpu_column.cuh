@@ -22,8 +22,10 @@ class Column {
   using Real = typename Tile::Real;
   using Pack = typename Tile::Pack;
 
-  __device__ Column(const Step<Stencil>& step, int x, int y, int first_plane)
+  // The tile's cells end at `x_end`.
+  __device__ Column(const Step<Stencil>& step, int x, int y, int x_end, int first_plane)
       : step_(step),
+        cells_left_(x_end - x),
         out_(step.rings[next_ring], first_plane),
         cell_(y * step.bounds.cells.x + x),
         place_(Tile::place(threadIdx.x % Tile::columns, threadIdx.x / Tile::columns)),
@@ -51,7 +53,7 @@ class Column {
   }
 
   // Writes plane z, which lies one radius below the last one taken in.
-  __device__ void update(const Pack* stage, int z) {
+  __device__ void update(const Pack* stage, Pack* spare, int z) {
     std::array<Pack, Stencil::own> own_packs;
     SPILLWAY_UNROLL
     for (int i = 0; i != Stencil::own; ++i) own_packs[i] = stage[Tile::own_place(i, threadIdx.x)];
@@ -67,7 +69,14 @@ class Column {
       result.lane[l] = without_dust(value);
       if (!is_sound(value)) unsound = l;
     }
-    *reinterpret_cast<Pack*>(out_.take<Real>(step_.rings[next_ring]) + cell_) = result;
+    Real* to = out_.take<Real>(step_.rings[next_ring]) + cell_;
+    if constexpr (Tile::is_ragged) {
+      const int before = static_cast<int>(threadIdx.x) % Tile::group * lanes;
+      store_ragged<Tile::group>(result, spare, to - before, before + cells_left_);
+      if (unsound >= cells_left_) return;
+    } else {
+      *reinterpret_cast<Pack*>(to) = result;
+    }
     if (unsound >= 0) step_.fault.report(step_.bounds.cells, z, cell_ + unsound);
   }
 
@@ -130,6 +139,7 @@ class Column {
   }
 
   const Step<Stencil>& step_;
+  int cells_left_;
   Cursor out_;
   int cell_, place_;
   bool at_low_face_, at_high_face_;
@@ -144,12 +154,16 @@ template <class Tile>
 __global__ void __launch_bounds__(Tile::threads, Tile::least_blocks)
     march(const __grid_constant__ ColumnLaunch<typename Tile::Stencil> launch) {
   extern __shared__ uint4 queue[];
-  const auto [x0, y0, planes] = launch.columns[static_cast<int>(blockIdx.x)];
+  const auto [first_x, y0, planes] = launch.columns[static_cast<int>(blockIdx.x)];
+  const Extent cells = launch.step.bounds.cells;
+  const int shift = Tile::is_ragged ? tile_shift(cells, Tile::lanes) : 0;
+  const int x0 = max(first_x - shift, 0);
   const int x = x0 + static_cast<int>(threadIdx.x) % Tile::columns * Tile::lanes;
   const int y = y0 + static_cast<int>(threadIdx.x) / Tile::columns;
-  const bool inside = x < launch.step.bounds.cells.x && y < launch.step.bounds.cells.y;
-  Feed<Tile> feed(launch.step, reinterpret_cast<typename Tile::Pack*>(queue), x0, y0, planes);
-  Column<Tile> column(launch.step, x, y, planes.begin);
+  const bool inside = Tile::takes_part(cells, x0, y0);
+  auto* packs = reinterpret_cast<typename Tile::Pack*>(queue);
+  Feed<Tile> feed(launch.step, packs, x0, y0, planes);
+  Column<Tile> column(launch.step, x, y, min(first_x - shift + Tile::width, cells.x), planes.begin);
 
   await_previous_kernel();
   feed.start();
@@ -157,7 +171,8 @@ __global__ void __launch_bounds__(Tile::threads, Tile::least_blocks)
     const auto* stage = feed.take();
     if (!inside) continue;
     column.push(stage, z, planes.contains(z));
-    if (z - Tile::radius >= planes.begin) column.update(stage, z - Tile::radius);
+    if (z - Tile::radius >= planes.begin)
+      column.update(stage, packs + Tile::queue_packs + threadIdx.x, z - Tile::radius);
   }
 }
 

@@ -2,44 +2,10 @@
 // the tensor memory accelerator is no faster for rows of heat and is slower for those of waves.
 #pragma once
 
+#include "kernels/common/async_copy.cuh"
 #include "kernels/stencil/gpu_tile.cuh"
 
 namespace spillway::stencil {
-
-// Starts a copy that passes through no register. Cards before sm_80 make it at once.
-template <class Pack>
-__device__ void start_copy(Pack* to, const void* from) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  const auto address = static_cast<unsigned>(__cvta_generic_to_shared(to));
-  if constexpr (sizeof(Pack) < 16) {
-    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(address), "l"(from),
-                 "n"(sizeof(Pack))
-                 : "memory");
-  } else {
-    SPILLWAY_UNROLL
-    for (unsigned at = 0; at < sizeof(Pack); at += 16) {
-      asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address + at),
-                   "l"(static_cast<const char*>(from) + at)
-                   : "memory");
-    }
-  }
-#else
-  *to = *static_cast<const Pack*>(from);
-#endif
-}
-
-__device__ inline void end_copy_group() {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.commit_group;" ::: "memory");
-#endif
-}
-
-template <int Pending>
-__device__ void await_copy_groups() {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
-#endif
-}
 
 // Keeps the queue full. Each thread fetches its own pack and a share of the rim. Rows beyond a face
 // are fetched from their images; their signs, and the images along x, are left to the reader.
@@ -53,24 +19,30 @@ class Feed {
   __device__ Feed(const Step<Stencil>& step, Pack* queue, int x0, int y0, PlaneRange planes)
       : step_(step), queue_(queue), planes_(planes), z_(planes.begin - radius) {
     const Extent n = step.bounds.cells;
-    const auto route = [&](int column, int row) -> Route {
+    const auto route = [&](int column, int row, int item) -> Route {
       const int x = x0 + column * Tile::lanes, y = y0 + row;
-      const bool needed = (step.bounds.is_periodic(0) ? x <= n.x : x >= 0 && x < n.x) &&
-                          y < n.y + radius && row < Tile::rows + radius;
-      return {needed ? step.image(1, y).index * n.x + wrap(x, n.x) : -1, Tile::place(column, row)};
+      const bool needed = y < n.y + radius && row < Tile::rows + radius;
+      return {needed ? step.image(1, y).index * n.x + wrap(x, n.x) + item : -1,
+              Tile::place(column, row) * copies + item};
     };
+    // In a ragged row, the threads of a group take its packs together.
     const int thread = static_cast<int>(threadIdx.x);
-    centre_ = route(thread % Tile::columns, thread / Tile::columns);
+    const int member = Tile::is_ragged ? thread % Tile::group : 0;
+    const int column = thread % Tile::columns - member;
+    cells_left_ = n.x - x0 - column * Tile::lanes - member;
+    centre_ = route(column, thread / Tile::columns, member);
     SPILLWAY_UNROLL
     for (int i = 0; i < rim_share; ++i) {
-      const int pack = thread + i * Tile::threads, row = pack / Tile::columns;
-      const int side = pack - 2 * radius * Tile::columns;
-      rim_[i] = side < 0
-                    ? route(pack % Tile::columns, row - radius + (row < radius ? 0 : Tile::rows))
-                    : route(side % 2 == 0 ? -1 : Tile::columns, side / 2);
-      if (side >= 2 * Tile::rows) rim_[i].from = -1;
+      const int row = thread / Tile::columns + i * Tile::rows;
+      rim_[i] = route(column, row - radius + (row < radius ? 0 : Tile::rows), member);
     }
-    inside_ = x0 + thread % Tile::columns * Tile::lanes < n.x && y0 + thread / Tile::columns < n.y;
+    // The last threads take the packs at the two ends of each row.
+    const int item = Tile::threads - 1 - thread, side = item / copies;
+    const int end = side % 2 == 0 ? -1 : min(Tile::columns, (n.x - x0) / Tile::lanes);
+    end_ = route(end, side / 2, item % copies);
+    const bool is_beyond = x0 + end * Tile::lanes < 0 || x0 + end * Tile::lanes >= n.x;
+    if (side >= 2 * Tile::rows || (is_beyond && !step.bounds.is_periodic(0))) end_.from = -1;
+    inside_ = Tile::takes_part(n, x0, y0);
     SPILLWAY_UNROLL
     for (int i = 0; i != Stencil::own; ++i) own_[i] = {own_ring(i), planes.begin};
   }
@@ -90,13 +62,27 @@ class Feed {
 
  private:
   static constexpr int radius = Tile::radius;
-  static constexpr int rim_share =
-      divide_up(2 * radius * Tile::columns + 2 * Tile::rows, Tile::threads);
+  static constexpr int rim_share = divide_up(2 * radius, Tile::rows);
+
+  // What moves in one copy, and how many of those make a pack.
+  using Item = std::conditional_t<Tile::is_ragged, Real, Pack>;
+  static constexpr int copies = sizeof(Pack) / sizeof(Item);
+
+  static_assert(2 * copies <= Tile::columns, "each item at the end of a row has a thread");
 
   struct Route {
     int from;  // A cell of the plane, or -1 for none.
-    int to;    // A pack of the stage.
+    int to;    // An item of the stage.
   };
+
+  __device__ void fetch_row(Pack* packs, const Real* plane, Route route) const {
+    if (route.from < 0) return;
+    SPILLWAY_UNROLL
+    for (int i = 0; i < copies * Tile::group; i += Tile::group) {
+      if (i < cells_left_)
+        start_copy(reinterpret_cast<Item*>(packs) + route.to + i, plane + route.from + i);
+    }
+  }
 
   __device__ const RingView& own_ring(int i) const { return step_.rings[Stencil::own_ring(i)]; }
 
@@ -109,21 +95,21 @@ class Feed {
         const RingView& ring = step_.rings[Stencil::around_ring(i)];
         if (!follows) around_[i] = {ring, step_.image(2, z_).index};
         const Real* plane = around_[i].template take<Real>(ring);
-        const auto fetch = [&](Route route) {
-          if (route.from < 0) return;
-          start_copy(packs + i * Tile::rimmed + route.to, plane + route.from);
-        };
-        fetch(centre_);
+        Pack* rimmed = packs + i * Tile::rimmed;
+        fetch_row(rimmed, plane, centre_);
+        if (!planes_.contains(z_)) continue;
         SPILLWAY_UNROLL
-        for (int k = 0; k < rim_share; ++k) {
-          if (planes_.contains(z_)) fetch(rim_[k]);
-        }
+        for (const Route route : rim_) fetch_row(rimmed, plane, route);
+        if (end_.from >= 0)
+          start_copy(reinterpret_cast<Item*>(rimmed) + end_.to, plane + end_.from);
       }
       SPILLWAY_UNROLL
       for (int i = 0; i != Stencil::own; ++i) {
         if (!inside_ || z_ - radius < planes_.begin) break;
-        start_copy(packs + Tile::own_place(i, static_cast<int>(threadIdx.x)),
-                   own_[i].template take<Real>(own_ring(i)) + centre_.from);
+        const int thread = static_cast<int>(threadIdx.x);
+        const int rimmed_place = Tile::place(thread % Tile::columns, thread / Tile::columns);
+        fetch_row(packs + (Tile::own_place(i, thread) - rimmed_place),
+                  own_[i].template take<Real>(own_ring(i)), centre_);
       }
       ++z_;
     }
@@ -136,7 +122,8 @@ class Feed {
   int z_;  // The next plane to request.
   int stage_ = Tile::stages - 1;
   bool inside_;
-  Route centre_, rim_[rim_share];
+  int cells_left_;  // From the first that this thread fetches to the end of the row.
+  Route centre_, rim_[rim_share], end_;
   std::array<Cursor, Stencil::around> around_;
   std::array<Cursor, Stencil::own> own_;
 };

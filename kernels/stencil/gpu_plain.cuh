@@ -2,8 +2,8 @@
 // and is the baseline of the tiled one.
 #pragma once
 
+#include "kernels/common/divider.hpp"
 #include "kernels/common/launcher.hpp"
-#include "kernels/stencil/divider.hpp"
 #include "kernels/stencil/star.hpp"
 
 namespace spillway::stencil {

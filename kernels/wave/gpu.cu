@@ -19,10 +19,12 @@ std::unique_ptr<Kernels> drive(const Physics& physics, const stencil::Setup& set
       physics, setup, launcher);
   if constexpr (std::is_same_v<typename Physics::Real, float>) {
     driver->template offer<Tile<Physics, reach, 32, 16, 4, 1>>(256);
+    driver->template offer<Tile<Physics, reach, 32, 16, 4, 1, true>>(256);
     // It fits sm_75's 64 KiB.
     driver->template offer<Tile<Physics, reach, 16, 16, Physics::own == 2 ? 4 : 3, 2>>(128);
   } else {
     driver->template offer<Tile<Physics, reach, 8, 16, 3, 2>>(128);
+    driver->template offer<Tile<Physics, reach, 8, 16, 3, 2, true>>(128);
   }
   return driver;
 }

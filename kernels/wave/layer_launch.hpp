@@ -3,7 +3,7 @@
 // instead.
 #pragma once
 
-#include "kernels/stencil/divider.hpp"
+#include "kernels/common/divider.hpp"
 #include "kernels/wave/layer.hpp"
 
 namespace spillway::wave {
@@ -22,7 +22,7 @@ struct LayerLaunch {
   // The threads form a box, in which `Axis` counts runs. Blocks do not straddle its planes.
   Extent threads;
   unsigned blocks_per_plane;
-  stencil::Divider plane_of_block, row_of_thread;
+  Divider plane_of_block, row_of_thread;
   int first_plane;
   RingLap<const Real> now, courant;
   RingLap<Real> next, memories;

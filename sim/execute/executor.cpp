@@ -124,7 +124,7 @@ void Executor::dispatch(const Pass& pass, const Operation& operation, Stream str
                           operation.steps_done,
                           stream,
                           pass.schedule.wraps};
-  FieldViews views = state_.views(operation.steps_done);
+  FieldViews views = state_.views(operation.swaps_done);
   views.renumber(operation.shift);
   if (store.follows_accesses()) {
     for (const Access& access : kernel_accesses(problem_, operation, transfer.pass))

@@ -70,11 +70,11 @@ class StepSpec {
   // How many of the first planes that a stage writes are read by later ones across a periodic end.
   [[nodiscard]] int wrap_planes() const { return oldest_read_ * radius; }
 
-  // The field whose memory holds `id` after some steps of a pass.
-  [[nodiscard]] FieldId holder(FieldId id, int steps_done) const {
+  // The field whose memory holds `id` after some swaps.
+  [[nodiscard]] FieldId holder(FieldId id, int swaps_done) const {
     for (const Swap& swap : swaps) {
-      if (steps_done % 2 == 1 && id == swap.current) return swap.next;
-      if (steps_done % 2 == 1 && id == swap.next) return swap.current;
+      if (swaps_done % 2 == 1 && id == swap.current) return swap.next;
+      if (swaps_done % 2 == 1 && id == swap.next) return swap.current;
     }
     return id;
   }

@@ -202,8 +202,9 @@ Calibration calibrate(Device& device, const ModelKernels& kernels, const Problem
     rates.plane_seconds = std::clamp(slope, 0.5 * best / thick, 0.995 * best / thick);
     rates.stage_seconds = best - thick * rates.plane_seconds;
     if (const int steps = fusable_steps(kernels); steps > 1) {
-      const double gain = best / trial.seconds_per_stage(thick, seconds, steps);
-      if (gain > 1) rates.fused_steps = steps, rates.fused_gain = gain;
+      rates.fused_steps = steps;
+      rates.fused_gain =
+          rates.fused_seconds(thick, radius) / trial.seconds_per_stage(thick, seconds, steps);
     }
   }
   device.synchronize();

@@ -10,7 +10,8 @@ struct Card {
   const char* name;
   Index memory_bytes;
   double copy_rate;              // Bytes read plus bytes written, per second.
-  double fp64_rate;              // Instructions per second; half of the maker's FLOP/s.
+  double issue_rate;             // Instructions per second, counted for each thread.
+  double fp64_rate;              // The same in FP64: half of the maker's FLOP/s.
   double link_alone, link_both;  // As in Rates.
   double peer;
   int per_node;

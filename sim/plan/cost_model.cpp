@@ -1,5 +1,7 @@
 #include "sim/plan/cost_model.hpp"
 
+#include <cmath>
+
 #include "kernels/common/plane_sums.hpp"
 #include "sim/comm/halo.hpp"
 #include "sim/store/spilled_planes.hpp"
@@ -111,9 +113,10 @@ Footprint CostModel::footprint(const Sweep& sweep) const {
 
 // The mean over a pass, in which some steps may be fused.
 double CostModel::stage_seconds(const Sweep& sweep, int planes) const {
-  const int fused = sweep.fused_steps > 1 ? sweep.depth / sweep.fused_steps * sweep.fused_steps : 0;
-  const double saved = (1 - 1 / rates_.fused_gain) * fused / sweep.depth;
-  return (1 - saved) * (rates_.stage_seconds + planes * rates_.plane_seconds);
+  const int fused = sweep.fused_count(sweep.depth);
+  const double single = rates_.stage_seconds + planes * rates_.plane_seconds;
+  return std::lerp(single, rates_.fused_seconds(planes, problem_->step.radius),
+                   1.0 * fused / sweep.depth);
 }
 
 double CostModel::compute_seconds(const Wavefront& front, const Sweep& sweep, int slab) const {
@@ -195,9 +198,11 @@ double CostModel::seconds_per_step(const Sweep& sweep) const {
         moves ? (crossings * over_link * up + loaded) / link(downloading || saved > 0) : 0;
     const double release =
         moves ? (crossings * over_link * down + saved) / link(uploading || loaded > 0) : 0;
-    // Transfers that run beside the kernels take their share of the card's own bandwidth.
-    const double crowding =
-        moves && rates_.overlaps ? (2 - over_link) * (up + down) / rates_.device_copy : 0;
+    // Transfers that run beside the kernels take their share of the card's own bandwidth, of
+    // which fused steps have some to spare.
+    const double crowding = moves && rates_.overlaps && sweep.fused_count(sweep.depth) == 0
+                                ? (2 - over_link) * (up + down) / rates_.device_copy
+                                : 0;
     const double compute = compute_seconds(front, sweep, slab) + crowding;
 
     const int freeing = slab - sweep.lead - 2;

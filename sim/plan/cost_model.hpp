@@ -27,7 +27,14 @@ struct Rates {
   double exchange_seconds = 0;  // The latency of an exchange between ranks.
   bool overlaps = true;         // Whether copies run beside kernels.
   int fused_steps = 1;          // The steps that the kernels can take at once,
-  double fused_gain = 1;        // and how much faster that is.
+  double fused_gain = 1;        // and how much faster that is on a thick slab.
+
+  // For each of the fused steps. Their kernel also works through the planes that it reads beyond
+  // its own, so it loses to single steps on a thin slab.
+  [[nodiscard]] double fused_seconds(int planes, int radius) const {
+    const double start = std::max(stage_seconds, 2 * fused_steps * radius * plane_seconds);
+    return (start + planes * plane_seconds) / fused_gain;
+  }
 };
 
 // For ranks that are only planned for. These stand for 100 Gbit/s, and for MPI's copy in a node.

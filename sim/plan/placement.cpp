@@ -120,7 +120,7 @@ Placement place(const Case& study, const MpiCommunicator& comm, Machine& machine
   if (const char* forced = std::getenv("SPILLWAY_TILE")) {
     std::ranges::fill(measured.tiles, static_cast<int>(std::strtol(forced, nullptr, 10)));
     measured.rates.fused_steps = fusable_steps(placed.kernels);
-    measured.rates.fused_gain = problem.cost.fused_gain;
+    measured.rates.fused_gain = 10;  // Enough for the thinnest slab.
   }
   for (std::size_t i = 0; const auto& kernels : placed.kernels) {
     const WordList tiles = kernels->tiles();

@@ -104,7 +104,7 @@ class Search {
   // be whole a slab before the next rank's is needed.
   [[nodiscard]] int planes_between_ends(const Sweep& sweep) const {
     return problem_.grid.cells.z / ranks_ - sweep.lean(problem_) -
-           2 * problem_.step.ghosts_for(sweep.depth);
+           2 * problem_.step.ghosts_for(sweep.depth) - sweep.most_delay(problem_.step, sweep.depth);
   }
 
   // The device takes what its window leaves, and the disk the least that then fits the host.
@@ -129,11 +129,11 @@ class Search {
     if (store.window_is_copy && ranks_ > 1 &&
         (!problem_.periodic[2] || problem_.sparse_bytes(problem_.grid.cells.z) == 0))
       all.push_back({.store = store, .wraps = true, .has_seams = true});
-    if (options_.wraps) {
-      all = {all.back()};
-    } else if (fused_steps_ > 1) {
-      all.push_back({.store = store, .fused_steps = fused_steps_});
+    for (Sweep kind : fused_steps_ > 1 ? all : std::vector<Sweep>{}) {
+      kind.fused_steps = fused_steps_;
+      all.push_back(kind);
     }
+    if (options_.wraps) all = {all.back()};
     if (!may_stream_sparse(store)) return all;
     for (Sweep kind : std::vector(all)) {
       kind.streams_sparse = true;
@@ -163,7 +163,8 @@ class Search {
     if (problem_.cfl) {
       std::erase_if(all, [](unsigned depth) { return !std::has_single_bit(depth); });
     }
-    all.push_back(std::max(period, round_up(most, period)));
+    const int unfused_period = period / kind.fused_steps;
+    all.push_back(round_up(std::max(most, 1), unfused_period));
     // Alone, a resident rank has no exchange to spread over several steps.
     if (!kind.store.has_window && ranks_ == 1) all.resize(1);
     return all;

@@ -89,46 +89,60 @@ class Builder {
     add({.action = Action::fetch, .planes = planes, .shift = shift}, uses);
   }
 
+  // How far a slab has come through the pass.
+  struct Progress {
+    int steps = 0, groups = 0;
+    int delay = 0;  // See `Sweep::fused_runs`.
+  };
+
   void compute(int slab) {
-    int done = 0, delay = 0, before = 1;
+    Progress done;
     const auto observe = [&] {
-      const PlaneRange planes = front_.computed(slab, step_.stages_in(done), delay);
+      const PlaneRange planes = front_.computed(slab, step_.stages_in(done.steps), done.delay);
       add_kernel({.action = Action::observe,
                   .planes = front_.wraps() ? planes : planes.within(owned_),
-                  .steps_done = done});
+                  .steps_done = done.steps,
+                  .swaps_done = done.groups});
     };
     observe();
-    for (const int group : groups_) {
-      delay += std::max(std::exchange(before, group) - group, 0);
+    for (int before = 1; const int group : groups_) {
+      done.delay += std::max(std::exchange(before, group) - group, 0);
       for (int stage = 0; stage < step_.stages_in(1); ++stage) {
+        const int in_pass = step_.stages_in(done.steps) + stage + group;
         add_kernel({.action = Action::stage,
-                    .planes = front_.computed(slab, step_.stages_in(done) + stage + group, delay),
-                    .steps_done = done,
+                    .planes = front_.computed(slab, in_pass, done.delay),
+                    .steps_done = done.steps,
+                    .swaps_done = done.groups,
                     .stage = stage,
                     .steps = group});
         if (front_.wraps()) wrap_round(slab, done, stage);
       }
-      done += group;
+      done.steps += group, ++done.groups;
       observe();
     }
     if (step_.copies_back(steps())) {
-      add_kernel(
-          {.action = Action::copy_back, .planes = front_.finished(slab), .steps_done = steps()});
+      add_kernel({.action = Action::copy_back,
+                  .planes = front_.finished(slab),
+                  .steps_done = steps(),
+                  .swaps_done = done.groups});
     }
   }
 
-  void wrap_round(int slab, int done, int stage) {
-    const int in_pass = step_.stages_in(done) + stage + 1;
+  void wrap_round(int slab, const Progress& done, int stage) {
+    const int group = groups_[done.groups];
+    const int next = done.groups + 1 < std::ssize(groups_) ? groups_[done.groups + 1] : 1;
+    const int in_pass = step_.stages_in(done.steps) + stage + group;
     for (const bool loads : {false, true}) {
-      const PlaneRange all = front_.wrap_planes(in_pass, loads);
-      const PlaneRange planes = front_.trailing(slab, in_pass * step_.radius, all);
-      const int slot = done * step_.wrap_planes() + planes.begin - all.begin;
+      const PlaneRange all = front_.wrap_planes(in_pass, loads, next);
+      const PlaneRange planes = front_.trailing(slab, (in_pass + done.delay) * step_.radius, all);
+      const int slot = (done.steps + group - 1) * step_.wrap_planes() + planes.begin - all.begin;
       Uses uses{{&wraps_[stage], {slot, slot + planes.size()}, !loads}};
       for (const FieldId id : problem_.dense_writes(step_.stages[stage]))
-        uses.push_back({&window(step_.holder(id, done)), planes, loads});
+        uses.push_back({&window(step_.holder(id, done.groups)), planes, loads});
       add({.action = loads ? Action::load_wrap : Action::save_wrap,
            .planes = planes,
-           .steps_done = done,
+           .steps_done = done.steps,
+           .swaps_done = done.groups,
            .stage = stage,
            .wrap_slot = slot},
           uses);
@@ -266,7 +280,7 @@ std::vector<Access> kernel_accesses(const Problem& problem, const Operation& ope
   std::vector<Access> accesses;
   const auto add = [&](const FieldIds& ids, int reach, bool writes) {
     for (const FieldId id : ids) {
-      accesses.push_back({step.holder(id, operation.steps_done),
+      accesses.push_back({step.holder(id, operation.swaps_done),
                           operation.planes.widened(reach).within(stored), writes});
     }
   };
@@ -297,6 +311,10 @@ StepGroups group_steps(const Sweep& sweep, int steps, const std::function<bool(i
     const int fused = length >= size && runs_left-- > 0 ? length / size : 0;
     groups.insert(groups.end(), length - fused * size, 1);
     groups.insert(groups.end(), fused, size);
+  }
+  if (std::ssize(groups) % 2 != steps % 2) {
+    const auto first_fused = groups.erase(std::ranges::find(groups, size));
+    groups.insert(first_fused, size, 1);
   }
   return groups;
 }

@@ -24,6 +24,7 @@ struct Operation {
   Action action = Action::stage;
   PlaneRange planes;
   int steps_done = 0;  // The steps of the pass that the planes have behind them.
+  int swaps_done = 0;  // Fused steps count as one.
   int stage = 0;       // Within the step.
   int steps = 1;       // More than one if they are fused.
   int shift = 0;       // The planes are ghosts, and stand for those this far above them.
@@ -43,7 +44,8 @@ struct Schedule {
 // The steps of a pass, in the groups that one kernel takes at a time.
 using StepGroups = std::vector<int>;
 
-// Fuses steps wherever that skips none that `is_observed`, counted from the start of the pass.
+// Fuses steps wherever that skips none that `is_observed`, counted from the start of the pass. The
+// groups leave the fields in the places that single steps would.
 StepGroups group_steps(const Sweep& sweep, int steps, const std::function<bool(int)>& is_observed);
 
 // A pure function. A pass of no steps only observes.

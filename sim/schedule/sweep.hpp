@@ -58,7 +58,7 @@ struct Sweep {
 
   // On each side of a rank's planes. If it wraps alone, only the shortest passes use them.
   [[nodiscard]] int ghosts(const StepSpec& step) const {
-    return wraps_alone() ? step.wrap_planes() : step.ghosts_for(depth);
+    return wraps_alone() ? step.wrap_planes() * fused_steps : step.ghosts_for(depth);
   }
 
   // The wrap planes that one stage of the step saves in a pass.
@@ -81,7 +81,20 @@ struct Sweep {
   // Fused steps read further back than single ones, so a single step that follows them must trail
   // by more. A pass has room for this many such changes.
   [[nodiscard]] int fused_runs(int steps) const {
-    return fused_steps > 1 && steps >= fused_steps ? 2 + steps / 16 : 0;
+    // In a pass that wraps, the first kernel must not reach beyond the rank's own planes.
+    return fused_steps > 1 && steps >= (wraps ? 2 : 1) * fused_steps ? 2 + steps / 16 : 0;
+  }
+
+  // The most steps of a pass that are fused. Groups of an even size come in pairs, so that fields
+  // end up where single steps would leave them.
+  [[nodiscard]] int fused_count(int steps) const {
+    const int unit = fused_steps * (2 - fused_steps % 2);
+    return fused_runs(steps) > 0 ? steps / unit * unit : 0;
+  }
+
+  // The planes that the `fused_runs` add to the trail.
+  [[nodiscard]] int most_delay(const StepSpec& step, int steps) const {
+    return fused_runs(steps) * (fused_steps - 1) * step.radius;
   }
 
   // A pass of a multiple of this many steps can fuse them all, and needs no copy at its end.
@@ -92,7 +105,7 @@ struct Sweep {
   // The planes between the oldest that a pass still reads and the newest slab.
   [[nodiscard]] int trail(const StepSpec& step, int steps) const {
     const int copy = step.copies_back(steps) ? 1 : 0;
-    return (step.stages_in(steps) + copy + 1 + fused_runs(steps) * (fused_steps - 1)) * step.radius;
+    return (step.stages_in(steps) + copy + 1) * step.radius + most_delay(step, steps);
   }
 
   // How many planes of a field are on the device at once, on a rank that stores `stored` of them.

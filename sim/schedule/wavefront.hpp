@@ -15,6 +15,8 @@ class Wavefront {
       : owned_(owned),
         stored_(stored),
         radius_(step.radius),
+        widest_(sweep.fused_runs(steps) > 0 ? sweep.fused_steps * radius_ : radius_),
+        most_delay_(sweep.most_delay(step, steps)),
         slab_(sweep.slab),
         stages_(step.stages_in(steps)),
         lag_(sweep.trail(step, steps) - radius_),
@@ -34,7 +36,7 @@ class Wavefront {
   [[nodiscard]] PlaneRange fetched(int slab) const {
     return trailing(
         slab, 0,
-        {stored_.begin, wraps() ? std::min(owned_.end + radius_, stored_.end) : stored_.end});
+        {stored_.begin, wraps() ? std::min(owned_.end + widest_, stored_.end) : stored_.end});
   }
 
   // Each stage leaves the outermost ghosts behind. Stage 0 is the fetched state, and the one after
@@ -45,16 +47,17 @@ class Wavefront {
     return trailing(slab, (stage + delay) * radius_, limits);
   }
 
-  // The planes that a stage saves at its low end, or loads beyond its high one.
-  [[nodiscard]] PlaneRange wrap_planes(int stage, bool loads) const {
+  // The planes that a stage saves at its low end, or loads beyond its high one, for a kernel
+  // that takes `next_steps` at once.
+  [[nodiscard]] PlaneRange wrap_planes(int stage, bool loads, int next_steps = 1) const {
     if (loads ? stored_.end == owned_.end : stored_.begin == owned_.begin) return {};
     const int begin = (loads ? owned_.end : owned_.begin) - reach(stage);
-    return {begin, begin + std::min(wrap_, 2 * reach(stage))};
+    return {begin, begin + std::min(wrap_ * next_steps, 2 * reach(stage))};
   }
 
   // The slabs by whose ends all of those are saved, and none is loaded yet.
   [[nodiscard]] PlaneRange slabs_between_ends() const {
-    return {(owned_.begin + reach(0) - 1 - stored_.begin) / slab_,
+    return {(owned_.begin + reach(0) + most_delay_ - 1 - stored_.begin) / slab_,
             (owned_.end - reach(0) + 2 * radius_ - stored_.begin) / slab_};
   }
 
@@ -79,7 +82,8 @@ class Wavefront {
   }
 
   PlaneRange owned_, stored_;
-  int radius_, slab_, stages_, lag_, wrap_;
+  int radius_, widest_;  // The second is the furthest that one kernel reads.
+  int most_delay_, slab_, stages_, lag_, wrap_;
   int slabs_ = 0;
 };
 

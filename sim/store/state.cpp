@@ -53,11 +53,11 @@ PlaneRange State::show_sparse(PlaneRange planes, int shift, FieldViews& views) c
   return planes;
 }
 
-FieldViews State::views(int steps_done) const {
+FieldViews State::views(int swaps_done) const {
   FieldViews views = scratch_;
   for (const FieldId id : persistent_) views.set(id, store_->windows()[id]);
   for (const EndStore& end : ends_) views.set(end.id(), end.view());
-  if (steps_done % 2 == 0) return views;
+  if (swaps_done % 2 == 0) return views;
   for (const Swap& swap : context_.problem.step.swaps) views.swap(swap.current, swap.next);
   return views;
 }

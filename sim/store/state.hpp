@@ -26,7 +26,7 @@ class State {
   void end_pass(int steps);
 
   // The dense fields that kernels see after some steps of a pass.
-  [[nodiscard]] FieldViews views(int steps_done = 0) const;
+  [[nodiscard]] FieldViews views(int swaps_done = 0) const;
 
   // Adds the sparse fields to `views`, for as many of `planes` as one launch can take, and returns
   // those. The window numbers the planes lower by `shift`.

@@ -46,7 +46,7 @@ def test_plan_for_a_named_card_needs_no_gpu_and_writes_nothing(cpu):
 
 
 def test_a_plan_allows_for_the_snapshots_that_end_its_passes(cpu):
-    deck = cpu.deck(stirred((1024, 1024, 2400), "periodic", steps=10**6))
+    deck = cpu.deck(stirred((1024, 1024, 2400), "channel", steps=10**6))
 
     def plan(every):
         keys = {"output__snapshot_every": every, "memory__mode": "streamed"}

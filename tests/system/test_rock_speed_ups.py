@@ -62,7 +62,8 @@ def test_only_a_tight_rock_is_packed(cpu):
         pores = np.random.default_rng(0).random((8, 128, 128)) < porosity
         return cpu.plan(rock(cpu.folder, pores))["state_bytes"] / pores.size
 
-    assert bytes_per_voxel(0.14) == pytest.approx(0.14 * 48 + 0.25, rel=0.05)
+    # The index has five runs of 8 B for each row.
+    assert bytes_per_voxel(0.14) == pytest.approx(0.14 * 48 + 5 * 8 / 128, rel=0.05)
     assert bytes_per_voxel(0.6) == 45
 
 

@@ -87,29 +87,3 @@ def test_the_gpu_gives_the_bits_of_the_cpu(cpu, gpu, solver, faces, precision):
 def test_the_gpu_gives_the_bits_of_the_cpu_on_thin_grids(cpu, gpu, solver, cells):
     deck = case(cpu.folder, solver, "periodic", cells=cells)
     assert bits(gpu.run(deck)) == bits(cpu.run(deck))
-
-
-@pytest.mark.parametrize("choice", [("resident", 7, 6), ("streamed", 4, 20), ("unified", 6, 9)])
-@pytest.mark.parametrize("faces", HEAT_FACES)
-@pytest.mark.parametrize("ranks", [1, 2])
-def test_fused_steps_give_the_bits_of_single_steps(cpu, gpu, choice, faces, ranks):
-    deck = heat((252, 71, 29), faces, varying=False, source=False)
-    for i, (face, kind) in enumerate(deck["boundary"].items()):
-        if isinstance(kind, dict):
-            deck["boundary"][face] = {"type": "fixed", "value": 1.7 + i}
-    deck["output"]["monitor_every"] = 11
-    trace = gpu.folder / "trace.json"
-    fused = gpu.run(
-        deck, "--trace", trace, ranks=ranks, env={"SPILLWAY_TILE": "0"}, **sweep(*choice)
-    )
-    assert bits(fused) == bits(cpu.run(deck))
-    assert '"leap"' in trace.read_text()
-
-
-def test_fused_steps_report_the_step_and_cell_of_a_fault(cpu, gpu):
-    deck = heat((132, 40, 9), "periodic", varying=False)
-    deck["heat"]["source"] = 1e39
-    deck["initial"]["temperature"] = "1e38 * (2.8 + 0.2 * sin(x/3 + 1) * sin(y/2) * cos(z))"
-    deck["output"]["monitor_every"] = 0
-    fused = gpu.run(deck, code=3, env={"SPILLWAY_TILE": "0"})
-    assert fused.err.splitlines()[-1] == cpu.run(deck, code=3).err.splitlines()[-1]

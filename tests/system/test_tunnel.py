@@ -34,7 +34,7 @@ def test_same_bits_across_modes_ranks_and_restarts(either, precision):
 
 
 @pytest.mark.parametrize("precision", PRECISIONS)
-@pytest.mark.parametrize("cells", [[36, 15, 21], [300, 47, 40]])
+@pytest.mark.parametrize("cells", [[36, 15, 21], [300, 47, 40], [131, 21, 20]])
 def test_the_gpu_gives_the_bits_of_the_cpu(cpu, gpu, precision, cells):
     deck = tunnel(cpu.folder, precision)
     deck["grid"] |= {"cells": cells, "origin": [18 - cells[0] // 2, 7 - cells[1] // 2, 0]}

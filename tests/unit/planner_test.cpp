@@ -34,6 +34,13 @@ TEST_CASE("A state that fits is resident, with no second copy") {
   CHECK(plan_on_h100(problem, {problem.state_bytes() * 21 / 20}).sweep.store.name == "resident");
 }
 
+TEST_CASE("Steps are fused, unless the slabs are too thin to repay the start of a kernel") {
+  Problem problem = flow_problem({1024, 1024, 2400});
+  problem.cost.fused_steps = 2, problem.cost.fused_gain = 1.6;
+  CHECK(plan_on_h100(problem, {78 * GiB}).sweep.fused_steps == 2);
+  CHECK(plan_on_h100(problem, {78 * GiB}, {.slab = 2}).sweep.fused_steps == 1);
+}
+
 TEST_CASE("A state that does not fit is streamed, in passes that hide the link") {
   const Problem problem = flow_problem({1024, 1024, 2400});
   const Plan plan = plan_on_h100(problem, {78 * GiB, 120 * GiB});

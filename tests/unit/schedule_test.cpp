@@ -1,5 +1,6 @@
 #include <cstring>
 #include <random>
+#include <set>
 
 #include "sim/execute/simulation.hpp"
 #include "sim/store/stores.hpp"
@@ -110,11 +111,14 @@ bool matches_whole_grid(unsigned seed, const std::function<void(Schedule&)>& tam
   const int planes = between(0, 3) == 0 ? between(1, 5) : between(6, 90);
   problem.grid.cells = {2, 1, planes};
   problem.periodic[2] = between(0, 1) == 1;
-  const bool fuses = seed % (2 * ToyModel::shapes) == 0;
+  const bool fuses = seed % ToyModel::shapes == 0 && seed % 5 != 0;
   Sweep sweep{store_named(store_names()[between(0, 2)]), between(1, 9), between(1, fuses ? 24 : 6),
-              between(1, 3), fuses ? 3 : 1};
-  sweep.wraps = sweep.store.window_is_copy && problem.periodic[2] && !fuses &&
-                2 * problem.step.ghosts_for(sweep.depth) <= planes && between(0, 3) > 0;
+              between(1, 3), fuses ? between(2, 3) : 1};
+  sweep.wraps =
+      sweep.store.window_is_copy && problem.periodic[2] &&
+      2 * problem.step.ghosts_for(sweep.depth) + sweep.most_delay(problem.step, sweep.depth) <=
+          planes &&
+      between(0, 3) > 0;
   sweep.streams_sparse = sweep.store.window_is_copy && model.loads && between(0, 2) > 0;
   const int every = fuses ? between(1, 12) : 1;
   if (sweep.store.window_is_copy && between(0, 1) == 1)
@@ -254,6 +258,43 @@ TEST_CASE("Ranks with seams compute and observe each plane once a step") {
   }
 }
 
+TEST_CASE("Seams of fused steps are saved before they travel, and fill the slots that are loaded") {
+  Problem problem = ToyModel(0).problem;
+  problem.periodic[2] = true;
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 200; ++trial) {
+    const auto below = [&](int count) { return static_cast<int>(random() % count); };
+    const Sweep sweep{.store = store_named("streamed"),
+                      .slab = 1 + below(6),
+                      .depth = 4 + below(20),
+                      .fused_steps = 2 + trial % 2,
+                      .wraps = true,
+                      .has_seams = true};
+    const int every = 1 + below(12);
+    const int planes = 2 * sweep.depth + sweep.most_delay(problem.step, sweep.depth) + sweep.slab;
+    const StepGroups groups =
+        group_steps(sweep, sweep.depth, [&](int s) { return s % every == 0; });
+    // The step and the plane that each slot holds.
+    std::map<int, std::pair<int, int>> saved;
+    std::set<int> passed;
+    int packs = 0;
+    for (const Operation& o :
+         make_schedule(problem, sweep, {2 * planes, true, 2}, 1, groups).operations) {
+      CAPTURE(trial);
+      packs += o.action == Action::pack_seams ? 1 : 0;
+      for (int z = o.planes.begin; z < o.planes.end; ++z) {
+        const int slot = o.wrap_slot + z - o.planes.begin;
+        if (o.action == Action::pass_seams) passed.insert(z);
+        if (o.action == Action::save_wrap)
+          REQUIRE((packs == 0 && saved.emplace(slot, std::pair{o.steps_done, z + planes}).second));
+        if (o.action == Action::load_wrap)
+          REQUIRE((passed.contains(slot) && saved.at(slot) == std::pair{o.steps_done, z}));
+      }
+    }
+    REQUIRE(!saved.empty());
+  }
+}
+
 TEST_CASE("Each tier gets its planes, evenly along the sweep") {
   std::map<Tier, int> planes;
   int z = -5;
@@ -271,6 +312,9 @@ TEST_CASE("Fused steps stop at each step that is observed") {
   CHECK(group_steps({.fused_steps = 3}, 12, every(100)) == StepGroups{3, 3, 3, 3});
   CHECK(group_steps({.fused_steps = 3}, 12, every(7)) == StepGroups{1, 3, 3, 1, 1, 3});
   CHECK(group_steps({.fused_steps = 3}, 12, every(4)) == StepGroups{1, 3, 1, 3, 1, 1, 1, 1});
+  CHECK(group_steps({.fused_steps = 2}, 8, every(100)) == StepGroups{2, 2, 2, 2});
+  CHECK(group_steps({.fused_steps = 2}, 8, every(3)) == StepGroups{1, 2, 1, 2, 1, 1});
+  CHECK(group_steps({.fused_steps = 2}, 7, every(100)) == StepGroups{1, 1, 1, 2, 2});
   CHECK(group_steps({.fused_steps = 1}, 3, every(100)) == StepGroups{1, 1, 1});
 }
 

@@ -76,7 +76,11 @@ void check_kernels(Device& device, const Stencil& physics, const Make& make) {
   if (device.is_gpu()) {
     shapes.insert(shapes.end(), {{{260, 35, 13}, {{o, e}, {o, o}, {e, o}}},
                                  {{256, 32, 11}, {{p, p}, {p, p}, {o, e}}},
-                                 {{132, 18, 21}, {{e, o}, {e, o}, {p, p}}}});
+                                 {{132, 18, 21}, {{e, o}, {e, o}, {p, p}}},
+                                 {{133, 19, 10}, {{p, p}, {o, e}, {o, o}}},
+                                 {{257, 17, 9}, {{o, o}, {p, p}, {p, p}}},
+                                 {{262, 5, 9}, {{e, o}, {o, o}, {e, e}}},
+                                 {{383, 33, 9}, {{p, p}, {p, p}, {e, o}}}});
   }
   for (const Bounds& bounds : shapes) {
     RandomRings<Real> start(bounds.cells, Stencil::radius), expected = start, found = start;
@@ -104,17 +108,22 @@ void check_kernels(Device& device, const Stencil& physics, const Make& make) {
 }
 
 #ifdef SPILLWAY_CUDA
+template <class Stencil>
 void check_fused_steps(Device& device) {
   constexpr Edge p = Edge::periodic, e = Edge::even, o = Edge::odd;
-  const heat::Medium medium{{0.1, 0.07, 0.13}, 0.01};
+  const heat::Medium medium{{0.1, 0.07, 0.13}, 0.01, Stencil::around == 2};
   for (const Bounds& bounds : std::vector<Bounds>{{{4, 1, 2}, {{o, e}, {o, o}, {e, o}}},
                                                   {{12, 2, 3}, {{p, p}, {p, p}, {o, o}}},
                                                   {{244, 85, 17}, {{o, o}, {e, o}, {o, e}}},
-                                                  {{120, 53, 9}, {{p, p}, {o, e}, {e, e}}}}) {
+                                                  {{120, 53, 9}, {{p, p}, {o, e}, {e, e}}},
+                                                  {{125, 60, 14}, {{o, o}, {p, p}, {o, e}}},
+                                                  {{241, 19, 8}, {{p, p}, {e, o}, {e, o}}},
+                                                  {{362, 7, 5}, {{e, o}, {o, o}, {o, o}}},
+                                                  {{359, 57, 9}, {{p, p}, {p, p}, {e, e}}}}) {
     RandomRings<float> start(bounds.cells, 1), expected = start, found = start;
     Rings rings = expected.at(expected.values().data());
     for (int step = 0; step < heat::fused_steps; ++step, std::swap(rings[0], rings[1]))
-      step_each_cell(heat::Stencil<float, false, false>(medium), bounds, rings);
+      step_each_cell(Stencil(medium), bounds, rings);
 
     const Index bytes = std::ssize(start.values()) * Index{sizeof(float)};
     const Buffer memory = device.allocate(Space::device, bytes),
@@ -176,7 +185,8 @@ TEST_CASE("each stencil kernel of the GPU matches a loop over cells", "[stencil]
   const auto device = open_gpu(0);
   check_all_kernels(*device);
 #ifdef SPILLWAY_CUDA
-  check_fused_steps(*device);
+  check_fused_steps<heat::Stencil<float, false, false>>(*device);
+  check_fused_steps<heat::Stencil<float, true, false>>(*device);
 #endif
 }
 

@@ -86,6 +86,9 @@ std::string name_of(Extent cells);
 // "memory.device_budget=..." for a share of the case's state.
 std::string budget_for(const Case& study, double share);
 
+// No steps can be fused in so short a pass.
+constexpr const char* single_steps = "memory.steps_per_pass=2";
+
 // A Taylor-Green vortex in a periodic box.
 const std::string& flow_deck();
 

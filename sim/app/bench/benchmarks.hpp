@@ -33,6 +33,8 @@ void heat(Bench& bench);
 void heat_budget(Bench& bench);
 void heated(Bench& bench);
 void heated_budget(Bench& bench);
+void layered_heat(Bench& bench);
+void ragged(Bench& bench);
 void wave(Bench& bench);
 void density(Bench& bench);
 void layers(Bench& bench);

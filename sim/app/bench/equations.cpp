@@ -90,7 +90,6 @@ constexpr std::array<WrittenSystem, 3> written_systems{
      {"elastic, order 8", elastic, 0.6, {512, 512, 3072}}}};
 
 // No steps are fused in a pass this short.
-constexpr const char* single_steps = "memory.steps_per_pass=2";
 
 Case unit_case(const Bench& bench, const char* deck, Extent cells, WordList overrides = {}) {
   overrides.emplace_back("grid.spacing=1");

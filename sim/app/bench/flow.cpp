@@ -7,13 +7,14 @@
 namespace spillway::bench {
 namespace {
 
-void beside_limit(Bench& bench, const WordList& overrides, double target) {
+void beside_limit(Bench& bench, const WordList& overrides, double target,
+                  const std::string& label = "") {
   const Extent cells = bench.scaled({512, 512, 512});
   Trial trial = bench.trial(bench.make_case(flow_deck(), cells, overrides));
   const double limit = bench.limit_mlups(trial.study());
-  bench.add(
-      {name_of(cells), trial.mlups(1), "MLUPS", "the limit", limit, target, trial.describe()});
-  bench.add_tiles(trial, "the limit", limit);
+  bench.add({name_of(cells) + label, trial.mlups(1), "MLUPS", "the limit", limit, target,
+             trial.describe()});
+  if (trial.placement().plan.sweep.fused_steps == 1) bench.add_tiles(trial, "the limit", limit);
 }
 
 }  // namespace
@@ -37,12 +38,15 @@ const std::string& flow_deck() {
   return deck;
 }
 
-void flow(Bench& bench) { beside_limit(bench, {}, 0.88); }
+void flow(Bench& bench) {
+  beside_limit(bench, {}, 0.9);
+  beside_limit(bench, {single_steps}, 0.9, ", a step at a time");
+}
 
 void precisions(Bench& bench) {
   for (const std::string precision : {"fixed16", "fp64"}) {
     bench.start(precision);
-    beside_limit(bench, {"run.precision=" + precision}, precision == "fixed16" ? 0.8 : 0);
+    beside_limit(bench, {"run.precision=" + precision}, precision == "fixed16" ? 0.83 : 0);
   }
 }
 

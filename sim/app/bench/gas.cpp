@@ -41,6 +41,10 @@ void gas(Bench& bench) {
              .unit = "s",
              .note = format_count(std::llround(1 / time_step)) + " steps"});
   bench.add_tiles(trial, "the limit", limit);
+  Trial single = bench.trial(bench.make_case(gas_deck, cells, {"run.precision=fp32"}));
+  reach_full_intervals(single);
+  bench.add({name_of(cells) + ", FP32", single.mlups(), "MLUPS", "the limit",
+             bench.limit_mlups(single.study()), 0.36, single.describe()});
 }
 
 void gas_variants(Bench& bench) {
@@ -49,7 +53,6 @@ void gas_variants(Bench& bench) {
   const std::vector<std::pair<std::string, WordList>> variants{
       {"with a scalar", {"initial.scalar=sin(2*pi*y)"}},
       {"with viscosity", {viscous}},
-      {"FP32", {fp32}},
       {"weno5", {weno}},
       {"weno5 with viscosity", {weno, viscous}},
       {"weno5 in FP32", {weno, fp32}}};
@@ -67,7 +70,7 @@ void gas_budget(Bench& bench) {
     reach_full_intervals(trial);
     const double mlups = trial.mlups(1);
     bench.add({name_of(cells) + ", " + format_bytes(trial.study().problem().state_bytes()), mlups,
-               "MLUPS", "resident", resident, resident > 0 ? 0.8 : 0, trial.describe()});
+               "MLUPS", "resident", resident, resident > 0 ? 0.92 : 0, trial.describe()});
     bench.add({"  predicted", trial.expected_mlups(), "MLUPS", "measured", mlups});
     return mlups;
   };

@@ -17,9 +17,11 @@ WordList with_heat(WordList overrides, bool is_buoyant) {
 void heated(Bench& bench) {
   const Extent cells = bench.scaled({512, 512, 512});
   const auto compare = [&](const char* name, const WordList& box, bool is_buoyant) {
-    const double alone = bench.trial(bench.make_case(flow_deck(), cells, box)).mlups();
+    WordList stepwise = box;
+    stepwise.emplace_back(single_steps);
+    const double alone = bench.trial(bench.make_case(flow_deck(), cells, stepwise)).mlups();
     Trial trial = bench.trial(bench.make_case(flow_deck(), cells, with_heat(box, is_buoyant)));
-    bench.add({name_of(cells) + name, trial.mlups(1), "MLUPS", "flow alone", alone, 0.7,
+    bench.add({name_of(cells) + name, trial.mlups(1), "MLUPS", "single steps of flow", alone, 0.7,
                trial.describe()});
     const auto bytes = static_cast<double>(trial.study().problem().state_bytes());
     bench.add({"  the state of a cell", bytes / static_cast<double>(cells.volume()), "B"});

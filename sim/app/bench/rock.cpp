@@ -20,15 +20,15 @@ Case rock_case(const Bench& bench, const ScratchFile& image, int side, const std
 
 void rock(Bench& bench) {
   const Extent cells = bench.scaled({512, 512, 512});
-  const double empty = bench.trial(bench.make_case(flow_deck(), cells)).mlups();
-  bench.add({"an empty box", empty, "MLUPS"});
+  const double empty = bench.trial(bench.make_case(flow_deck(), cells, {single_steps})).mlups();
+  bench.add({"an empty box, a step at a time", empty, "MLUPS"});
   const ScratchFile image(".raw", sphere_pack(cells, std::min(12, cells.x / 6), 0.14));
   for (const std::string layout : {"packed", "dense"}) {
     Trial trial = bench.trial(rock_case(bench, image, cells.x, "permeability.layout=" + layout));
     const double share = results_of(trial).at("connected_porosity");
     bench.add({fmt::format("{}, {:.1f} % pores, {}", name_of(cells), 100 * share, layout),
                share * trial.mlups(), "M pores/s", "the empty box", empty,
-               layout == "packed" ? 1.0 / 3 : 0, trial.describe()});
+               layout == "packed" ? 0.55 : 0, trial.describe()});
   }
 }
 

@@ -46,6 +46,10 @@ Case heat_case(const Bench& bench, Extent cells, WordList overrides) {
   return bench.make_case(heat_deck, cells, std::move(overrides));
 }
 
+Case flow_case(const Bench& bench, Extent cells, WordList overrides) {
+  return bench.make_case(flow_deck(), cells, std::move(overrides));
+}
+
 // `cells` includes the sponge.
 Case wave_case(const Bench& bench, Extent cells, WordList overrides) {
   const int sponge = std::max(1, std::min({cells.x, cells.y, cells.z}) / 32);
@@ -71,9 +75,10 @@ void each_kernel(Bench& bench, CaseMaker make, const std::string& label, const W
     bench.add_tiles(trial, "the limit", bench.limit_mlups(trial.study()));
 }
 
-void variant(Bench& bench, CaseMaker make, const std::string& name, const std::string& change) {
-  Trial trial = bench.trial(make(bench, bench.scaled({1024, 1024, 512}), {change}));
-  add_beside_limit(bench, name, trial);
+void variant(Bench& bench, CaseMaker make, const std::string& name, const WordList& overrides,
+             double target = 0) {
+  Trial trial = bench.trial(make(bench, bench.scaled({1024, 1024, 512}), overrides));
+  add_beside_limit(bench, name, trial, target);
 }
 
 void on_a_tenth(Bench& bench, CaseMaker make, Extent cells, double target) {
@@ -116,14 +121,38 @@ std::string carpet(const Problem& problem, int side) {
 
 void heat(Bench& bench) {
   each_kernel(bench, heat_case, "", {}, 1.3);
-  each_kernel(bench, heat_case, ", a step at a time", {"memory.steps_per_pass=2"}, 0.8);
-  variant(bench, heat_case, "FP64", "run.precision=fp64");
-  variant(bench, heat_case, "a diffusivity for each cell", "heat.diffusivity=2+sin(y+z)");
+  each_kernel(bench, heat_case, ", a step at a time", {single_steps}, 0.8);
+  variant(bench, heat_case, "FP64", {"run.precision=fp64"});
+}
+
+void layered_heat(Bench& bench) {
+  const std::string layers = "heat.diffusivity=2+sin(y+z)";
+  variant(bench, heat_case, "a diffusivity for each cell", {layers}, 1.3);
+  variant(bench, heat_case, "  a step at a time", {layers, single_steps});
+}
+
+void ragged(Bench& bench) {
+  const auto compare = [&](const std::string& name, CaseMaker make, const WordList& overrides) {
+    Extent cells = bench.scaled({1024, 1024, 384});
+    const double aligned = bench.trial(make(bench, cells, overrides)).mlups(0.25);
+    --cells.x;
+    Trial trial = bench.trial(make(bench, cells, overrides));
+    const int row = trial.study().problem().grid.cells.x;
+    bench.add({fmt::format("{}, rows of {}", name, row), trial.mlups(0.25), "MLUPS",
+               fmt::format("rows of {}", row + 1), aligned, 0.95, trial.describe()});
+  };
+  compare("heat", heat_case, {});
+  compare("layered heat", heat_case, {"heat.diffusivity=2+sin(y+z)"});
+  compare("heat in single steps", heat_case, {single_steps});
+  // An absorber would round the rows up.
+  compare("waves", wave_case, {"boundary.x=free"});
+  compare("waves in FP64", wave_case, {"boundary.x=free", "run.precision=fp64"});
+  compare("flow in fixed16", flow_case, {"run.precision=fixed16"});
 }
 
 void wave(Bench& bench) {
   each_kernel(bench, wave_case, "", {}, 0.78);
-  variant(bench, wave_case, "FP64", "run.precision=fp64");
+  variant(bench, wave_case, "FP64", {"run.precision=fp64"});
 }
 
 void density(Bench& bench) {
@@ -148,7 +177,7 @@ void layers(Bench& bench) {
 }
 
 void heat_budget(Bench& bench) {
-  on_a_tenth(bench, heat_case, bench.scaled({1024, 1024, 4096}), 0.8);
+  on_a_tenth(bench, heat_case, bench.scaled({1024, 1024, 4096}), 0.9);
 }
 
 void wave_budget(Bench& bench) {

@@ -78,7 +78,7 @@ double disk_rate(Bench& bench) {
 
 void budget(Bench& bench) {
   const Extent cells = bench.scaled({512, 512, 4096});
-  beside_resident(bench, cells, {budget_for(bench.make_case(flow_deck(), cells), 0.1)}, 0.9);
+  beside_resident(bench, cells, {budget_for(bench.make_case(flow_deck(), cells), 0.1)}, 0.96);
 }
 
 void large(Bench& bench) {
@@ -120,7 +120,7 @@ void spill(Bench& bench) {
 }
 
 void sizes(Bench& bench) {
-  for (const int planes : {32, 256, 1024, 1900, 2100}) {
+  for (const int planes : {64, 1900, 2100}) {
     const Extent cells = bench.scaled({1024, 1024, planes});
     Trial trial = bench.trial(bench.make_case(flow_deck(), cells, card_sized(bench)));
     bench.add({name_of(cells) + ", " + format_bytes(trial.study().problem().state_bytes()),

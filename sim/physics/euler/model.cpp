@@ -55,7 +55,7 @@ class GasFlow final : public Physics {
     const bool is_plm = setup_.method == Reconstruction::plm;
     problem_.cost = {
         static_cast<double>((3 * stages - 1) * problem_.fields[conserved_].cell_bytes()),
-        is_plm ? 0.37 : 0.18};
+        is_plm ? (setup_.fp64 ? 0.41 : 0.37) : 0.18};
     if (setup_.fp64) problem_.cost.fp64_instructions = is_plm ? 1000 : 3300;
     return spec;
   }

@@ -36,7 +36,7 @@ class FaceFlows final : public Diagnostic {
   std::unique_ptr<Observer> observe(const ObserverContext& context, OutputInterval interval,
                                     const Monitor::WriteRow& write) {
     const auto sum = [this, sum_lines = face_summer(context.device.launcher())](
-                         Index, const FieldViews& views, PlaneRange planes, LineSum* record) {
+                         Index, const FieldViews& views, PlaneRange planes, PlainSum* record) {
       const Extent n = deck_->grid.cells;
       for (const int face : faces_) {
         if (!deck_->bounds.is_odd(face / 2, face % 2)) continue;
@@ -50,7 +50,7 @@ class FaceFlows final : public Diagnostic {
           record[(6 + face) * lines_ + line].value = own_part(face, line);
       }
     };
-    return std::make_unique<RecordObserver<LineSum>>(
+    return std::make_unique<RecordObserver<PlainSum>>(
         interval, 12 * lines_, sum, [this, write](Index step, auto record) {
           const Point& h = deck_->grid.spacing;
           row_.clear();

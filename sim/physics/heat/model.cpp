@@ -42,9 +42,10 @@ class Conduction final : public stencil::StencilPhysics {
     spec.binding.rings[stencil::next_ring] = next;
     spec.binding.rings[resistance_ring] = resistance_;
     spec.binding.rings[heating_ring] = heating_;
-    set_cost(spec, medium.has_resistance ? 0.66 : 0.84);
+    set_cost(spec, medium.has_resistance ? 0.75 : 0.84);
     if (can_fuse_steps(medium, setup_))
-      problem_.cost.fused_steps = fused_steps, problem_.cost.fused_gain = 2.1;
+      problem_.cost.fused_steps = fused_steps,
+      problem_.cost.fused_gain = medium.has_resistance ? 1.6 : 2.1;
     return spec;
   }
 
@@ -59,8 +60,10 @@ class Conduction final : public stencil::StencilPhysics {
   void write_constants(const FieldViews& views, PlaneRange planes) const override {
     // A diffusivity of zero gives an infinite resistance, and so no flux.
     if (resistance_)
-      write_field(views[resistance_], planes, deck_.material.conductivity,
-                  [&](double k) { return deck_.material.conductivities.most / std::abs(k); });
+      write_field(views[resistance_], planes, deck_.material.conductivity, [&](double k) {
+        const double resistance = deck_.material.conductivities.most / std::abs(k);
+        return setup_.fp64 || resistance < most_fp32_resistance ? resistance : HUGE_VAL;
+      });
     if (heating_)
       write_field(views[heating_], planes, deck_.material.source,
                   [&](double rate) { return rate * deck_.time_step; });

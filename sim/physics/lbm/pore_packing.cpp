@@ -7,15 +7,15 @@ namespace spillway::lbm {
 
 PorePacking::PorePacking(const Flow& flow, Problem& problem)
     : fields_(flow.fields()), lattice_(&flow.lattice()), pores_(flow.geometry().wet_cells()) {
-  const Index area = lattice_->cells.area();
+  const Extent n = lattice_->cells;
   const int slots = lattice_->pore_slots;
   for (const FieldId id : problem.fields.all()) {
     Field& field = problem.fields[id];
     field.packed_bytes =
-        id == fields_.mask ? PoreIndex::bytes(area, slots) : slots * field.cell_bytes();
+        id == fields_.mask ? PoreIndex::bytes(n, slots) : slots * field.cell_bytes();
   }
-  problem.cost.bytes *= static_cast<double>(slots) / static_cast<double>(area);
-  problem.cost.share_of_limit = 0.45;
+  problem.cost.bytes *= static_cast<double>(slots) / static_cast<double>(n.area());
+  problem.cost.share_of_limit = 0.42;
 }
 
 template <class Visit>
@@ -31,16 +31,25 @@ int PorePacking::for_pores(int z, const Visit& visit) const {
 
 template <class Pores>
 void PorePacking::write_index(std::byte* plane, const Pores& for_pores) const {
-  std::fill_n(plane, PoreIndex::bytes(lattice_->cells.area(), lattice_->pore_slots), std::byte{});
-  const Index count = PoreIndex::runs(lattice_->cells.area());
+  const Extent n = lattice_->cells;
+  std::fill_n(plane, PoreIndex::bytes(n, lattice_->pore_slots), std::byte{});
+  const Index count = PoreIndex::runs(n), in_row = PoreIndex::runs_in_row(n);
   auto* runs = reinterpret_cast<PoreRun*>(plane);
   auto* cells = reinterpret_cast<int*>(runs + count + 1);
   const int pores = for_pores([&](int slot, int cell) {
-    PoreRun& run = runs[cell / PoreRun::cells];
-    if (run.pores == 0) run.before = slot;
-    run.pores |= 1U << cell % PoreRun::cells;
+    const int x = cell % n.x;
+    const int last = std::min(x + 1, n.x - 1) / PoreRun::cells;
+    for (int i = std::max(x - 1, 0) / PoreRun::cells; i <= last; ++i) {
+      PoreRun& run = runs[cell / n.x * in_row + i];
+      if (run.pores == 0) run.before = slot;
+      run.pores |= 1U << (x + 1 - i * PoreRun::cells);
+    }
     cells[slot] = cell;
   });
+  // A kernel reads the slot of a solid cell too, and should find it in its cache.
+  for (Index i = 1; i < count; ++i) {
+    if (runs[i].pores == 0) runs[i].before = runs[i - 1].before + std::popcount(runs[i - 1].pores);
+  }
   runs[count].before = lattice_->pore_slots - pores;
 }
 
@@ -48,7 +57,7 @@ void PorePacking::write_index(std::byte* plane, const Pores& for_pores) const {
 std::vector<std::byte> PorePacking::trial_plane() const {
   constexpr int run = 8;
   const Index area = lattice_->cells.area(), slots = std::min<Index>(lattice_->pore_slots, area);
-  std::vector<std::byte> plane(PoreIndex::bytes(area, lattice_->pore_slots));
+  std::vector<std::byte> plane(PoreIndex::bytes(lattice_->cells, lattice_->pore_slots));
   write_index(plane.data(), [&](const auto& visit) {
     for (int slot = 0; slot < slots; ++slot)
       visit(slot, static_cast<int>((slot - slot % run) * area / slots) + slot % run);

@@ -27,7 +27,7 @@ class Equations final : public Physics {
   [[nodiscard]] RingView ring_of(int field, const FieldViews& views, Index area) const;
   // A value of either precision.
   [[nodiscard]] double value_at(const std::byte* values, Index i) const {
-    return FieldCells::Plane{values, scheme_.fp64}(i).sum;
+    return FieldCells::Plane{values, scheme_.fp64}(i).value;
   }
 
   [[nodiscard]] std::unique_ptr<Kernels> kernels(Launcher* launcher) const override;

@@ -43,7 +43,7 @@ Index output_host_bytes(const Model& model) {
 
 void build_model(const Deck& deck, Model& model) {
   const auto equations = std::make_shared<Equations>(deck);
-  const auto id = model.add_physics<Total>(equations, equations->describe(model.problem));
+  const auto id = model.add_physics<PlainSum>(equations, equations->describe(model.problem));
   const auto derived = std::make_shared<const DerivedFields>(*equations);
   for (int field = 0; field < std::ssize(equations->system().fields); ++field)
     model.quantities.push_back(quantity_of(field, *equations, derived));

@@ -54,7 +54,7 @@ double value_of(const Reading& reading, const Equations& equations, Index step,
 }  // namespace
 
 // A record holds the sums of each plane, for one field after another.
-Monitor monitor_of_means(const Equations& equations, PhysicsId<Total> physics) {
+Monitor monitor_of_means(const Equations& equations, PhysicsId<PlainSum> physics) {
   const std::vector<int> fields = equations.system().fields_where(&Variable::is_stepped);
   const Extent n = equations.scheme().cells;
   Monitor monitor{"monitor.csv"};
@@ -62,7 +62,7 @@ Monitor monitor_of_means(const Equations& equations, PhysicsId<Total> physics) {
   monitor.observer = [=, &equations](const ObserverContext& context, OutputInterval interval,
                                      const Monitor::WriteRow& write) {
     const auto fill = [=, &context, &equations](Index, const FieldViews& views, PlaneRange planes,
-                                                Total* record) {
+                                                PlainSum* record) {
       for (const int field : fields) {
         context.kernels[physics.index]->sum({{equations.ring_of(field, views, n.area())},
                                              planes,
@@ -71,13 +71,14 @@ Monitor monitor_of_means(const Equations& equations, PhysicsId<Total> physics) {
         record += n.z;
       }
     };
-    const auto take = [=](Index step, std::span<const Total> record) {
+    const auto take = [=](Index step, std::span<const PlainSum> record) {
       std::vector<double> means;
       for (; !record.empty(); record = record.subspan(n.z))
-        means.push_back(total_of(record.first(n.z)).sum / static_cast<double>(n.volume()));
+        means.push_back(total_of(record.first(n.z)).value / static_cast<double>(n.volume()));
       write(step, means);
     };
-    return std::make_unique<RecordObserver<Total>>(interval, std::ssize(fields) * n.z, fill, take);
+    return std::make_unique<RecordObserver<PlainSum>>(interval, std::ssize(fields) * n.z, fill,
+                                                      take);
   };
   return monitor;
 }

@@ -6,7 +6,7 @@
 
 namespace spillway::pde {
 
-Monitor monitor_of_means(const Equations& equations, PhysicsId<Total> physics);
+Monitor monitor_of_means(const Equations& equations, PhysicsId<PlainSum> physics);
 
 // Each field is interpolated linearly from its own samples, and near a face from their mirror
 // images.

@@ -4,9 +4,9 @@
 
 #include "kernels/common/hd.hpp"
 
-namespace spillway::stencil {
+namespace spillway {
 
-// Divides numbers below 2^31 by multiplying. A true division would cost more than a heat update.
+// Divides numbers below 2^31 by multiplying. A true division takes twenty instructions.
 class Divider {
  public:
   explicit Divider(unsigned divisor)
@@ -19,4 +19,4 @@ class Divider {
   unsigned long long factor_;
 };
 
-}  // namespace spillway::stencil
+}  // namespace spillway
