@@ -8,6 +8,7 @@ void PendingFiles::add(Index bytes, bool is_behind, const Start& start,
                        std::function<void()> when_named) {
   is_behind = is_behind && spool_bytes_ > 0;
   comm_->agree([&] {
+    await_removal();
     if (is_behind && spool_.size() == 0) spool_ = allocate_pages(spool_bytes_);
   });
   if (files_.empty()) free_ = spool_.bytes();
@@ -27,6 +28,18 @@ void PendingFiles::publish(bool waits) {
     seconds_per_byte_ = file.age.seconds() / static_cast<double>(std::max<Index>(file.bytes, 1));
     file.when_named();
   }
+  if (waits) comm_->agree([&] { await_removal(); });
+}
+
+void PendingFiles::remove(std::vector<std::filesystem::path> files) {
+  await_removal();
+  removal_ = std::async(std::launch::async, [doomed = std::move(files)] {
+    for (const auto& file : doomed) std::filesystem::remove(file);
+  });
+}
+
+void PendingFiles::await_removal() {
+  if (removal_.valid()) removal_.get();
 }
 
 Index PendingFiles::bytes() const {

@@ -44,7 +44,7 @@ void transfers(Bench& bench) {
 }
 
 void behind(Bench& bench) {
-  constexpr int rounds = 2;
+  constexpr int rounds = 2, batches = 10;
   const MpiCommunicator& comm = bench.comm();
   const Extent cells = bench.scaled({512, 512, 512});
   const auto steps = static_cast<Index>(2000 * bench.patience());
@@ -52,7 +52,9 @@ void behind(Bench& bench) {
   const double alone = trial.mlups(1);
   Simulation& simulation = trial.simulation();
   const Index bytes = trial.study().problem().checkpoint_bytes();
-  const std::string file = fmt::format("spillway-bench-{}.h5", comm.from_rank(::getpid()));
+  const auto file = [id = comm.from_rank(::getpid())](int round) {
+    return fmt::format("spillway-bench-{}-{}.h5", id, round);
+  };
   PendingFiles pending(comm, divide_up<Index>(bytes, comm.size()));
   double stalled = 0;
   const Stopwatch watch;
@@ -60,15 +62,20 @@ void behind(Bench& bench) {
     const Stopwatch stall;
     pending.add(
         bytes, true,
-        [&](auto spool) { return start_checkpoint(file, simulation, {}, flow_deck(), spool); },
-        [] {});
+        [&](auto spool) {
+          return start_checkpoint(file(round), simulation, {}, flow_deck(), spool);
+        },
+        [&, round] { comm.on_root([&] { pending.remove({file(round - 1)}); }); });
     stalled += stall.seconds();
-    trial.advance_to(simulation.step() + steps);
-    pending.publish(true);
+    // As a run does, it looks at its files between batches of steps.
+    for (int batch = 0; batch < batches; ++batch) {
+      trial.advance_to(simulation.step() + steps / batches);
+      pending.publish(batch + 1 == batches);
+    }
   }
   const double mlups =
       static_cast<double>(cells.volume() * steps * rounds) / comm.max(watch.seconds()) * 1e-6;
-  comm.on_root([&] { std::filesystem::remove(file); });
+  comm.on_root([&] { std::filesystem::remove(file(rounds - 1)); });
   bench.add({name_of(cells) + ", with checkpoints", mlups, "MLUPS", "no output", alone, 0.95});
   bench.add({"  copying the state", stalled / rounds, "s"});
 }
