@@ -25,7 +25,8 @@ struct PlanArguments {
   bool json = false;
 };
 
-void plan_command(const MpiCommunicator& comm, const PlanArguments& arguments);
+void plan_command(const MpiCommunicator& comm, const PlanArguments& arguments,
+                  const Stopwatch& since_launch);
 
 struct BenchArguments {
   std::vector<std::string> names;

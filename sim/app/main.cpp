@@ -120,7 +120,7 @@ class Program {
   void execute(const MpiCommunicator& comm) {
     const int threads = fair_threads(comm);
     if (std::getenv("OMP_NUM_THREADS") == nullptr) omp_set_num_threads(threads);
-    if (app_.got_subcommand("plan")) return plan_command(comm, plan_);
+    if (app_.got_subcommand("plan")) return plan_command(comm, plan_, run_options_.since_launch);
     if (app_.got_subcommand("bench")) return bench_command(comm, bench_);
     if (app_.got_subcommand("devices")) return devices_command(comm, json_);
     if (app_.got_subcommand("schema")) return schema_command(comm);

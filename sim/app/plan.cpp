@@ -6,6 +6,7 @@
 #include "sim/app/commands.hpp"
 #include "sim/device/gpus.hpp"
 #include "sim/plan/plan_report.hpp"
+#include "sim/run/rehearsal.hpp"
 #include "sim/setup/registry.hpp"
 
 namespace spillway {
@@ -53,6 +54,7 @@ Json plan_json(const Case& study, const Placement& placement, const std::string&
                {"expected_hours", ahead.seconds / 3600},
                {"warnings", plan_warnings(study, placement)}};
   json.update(plan_entries(problem, plan));
+  if (ahead.setup_seconds) json["setup_seconds"] = *ahead.setup_seconds;
   if (plan.better_budget) json["enough_device_bytes"] = *plan.better_budget;
   for (const Fact& fact : study.model->facts) {
     if (!fact.is_warning()) json["solver"][fact.label] = fact.text;
@@ -86,7 +88,8 @@ Deck load_deck(const MpiCommunicator& comm, const DeckArguments& arguments) {
   return deck;
 }
 
-void plan_command(const MpiCommunicator& comm, const PlanArguments& arguments) {
+void plan_command(const MpiCommunicator& comm, const PlanArguments& arguments,
+                  const Stopwatch& since_launch) {
   const Deck deck = load_deck(comm, arguments.deck);
   Case study;
   comm.agree([&] { study = read_case(deck); });
@@ -115,6 +118,7 @@ void plan_command(const MpiCommunicator& comm, const PlanArguments& arguments) {
   if (card_name.empty()) {
     machine = open_machine(comm, study.settings.backend);
     placement = place(study, comm, machine, ranks);
+    rehearse(study, comm, machine, since_launch, placement);
   } else {
     comm.agree([&] {
       const Card& card = find_card(card_name);

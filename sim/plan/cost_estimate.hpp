@@ -15,6 +15,7 @@ struct CostEstimate {
   bool steps_are_a_guess = false;
   bool is_open_ended = false;  // Nothing says how long it takes, so `steps` is a round number.
   double seconds = 0;
+  std::optional<double> setup_seconds;  // Known only if the case has been rehearsed.
 
   // These are upper estimates. Host memory is that of each rank, without the program itself.
   Index host_bytes = 0;

@@ -84,6 +84,8 @@ Facts plan_facts(const Case& study, const Placement& placement, const std::strin
   facts.push_back(
       {"expect", fmt::format("{}{}, {}{} of stepping", is_bound ? "at most " : "", speed,
                              is_bound ? "at least " : "", format_duration(ahead.seconds))});
+  if (ahead.setup_seconds)
+    facts.back().text += fmt::format(" after {} of set-up", format_duration(*ahead.setup_seconds));
   facts.push_back(
       {"ask for", fmt::format("--mem={}G{}, and {} of disk", divide_up(ahead.job_bytes(), GiB),
                               placement.ranks > 1 ? " for each rank on a node" : "",
