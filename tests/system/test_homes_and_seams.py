@@ -131,13 +131,14 @@ def test_no_grid_is_planned_to_be_slower_on_more_ranks(cpu, cells):
 
 
 @pytest.mark.parametrize("name", ["periodic flow", "tunnel", "periodic rock", "wave", "gas"])
-def test_ranks_that_would_slow_a_run_stay_idle(cpu, name):
-    deck = CASES[name](cpu.folder)
+def test_ranks_that_would_slow_a_run_stay_idle(either, name):
+    deck = CASES[name](either.folder)
     deck.setdefault("output", {}).update(snapshot_every=10**9, checkpoint_every=10**9)
-    result = cpu.run(deck, ranks=3, env={"SPILLWAY_BUSY_RANKS": "1" if name == "tunnel" else "2"})
+    busy = {"SPILLWAY_BUSY_RANKS": "1" if name == "tunnel" else "2"}
+    result = either.run(deck, ranks=3, env=busy)
     assert result.summary["busy_ranks"] < result.summary["ranks"]
     assert "the others idle" in result.err
-    assert bits(result) == bits(cpu.run(deck))
+    assert bits(result) == bits(either.run(deck, run__backend="cpu"))
 
 
 def test_auto_leaves_on_the_card_what_fits_there(cpu):
@@ -149,10 +150,19 @@ def test_auto_leaves_on_the_card_what_fits_there(cpu):
     assert plan["share_of_resident"] > 0.95
 
 
-def test_ghosts_in_device_buffers_give_the_same_bits(cpu):
-    deck = CASES["periodic flow"](cpu.folder)
-    result = cpu.run(deck, ranks=2, memory__halo="mpi")
-    assert (result.summary["halo"], result.bits) == ("mpi", cpu.run(deck).bits)
+@pytest.mark.parametrize(("name", "ranks"), [("periodic flow", 2), ("tunnel", 3), ("wave", 2)])
+def test_ghosts_in_device_buffers_give_the_same_bits(either, name, ranks):
+    deck = CASES[name](either.folder)
+    aware = {"OMPI_MCA_opal_cuda_support": "1", "OMPI_MCA_btl": "self,smcuda"}
+    if either.backend == "cuda":
+        options = {"ranks": ranks, "run__backend": "cuda", "memory__halo": "mpi", "code": None}
+        env = {"OMPI_MCA_opal_cuda_support": "1"}
+        if "CUDA" in either.call("plan", either.deck(deck), env=env, **options).stderr:
+            pytest.skip("this MPI library is not CUDA-aware")
+    env = aware if either.backend == "cuda" else {}
+    result = either.run(deck, ranks=ranks, memory__halo="mpi", env=env)
+    assert result.summary["halo"] == "mpi"
+    assert result.bits == either.run(deck, run__backend="cpu").bits
 
 
 @pytest.mark.parametrize("axis", "xz")
