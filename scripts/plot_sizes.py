@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Draws the plot of docs/memory.md, from benchmarks on a card and the planner's model of it:
 
-spillway bench shared beyond --json | plot_sizes.py build/spillway h200 FILE.png
+spillway bench shared beyond --json | plot_sizes.py build/spillway h100 FILE.png
 """
 
 import json
@@ -45,13 +45,13 @@ def main() -> None:
     ]
     axes.plot(*zip(*points, strict=True), "o", label="measured")
     limit = bench["copy_bytes_per_second"] / 80e6
-    axes.axhline(limit, color="grey", linestyle="--", label="copy-bandwidth limit")
+    axes.axhline(limit, color="grey", linestyle="--", label="the limit for single steps")
     edges = {"card": DEVICE_BYTES, "host": HOST_BYTES, "both": DEVICE_BYTES + HOST_BYTES}
     for name, edge in edges.items():
         axes.axvline(edge / 1e9, color="grey", linestyle=":")
-        axes.text(edge / 1e9, 1.02 * limit, f"{name} ", color="grey", ha="right")
+        axes.text(edge / 1e9, 1.05 * max(speeds), f"{name} ", color="grey", ha="right")
     axes.set(xlabel="State in GB (FP32 flow, planes of 1024 x 1024)", ylabel="MLUPS")
-    axes.set(xlim=(0, None), ylim=(0, 1.1 * limit))
+    axes.set(xlim=(0, None), ylim=(0, 1.13 * max(speeds)))
     axes.legend(loc="lower left")
     figure.savefig(file, dpi=110)
 
