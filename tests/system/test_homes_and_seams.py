@@ -141,13 +141,19 @@ def test_ranks_that_would_slow_a_run_stay_idle(either, name):
     assert bits(result) == bits(either.run(deck, run__backend="cpu"))
 
 
-def test_auto_leaves_on_the_card_what_fits_there(cpu):
+@pytest.mark.parametrize("walls", ["channel", "periodic"])
+def test_auto_leaves_on_the_card_what_fits_there(cpu, walls):
     """The window is on the card as well, so the host holds more than what the card lacks."""
-    deck = stirred((1024, 1024, 2200), "periodic", steps=10**6)
-    plan = cpu.plan(deck, "--gpu", "h100")
-    assert plan["memory_mode"] == "streamed"
+    fitting, plan = (
+        cpu.plan(stirred((1024, 1024, planes), walls, steps=10**6), "--gpu", "h100")
+        for planes in (1500, 2200)
+    )
+    assert (fitting["memory_mode"], plan["memory_mode"]) == ("resident", "streamed")
     assert plan["host_bytes"] < plan["state_bytes"] - 30e9
-    assert plan["share_of_resident"] > 0.95
+    assert plan["expected_mlups"] > 0.95 * fitting["expected_mlups"]
+    # This share is of a card without bounds, whose thicker slabs would favour fused steps.
+    if walls == "channel":
+        assert plan["share_of_resident"] > 0.95
 
 
 @pytest.mark.parametrize(("name", "ranks"), [("periodic flow", 2), ("tunnel", 3), ("wave", 2)])
