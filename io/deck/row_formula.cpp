@@ -12,11 +12,20 @@ Syntax slice(const Syntax& syntax, int first, int last) {
   return {syntax.begin() + first, syntax.begin() + last + 1};
 }
 
+// `std::fill` makes no vectors at this library's level of optimisation.
+void fill_with(double* row, std::size_t count, double value) {
+#pragma omp simd
+  for (std::size_t i = 0; i < count; ++i) row[i] = value;
+}
+
 // The functions are the C library's, as in the parser.
 void operate(Operator op, std::span<std::vector<double>> operands) {
   std::vector<double>& a = operands.front();
   const std::vector<double>& b = operands[operands.size() > 1 ? 1 : 0];
-  const auto each = [&](auto function) { std::ranges::transform(a, b, a.begin(), function); };
+  const auto each = [to = a.data(), from = b.data(), count = a.size()](auto function) {
+#pragma omp simd
+    for (std::size_t i = 0; i < count; ++i) to[i] = function(to[i], from[i]);
+  };
   // clang-format off
   switch (op) {
     case Operator::add:      return each(std::plus{});
@@ -82,7 +91,10 @@ void RowFormula::take_apart(const Expression& whole) {
 
 void RowFormula::evaluate(Step& step, Point at, std::vector<double>& row) const {
   Expression& part = step.part;
-  if (!part.varies_along(0)) return row.assign(centres_.size(), part(at));
+  if (!part.varies_along(0)) {
+    row.resize(centres_.size());
+    return fill_with(row.data(), row.size(), part(at));
+  }
   if (step.along_x.empty() || part.varies_along(1) || part.varies_along(2)) {
     step.along_x.clear();
     for (const double x : centres_) step.along_x.push_back(part({x, at[1], at[2]}));

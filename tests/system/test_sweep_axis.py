@@ -209,6 +209,14 @@ def test_a_flat_run_of_the_first_release_goes_on_along_z(cpu):
     assert cpu.run(deck, "--resume", output=first.folder).summary["sweep_axis"] == "z"
 
 
+@pytest.mark.parametrize("axis", "xyz")
+def test_a_cell_beyond_the_range_is_named_in_the_users_axes(cpu, axis):
+    deck = stirred((150, 11, 23), "periodic")
+    spike = "abs(x - 34.9) + abs(y - 0.6) + abs(z - 1.4) < 0.1 ? 1e9 : 0"
+    deck["initial"]["velocity"] = [spike, 0, 0]
+    assert "in cell [139, 2, 5] is beyond" in cpu.run(deck, grid__sweep_axis=axis, code=2).err
+
+
 def test_a_resumed_run_keeps_its_axis(cpu):
     deck = stirred()
     first = cpu.run(deck, run__steps=10, output__checkpoint_every=10, grid__sweep_axis="y")

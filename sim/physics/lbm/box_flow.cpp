@@ -75,7 +75,10 @@ InitialFlow initial_flow(const BoxDeck& box, const Units& units) {
       formulas[i].fill_row(grid, y, z, row[i]);
       for (int x = 0; i == 3 && has_ambient && x < grid.cells.x; ++x)
         row[i][x] -= ambient(grid.centre(x, y, z));
-      for (double& value : row[i]) value *= i < 3 ? per_speed : per_pressure;
+      const double scale = i < 3 ? per_speed : per_pressure;
+      double* const values = row[i].data();
+#pragma omp simd
+      for (int x = 0; x < grid.cells.x; ++x) values[x] *= scale;
     }
     if (!temperature) return;
     // The stored momentum leads by half of the buoyancy, as by half of any force.

@@ -5,21 +5,9 @@
 #include "sim/physics/lbm/mask.hpp"
 
 namespace spillway::lbm {
-namespace {
-
-// The storage's own test is meant for the result of a step, and misses values far out of range.
-template <class Real>
-bool fits(const Moments<Real>& m, const Lattice& lattice) {
-  const bool is_fixed = lattice.precision == Precision::fixed16;
-  const Real most = is_fixed ? lattice.quanta.momentum.range() : 1e6F;
-  return std::abs(m.rho) <= (is_fixed ? lattice.quanta.density.range() : 1) &&
-         std::abs(m.x) <= most && std::abs(m.y) <= most && std::abs(m.z) <= most;
-}
-
-}  // namespace
 
 const Flow& Flow::add_to(Model& model, Parts parts) {
-  const auto flow = std::make_shared<Flow>(std::move(parts));
+  const auto flow = std::make_shared<Flow>(std::move(parts), model.problem.grid.axes);
   Problem& problem = model.problem;
   const Lattice& lattice = flow->lattice();
   flow->id_ = model.add_physics<FlowSums>(flow, flow->add_fields(problem.fields));
@@ -78,43 +66,16 @@ std::unique_ptr<Kernels> Flow::kernels([[maybe_unused]] Launcher* launcher) cons
   return cpu_kernels(lattice(), geometry().timed());
 }
 
-void Flow::write_equilibrium(const FlowRow& row, const FieldViews& views, int y, int z) const {
-  const Lattice& box = lattice();
-  const Extent n = box.cells;
+void Flow::start_row(const FlowRow& row, const FieldViews& views, int y, int z) const {
+  const Extent n = lattice().cells;
   const Index start = Index{y} * n.x;
-  with_storage(box.precision, [&]<class Storage>(Storage) {
-    using Real = typename Storage::Real;
-    using Word = typename Storage::Word;
-    const Real* force = box.fluid<Real>().force;
-    // A few cells at a time, since the moments of one often lie a power of two apart and evict each
-    // other.
-    constexpr int run = 64;
-    std::array<Word, std::size_t{Storage::words} * run> words;
-    for (int x = 0; x < n.x; ++x) {
-      const double ux = row[0][x], uy = row[1][x], uz = row[2][x], d = 1 + row[3][x];
-      // Without the half force, odd and even steps would disagree for ever.
-      const Moments<Real> m{Real(row[3][x]),
-                            Real(d * ux + force[0] / 2),
-                            Real(d * uy + force[1] / 2),
-                            Real(d * uz + force[2] / 2),
-                            Real(d * ux * ux),
-                            Real(d * uy * uy),
-                            Real(d * uz * uz),
-                            Real(d * ux * uy),
-                            Real(d * ux * uz),
-                            Real(d * uy * uz)};
-      if (!store_cell<Storage>(m, &words[x % run], run, box.quanta) || !fits(m, box)) {
-        throw bad_input(
-            "initial: the velocity or pressure in cell [{}, {}, {}] is beyond the range of {}; "
-            "raise fluid.reference_velocity, or shorten the time step",
-            x, y, z, box.precision == Precision::fixed16 ? "fixed16" : "the lattice");
-      }
-      for (int k = 0; k < Storage::words && (x % run == run - 1 || x == n.x - 1); ++k) {
-        std::copy_n(&words[k * run], x % run + 1,
-                    views[fields_.moments].plane<Word>(z) + k * n.area() + start + x / run * run);
-      }
-    }
-  });
+  if (const auto x = write_equilibrium(lattice(), row, views[fields_.moments].plane(z), y)) {
+    const auto [i, j, k] = axes_(Cell{*x, y, z});
+    throw bad_input(
+        "initial: the velocity or pressure in cell [{}, {}, {}] is beyond the range of {}; "
+        "raise fluid.reference_velocity, or shorten the time step",
+        i, j, k, lattice().precision == Precision::fixed16 ? "fixed16" : "the lattice");
+  }
   if (fields_.earlier_density) {
     const RingView& earlier = views[fields_.earlier_density];
     const Index row_bytes = earlier.plane_bytes / n.y;
@@ -130,7 +91,7 @@ void Flow::write_initial_state(const FieldViews& views, PlaneRange planes) const
   for_rows(lattice().cells.y, planes, [&]() -> RowWorker {
     return [&, fill = parts_.initial, row = at_rest](int y, int z) mutable {
       if (fill) fill(y, z, row);
-      write_equilibrium(row, views, y, z);
+      start_row(row, views, y, z);
     };
   });
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/lbm/boundary_cell.hpp"
+#include "kernels/lbm/equilibrium.hpp"
 #include "kernels/lbm/observables.hpp"
 #include "kernels/lbm/timed_faces.hpp"
 #include "sim/geometry/bit_planes.hpp"
@@ -23,9 +24,6 @@ class FlowGeometry : public Geometry {
   Units units;
 };
 
-// A row's velocity components and departure in density, in lattice units.
-using FlowRow = std::array<std::vector<double>, 4>;
-
 // Fills a row, which is at rest the first time. Each thread has its own copy.
 using InitialFlow = std::function<void(int y, int z, FlowRow& row)>;
 
@@ -46,7 +44,7 @@ class Flow final : public Physics {
 
   // Adds the physics and its fields to a model whose grid is set.
   static const Flow& add_to(Model& model, Parts parts);
-  explicit Flow(Parts parts) : parts_(std::move(parts)) {}
+  Flow(Parts parts, Axes axes) : parts_(std::move(parts)), axes_(axes) {}
 
   [[nodiscard]] PhysicsId<FlowSums> id() const { return id_; }
   [[nodiscard]] const FlowFields& fields() const { return fields_; }
@@ -72,9 +70,10 @@ class Flow final : public Physics {
  private:
   PhysicsSpec add_fields(FieldSet& fields);
   // Sets a row of the state, with no viscous stress and no averages yet.
-  void write_equilibrium(const FlowRow& row, const FieldViews& views, int y, int z) const;
+  void start_row(const FlowRow& row, const FieldViews& views, int y, int z) const;
 
   Parts parts_;
+  Axes axes_;
   FlowFields fields_;
   PhysicsId<FlowSums> id_;
 };
