@@ -78,38 +78,46 @@ void publish_summary(const OutputNames& names, const Json& summary) {
   }
 }
 
+Json start_summary(const Case& study, const Machine& machine, const Placement& placement,
+                   const Outcome& outcome, int ranks) {
+  const Problem& problem = study.problem();
+  const Extent n = problem.shown_grid().in_users_axes().cells;
+  Json summary = {{"status", status_of(outcome.code)},
+                  {"version", program_version},
+                  {"solver", study.physics.at("run.solver").text},
+                  {"steps", outcome.step},
+                  {"time", outcome.time},
+                  {"time_step", problem.time_step},
+                  {"cells", {n.x, n.y, n.z}},
+                  {"backend", machine.device->is_gpu() ? "cuda" : "cpu"},
+                  {"device", machine.device->name()},
+                  {"threads", machine.threads},
+                  {"ranks", ranks},
+                  {"mlups", outcome.mlups(problem)},
+                  {"expected_mlups", placement.estimate.mlups},
+                  {"setup_seconds", outcome.setup_seconds},
+                  {"stepping_seconds", outcome.stepping_seconds},
+                  {"state_checksum", nullptr},
+                  {"results", Json::object()}};
+  summary.update(plan_entries(problem, placement.plan));
+  if (!outcome.message.empty()) summary["message"] = outcome.message;
+  return summary;
+}
+
 void write_summary(const Case& study, const Machine& machine, const Placement& placement,
                    Simulation& simulation, const Outcome& outcome, RunLog& log) {
   const MpiCommunicator& comm = simulation.domain().comm();
   const Problem& problem = study.problem();
-  const Extent n = problem.shown_grid().in_users_axes().cells;
-  // After a fault the state is some way past it, by an amount that depends on the plan.
-  const bool sound = outcome.code != Exit::diverged && outcome.code != Exit::failed;
-  Json summary = {
-      {"status", status_of(outcome.code)},
-      {"version", program_version},
-      {"solver", study.physics.at("run.solver").text},
-      {"steps", outcome.step},
-      {"time", outcome.time},
-      {"time_step", simulation.clock().time_step()},
-      {"cells", {n.x, n.y, n.z}},
-      {"backend", machine.device->is_gpu() ? "cuda" : "cpu"},
-      {"device", machine.device->name()},
-      {"threads", machine.threads},
-      {"ranks", comm.size()},
-      {"halo", describe_halos(simulation).label},
-      {"mlups", outcome.mlups(problem)},
-      {"expected_mlups", placement.estimate.mlups},
-      {"setup_seconds", outcome.setup_seconds},
-      {"stepping_seconds", outcome.stepping_seconds},
-      {"state_checksum",
-       sound ? Json(fmt::format("{:016x}", digest_of(simulation).total(FieldKind::state)))
-             : Json()},
-      {"results", Json::object()}};
-  summary.update(plan_entries(problem, placement.plan));
+  const bool sound = outcome.is_sound();
+  Json summary = start_summary(study, machine, placement, outcome, comm.size());
+  summary["time_step"] = simulation.clock().time_step();
+  summary["halo"] = describe_halos(simulation).label;
+  if (sound) {
+    summary["state_checksum"] =
+        fmt::format("{:016x}", digest_of(simulation).total(FieldKind::state));
+  }
   summary["device_bytes"] = -comm.min(-simulation.device_bytes());
   if (problem.cfl) summary["replays"] = outcome.replays;
-  if (!outcome.message.empty()) summary["message"] = outcome.message;
   if (const auto pages = residency_of(simulation)) {
     summary["residency"] = {{"bytes_to_device", pages->bytes_to_device},
                             {"bytes_to_host", pages->bytes_to_host},

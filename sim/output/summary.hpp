@@ -22,6 +22,9 @@ struct Outcome {
 
   void reach(Index reached, const Clock& clock) { step = reached, time = clock.time_at(reached); }
 
+  // After a fault the state is some way past it, by an amount that depends on the plan.
+  [[nodiscard]] bool is_sound() const { return code != Exit::diverged && code != Exit::failed; }
+
   [[nodiscard]] double mlups(const Problem& problem) const {
     const double updates =
         static_cast<double>(problem.grid.cells.volume()) * static_cast<double>(steps_taken);
@@ -33,6 +36,10 @@ const char* status_of(Exit code);
 
 // "none", "ipc", "host", "mixed" or "mpi", and a line that says which ranks use what. Collective.
 Fact describe_halos(Simulation& simulation);
+
+// The entries that a run and a survey share. The checksum and the results are still empty.
+Json start_summary(const Case& study, const Machine& machine, const Placement& placement,
+                   const Outcome& outcome, int ranks);
 
 // Collective.
 void write_summary(const Case& study, const Machine& machine, const Placement& placement,

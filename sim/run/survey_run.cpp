@@ -3,47 +3,19 @@
 #include <nlohmann/json.hpp>
 
 #include "io/base/quantities.hpp"
-#include "io/base/version.hpp"
 #include "io/output/survey_file.hpp"
 #include "sim/comm/tags.hpp"
 #include "sim/output/checkpoint.hpp"
 #include "sim/plan/plan_report.hpp"
 #include "sim/run/resume.hpp"
 #include "sim/run/shot_runner.hpp"
+#include "sim/run/survey_reporter.hpp"
 
 namespace spillway {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ShotResult, code, message, warnings, updates, stepping_seconds)
 
 namespace {
-
-// Turns a shot's progress into the survey's, and keeps its other lines to itself.
-class SurveyReporter final : public Reporter {
- public:
-  SurveyReporter(Reporter& outer, int shots) : outer_(&outer), shots_(shots) {}
-
-  void start_round(int first, int count) { first_ = first, count_ = count; }
-
-  using Reporter::show;
-  void show(const Progress& shot) override {
-    const double share =
-        static_cast<double>(shot.step) / static_cast<double>(std::max<Index>(shot.last_step, 1));
-    std::string text =
-        fmt::format("shot {} of {}, {} MLUPS", format_count(first_ + 1), format_count(shots_),
-                    format_count(std::llround(shot.mlups * count_)));
-    if (shot.steps_per_second > 0) {
-      const double rounds = divide_up(shots_ - first_, count_) - share;
-      text += fmt::format(
-          ", {} left",
-          format_duration(rounds * static_cast<double>(shot.last_step) / shot.steps_per_second));
-    }
-    outer_->show(text, (first_ + count_ * share) / shots_);
-  }
-
- private:
-  Reporter* outer_;
-  int shots_, first_ = 0, count_ = 1;
-};
 
 // Shots go in rounds: one for each rank, or one for all. So the finished shots are always the
 // first.
@@ -206,44 +178,30 @@ class SurveyRun {
     if (progress.more_warnings > 0)
       log_.warn(
           fmt::format("later shots drew {} more warnings", format_count(progress.more_warnings)));
-    const Problem& problem = study_.problem();
     const Extent n = outline_.cells;
-    const bool is_sound = outcome_.code == Exit::finished || outcome_.code == Exit::stopped;
-    const char* status = status_of(outcome_.code);
     const double seconds = outcome_.stepping_seconds,
                  mlups = seconds > 0 ? updates_ / seconds * 1e-6 : 0;
     const int teams = takes_whole_shots_ ? comm_.size() : 1;
-    Json summary = {
-        {"status", status},
-        {"version", program_version},
-        {"solver", study_.physics.at("run.solver").text},
-        {"steps", study_.settings.last_step},
-        {"time", static_cast<double>(study_.settings.last_step) * problem.time_step},
-        {"time_step", problem.time_step},
-        {"cells", {n.x, n.y, n.z}},
-        {"backend", machine_.device->is_gpu() ? "cuda" : "cpu"},
-        {"device", machine_.device->name()},
-        {"threads", machine_.threads},
-        {"ranks", comm_.size()},
-        {"ranks_per_shot", comm_.size() / teams},
-        {"mlups", mlups},
-        {"expected_mlups", teams * placement_.estimate.mlups},
-        {"setup_seconds", outcome_.setup_seconds},
-        {"stepping_seconds", seconds},
-        {"state_checksum", is_sound ? Json(fmt::format("{:016x}", progress.checksum)) : Json()},
-        {"results",
-         {{"shots", outline_.shots},
-          {"finished_shots", done_},
-          {"traces", done_ * outline_.traces_per_shot}}},
-        {"warnings", log_.warnings()}};
-    summary.update(plan_entries(problem, placement_.plan));
-    summary["busy_ranks"] = teams * placement_.plan.ranks;
-    if (!outcome_.message.empty()) summary["message"] = outcome_.message;
+    Outcome of_a_shot = outcome_;
+    of_a_shot.reach(study_.settings.last_step, Clock(study_.problem()));
+    Json summary = start_summary(study_, machine_, placement_, of_a_shot, comm_.size());
+    if (outcome_.is_sound()) summary["state_checksum"] = fmt::format("{:016x}", progress.checksum);
+    summary.update({{"cells", {n.x, n.y, n.z}},
+                    {"ranks_per_shot", comm_.size() / teams},
+                    {"busy_ranks", teams * placement_.plan.ranks},
+                    {"mlups", mlups},
+                    {"expected_mlups", teams * placement_.estimate.mlups},
+                    {"results",
+                     {{"shots", outline_.shots},
+                      {"finished_shots", done_},
+                      {"traces", done_ * outline_.traces_per_shot}}},
+                    {"warnings", log_.warnings()}});
     publish_summary(names_, summary);
-    log_.state({{status, fmt::format("{} of {} shots after {} at {} MLUPS; results are in {}",
-                                     format_count(done_), format_count(outline_.shots),
-                                     format_duration(seconds), format_count(std::llround(mlups)),
-                                     names_.folder.string())}});
+    log_.state(
+        {{status_of(outcome_.code),
+          fmt::format("{} of {} shots after {} at {} MLUPS; results are in {}", format_count(done_),
+                      format_count(outline_.shots), format_duration(seconds),
+                      format_count(std::llround(mlups)), names_.folder.string())}});
   }
 
   const Case& study_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/model/problem.hpp"
+#include "sim/schedule/step_groups.hpp"
 #include "sim/schedule/wavefront.hpp"
 
 namespace spillway {
@@ -40,13 +41,6 @@ struct Schedule {
   bool wraps = false;
   std::vector<Operation> operations;
 };
-
-// The steps of a pass, in the groups that one kernel takes at a time.
-using StepGroups = std::vector<int>;
-
-// Fuses steps wherever that skips none that `is_observed`, counted from the start of the pass. The
-// groups leave the fields in the places that single steps would.
-StepGroups group_steps(const Sweep& sweep, int steps, const std::function<bool(int)>& is_observed);
 
 // A pure function. A pass of no steps only observes.
 Schedule make_schedule(const Problem& problem, const Sweep& sweep, const Partition& partition,

@@ -1,28 +1,11 @@
 #include "sim/physics/thermal/thermal.hpp"
 
-#include <numbers>
 #include <numeric>
 
 namespace spillway::thermal {
 namespace {
 
 int count_of(std::initializer_list<int> components) { return std::max(components) + 1; }
-
-// The links along the axes that a body cuts in a rank's planes: all, and those between two wet
-// cells.
-void count_cuts(const lbm::LinkWalls& walls, PlaneRange planes, std::span<Index> counts) {
-  const Extent n = walls.lattice().cells;
-  for (int z = planes.begin; z < planes.end; ++z) {
-    for (const Cut& cut : walls.obstacles().cuts(z)) {
-      const Cell step = lbm::step_of(cut.link), next{cut.x + step[0], cut.y + step[1], z + step[2]};
-      if (std::ranges::count(step, 0) < 2 ||
-          next != Cell{wrap(next[0], n.x), wrap(next[1], n.y), wrap(next[2], n.z)})
-        continue;
-      ++counts[2 * cut.body];
-      counts[2 * cut.body + 1] += walls.is_wet(next) ? 1 : 0;
-    }
-  }
-}
 
 }  // namespace
 
@@ -159,81 +142,19 @@ void Thermal::add_to(Model& model, const std::shared_ptr<Thermal>& heat, FieldId
                       (3 + 3 * lifted) * word;
   UpdateCost& cost = model.problem.cost;
   const double flow_bytes = flow ? cost.bytes : 0, flow_time = flow_bytes / cost.share_of_limit;
-  constexpr double assumed_share = 0.5;  // It has not been timed on a GPU.
+  constexpr double assumed_share = 0.5;  // Scaled from an H200, where instructions bound it.
   cost.bytes = flow_bytes + static_cast<double>(bytes);
   cost.share_of_limit = cost.bytes / (flow_time + static_cast<double>(bytes) / assumed_share);
   if (heat->setup_.fp64) cost.fp64_instructions += flow ? 200 : 30;
 }
 
-// A steady run gives a solid the least capacity that is stable.
-double Thermal::capacity_of(const Conductor& conductor) const {
-  if (!deck_->is_steady) return conductor.capacity;
-  return time_step_ / (ThermalDeck::usual_cfl * deck_->limit_for(conductor.conductivity));
-}
-
-// The share of a departure from its steady state that a body loses in a step: through its surface,
-// across a layer that is taken to be the root of the grid's size thick, or within itself.
-double Thermal::slowest_rate(int body) const {
-  const Grid& grid = deck_->grid;
-  const Conductor& conductor = *deck_->conditions.conductors[body];
-  const Body& mesh = walls_.obstacles().bodies()[body];
-  double area = 0, length = 0;
-  for (const Facet& facet : mesh.mesh.facets) area += shadow_cells(facet, grid);
-  for (int a = 0; a < 3; ++a)
-    length = std::max(length,
-                      std::min<double>((mesh.bounds.high[a] - mesh.bounds.low[a]) / grid.spacing[a],
-                                       grid.cells[a]));
-  const double cells = std::max(1.0, static_cast<double>(walls_.obstacles().solid_cells()[body]));
-  const double layer = std::sqrt(std::max({grid.cells.x, grid.cells.y, grid.cells.z}));
-  const double per_step =
-      time_step_ / capacity_of(conductor) / std::pow(std::ranges::max(grid.spacing), 2);
-  return per_step * std::min(deck_->material.conductivities.most *
-                                 std::min(area / cells, 6 / std::cbrt(cells) + 1 / layer) / layer,
-                             conductor.conductivity * std::pow(std::numbers::pi / (2 * length), 2));
-}
-
 Facts Thermal::prepare(const Domain& domain) {
-  const std::vector<Body>& bodies = walls_.obstacles().bodies();
   if (!deck_->conditions.has_conductors()) return {};
-  std::vector<Index> cuts(2 * bodies.size());
-  count_cuts(walls_, domain.owned(), cuts);
-  domain.comm().add_up(cuts);
-
-  const Material& material = deck_->material;
-  const Point& spacing = deck_->grid.spacing;
-  Facts facts;
-  double slowest = 0.25;
-  solids_.resize(bodies.size());
-  for (int i = 0; i < std::ssize(bodies); ++i) {
-    if (!deck_->conditions.conductors[i]) continue;
-    Conductor conductor = *deck_->conditions.conductors[i];
-    const auto cells = static_cast<double>(walls_.obstacles().solid_cells()[i]);
-    if (cells == 0 && conductor.power) {
-      throw AgreedError(Exit::bad_input,
-                        fmt::format("{}: body '{}' holds no cell's centre, so it cannot give off "
-                                    "its power; use more cells, or give it a heat_flux",
-                                    conductor.place, bodies[i].name));
-    }
-    if (10 * cuts[2 * i + 1] > cuts[2 * i]) {
-      facts.push_back(Fact::warning(
-          fmt::format("body '{}' is thinner than a cell over {} % of its surface, where heat "
-                      "crosses it but does not run along it; use more cells",
-                      bodies[i].name, 100 * cuts[2 * i + 1] / cuts[2 * i])));
-    }
-    const double per_power =
-        time_step_ / (capacity_of(conductor) * cells * spacing[0] * spacing[1] * spacing[2]);
-    solids_[i] = {static_cast<float>(material.conductivities.most / conductor.conductivity),
-                  static_cast<float>(material.capacities.most / capacity_of(conductor))};
-    if (conductor.power && conductor.power->is_timed()) {
-      setup_.sources.push_back({conductor.power->compiled(), per_power, i});
-    } else if (conductor.power) {
-      solids_[i].heating = static_cast<float>(per_power * (*conductor.power)({}));
-    }
-    slowest = std::min(slowest, slowest_rate(i));
-  }
-  // This damps the slowest mode critically.
-  if (deck_->hastens_solids()) setup_.medium.momentum = std::pow(1 - std::sqrt(slowest), 2);
-  return facts;
+  const ConductingBodies bodies(*deck_, walls_, time_step_, domain);
+  solids_ = bodies.solids;
+  std::ranges::copy(bodies.timed_powers, std::back_inserter(setup_.sources));
+  setup_.medium.momentum = bodies.momentum;
+  return bodies.warnings;
 }
 
 CellFaces Thermal::cell_faces() const {

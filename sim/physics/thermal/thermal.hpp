@@ -4,6 +4,7 @@
 #include "kernels/thermal/drivers.hpp"
 #include "sim/model/model.hpp"
 #include "sim/physics/thermal/cell_faces.hpp"
+#include "sim/physics/thermal/conducting_bodies.hpp"
 
 namespace spillway::thermal {
 
@@ -38,17 +39,10 @@ class Thermal final : public Physics {
   [[nodiscard]] std::string remedy() const override;
 
  private:
-  // Of the cells of one body, as the materials field holds them.
-  struct Solid {
-    float resistance = INFINITY, lightness = 0, heating = 0;
-  };
-
   void choose_components();
   void add_fields(FieldSet& fields);
   [[nodiscard]] SparseLimit most_contacts() const;
   [[nodiscard]] CellFaces cell_faces() const;
-  [[nodiscard]] double capacity_of(const Conductor& conductor) const;
-  [[nodiscard]] double slowest_rate(int body) const;
   void write_materials(const FieldViews& views, PlaneRange planes) const;
 
   const ThermalDeck* deck_;
