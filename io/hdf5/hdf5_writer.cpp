@@ -10,18 +10,20 @@ namespace {
 
 constexpr Index metadata_allowance = 64 * KiB;
 
-Handle making_groups() {
-  Handle properties(H5Pcreate(H5P_LINK_CREATE));
-  H5Pset_create_intermediate_group(properties, 1);
+// Without the time of their making, equal runs write equal files.
+Handle undated(hid_t kind) {
+  Handle properties(H5Pcreate(kind));
+  H5Pset_obj_track_times(properties, false);
   return properties;
 }
 
+std::string parent_of(const std::string& path) { return path.substr(0, path.rfind('/')); }
+
 // Contiguous and never prefilled, so that a range of planes is one range of the file.
 Handle bare_layout() {
-  Handle properties(H5Pcreate(H5P_DATASET_CREATE));
+  Handle properties = undated(H5P_DATASET_CREATE);
   H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY);
   H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER);
-  H5Pset_obj_track_times(properties, false);
   return properties;
 }
 
@@ -94,7 +96,7 @@ void Writer::make_file(const std::function<void(Writer&)>& lay_out) {
   const Handle access = file_access();
   // From the 1.8 format on, metadata carry checksums.
   check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
-  file_ = Handle(check(H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access)));
+  file_ = Handle(check(H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, undated(H5P_FILE_CREATE), access)));
   lay_out(*this);
   check(H5Fclose(file_.release()));
   raw().reserve(raw().size());
@@ -104,16 +106,20 @@ void Writer::make_file(const std::function<void(Writer&)>& lay_out) {
 const File& Writer::raw() { return raw_ ? *raw_ : raw_.emplace(path_, O_WRONLY); }
 
 void Writer::group(const std::string& path) {
+  if (path.empty()) return;
+  group(parent_of(path));
   const Checker check{path_, Exit::failed};
+  if (check(H5Lexists(file_, path.c_str(), H5P_DEFAULT)) > 0) return;
   const Handle made(
-      check(H5Gcreate2(file_, path.c_str(), making_groups(), H5P_DEFAULT, H5P_DEFAULT)));
+      check(H5Gcreate2(file_, path.c_str(), H5P_DEFAULT, undated(H5P_GROUP_CREATE), H5P_DEFAULT)));
 }
 
 void Writer::dataset(const std::string& path, ValueType type, const Shape& shape) {
+  group(parent_of(path));
   const Checker check{path_, Exit::failed};
   const std::vector<hsize_t> sizes(shape.begin(), shape.end());
   const Handle space(H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr));
-  const Handle made(check(H5Dcreate2(file_, path.c_str(), native(type), space, making_groups(),
+  const Handle made(check(H5Dcreate2(file_, path.c_str(), native(type), space, H5P_DEFAULT,
                                      bare_layout(), H5P_DEFAULT)));
   const Index row_bytes =
       std::accumulate(shape.begin() + 1, shape.end(), Index{size_of(type)}, std::multiplies<>());
@@ -121,10 +127,11 @@ void Writer::dataset(const std::string& path, ValueType type, const Shape& shape
 }
 
 void Writer::text(const std::string& path, const std::string& text) {
+  group(parent_of(path));
   const Checker check{path_, Exit::failed};
   const Handle type = string_type(text.size(), H5T_CSET_UTF8);
   Handle made(check(H5Dcreate2(file_, path.c_str(), type, Handle(H5Screate(H5S_SCALAR)),
-                               making_groups(), bare_layout(), H5P_DEFAULT)));
+                               H5P_DEFAULT, bare_layout(), H5P_DEFAULT)));
   check(H5Dwrite(made, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, text.c_str()));
   check(H5Dclose(made.release()));  // Short text reaches the file only here.
 }

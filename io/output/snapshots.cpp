@@ -96,7 +96,6 @@ bool SnapshotSeries::would_lose_results(Index step, double time) const {
 
 void SnapshotSeries::lay_out(hdf5::Writer& file, Index step, double time) const {
   const Extent n = snapshot_points(grid_.cells);
-  file.group("/VTKHDF");
   file.group("/VTKHDF/PointData");
   file.attribute("/VTKHDF", "Version", std::array<Index, 2>{1, 0});
   file.attribute("/VTKHDF", "Type", std::string("ImageData"));

@@ -5,6 +5,7 @@ import os
 import pty
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import h5py
@@ -62,6 +63,18 @@ def test_a_snapshot_holds_its_units_and_a_deck_that_runs(cpu):
 
 
 @pytest.mark.skipif(not shutil.which("pvpython"), reason="ParaView is not installed")
+def test_equal_runs_write_equal_files(cpu):
+    deck = cpu.deck(stirred())
+    options = {"output__snapshot_every": 20, "output__checkpoint_every": 20}
+    first = cpu.run(deck, **options).folder
+    time.sleep(1)  # HDF5 counts whole seconds.
+    second = cpu.run(deck, **options).folder
+    files = [path.relative_to(first) for path in first.glob("*/*")]
+    assert {file.parent.name for file in files} == {"snapshots", "checkpoints"}
+    for file in files:
+        assert (first / file).read_bytes() == (second / file).read_bytes(), file
+
+
 def test_paraview_reads_axes_origin_and_times(cpu):
     shapes = [[6, 5, 4], [6, 5, 1], [6, 1, 4], [1, 5, 4]]
     folders = [cpu.run(ramp(cells)).folder for cells in shapes]
