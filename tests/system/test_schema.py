@@ -60,6 +60,7 @@ def test_the_schema(tmp_path):
         "grid.cells = 8",
         "wave.speed.fiel = 'a'",
         "body = [{ nam = 'a' }]",
+        "source = [{ wavelet = { intervall = 1 } }]",
         "field.u.rat = 'a'",
         "boundary.y_max.type = 'wal'",
     ):

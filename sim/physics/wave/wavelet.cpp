@@ -120,7 +120,9 @@ Wavelet::Wavelet(const Setting& source) {
   amplitude_ = amplitude.compiled();
   highest_amplitude_ = peak_of(amplitude);
   const Setting table = source["wavelet"];
-  if (table && !table.is_table() && source["frequency"]) {
+  const bool is_formula = table && !table.is_table() && source["frequency"];
+  if (table && !is_formula) table.allow({"file", "interval", "dtype", "byte_order"});
+  if (is_formula) {
     const FieldFormula formula(table.of_time());
     if (!formula.is_timed()) throw table.error("must be a formula of t, or {{ file, interval }}");
     formula_ = formula.compiled();
@@ -140,7 +142,6 @@ Wavelet::Wavelet(const Setting& source) {
     onset_ = delay_ - 1 / frequency_;
     return;
   }
-  table.allow({"file", "interval", "dtype", "byte_order"});
   interval_ = table["interval"].positive();
   delay_ = source["delay"].non_negative(0);
   samples_ = read_samples(table);
