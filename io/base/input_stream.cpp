@@ -36,8 +36,10 @@ Index InputStream::read_some(std::span<std::byte> into) {
   gzerror(file_.get(), &status);
   if (status == Z_ERRNO) throw bad_input("{}: {}", path_.string(), std::strerror(errno));
   if (status != Z_OK) {
-    throw bad_input("{}: the gzip data are {}; copy the file again", path_.string(),
-                    status == Z_BUF_ERROR ? "cut short" : "damaged");
+    throw bad_input(
+        "{}: the gzip data are {}; copy the file again. If it holds raw values that only begin "
+        "as gzip does, with the bytes 1f 8b, pack it with gzip",
+        path_.string(), status == Z_BUF_ERROR ? "cut short" : "damaged");
   }
   return static_cast<Index>(count);
 }

@@ -220,6 +220,15 @@ def test_the_other_byte_order_is_suggested(cpu, values):
     assert 'byte_order = "big"' in cpu.refusal(as_speed(cpu.folder / "a.bin"))
 
 
+def test_raw_values_that_begin_as_gzip_does(cpu):
+    values = VALUES.astype("<u2")
+    values.flat[0] = 0x8B1F
+    file = cpu.folder / "a.raw"
+    values.tofile(file)
+    assert "pack it with gzip" in cpu.refusal(showing({"file": file, "dtype": "uint16"}))
+    assert np.array_equal(read(cpu, packed(file), dtype="uint16"), values)
+
+
 def test_wrong_shapes_are_refused(cpu):
     def refusal(name, **keys):
         return cpu.refusal(as_speed(cpu.folder / name, **keys))
