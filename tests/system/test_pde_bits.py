@@ -105,6 +105,14 @@ def test_fused_steps(cpu, gpu, deck):
         assert gpu.run(deck, env={"SPILLWAY_TILE": "0"}, **sweep(*choice)).bits == expected
 
 
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_fused_steps_that_repeat_no_work(cpu, gpu, ranks):
+    deck = uniform_system({"u": "laplace(u) + sin(u*t + z)"}, {}, (36, 5, 120), steps=29)
+    env = {"SPILLWAY_TILE": "0", "SPILLWAY_JOINED": "1"}
+    result = gpu.run(deck, ranks=ranks, env=env, **sweep("streamed", 4, 12))
+    assert (result.bits, result.summary["repeated_work"]) == (cpu.run(deck).bits, 0)
+
+
 def test_a_level_too_large_for_shared_memory(cpu, gpu):
     names = [f"u{i}" for i in range(12)]
     rates = {name: f"{name}[8, -8, 8] - {names[i - 1]}[-8, 8, -8]" for i, name in enumerate(names)}

@@ -9,7 +9,9 @@
 #include "kernels/pde/gpu_source.hpp"
 #include "sim/device/kernel_cache.hpp"
 #include "sim/device/nvrtc.hpp"
+#include "sim/execute/simulation.hpp"
 #include "sim/physics/pde/equations.hpp"
+#include "sim/store/stores.hpp"
 #include "tests/catch.hpp"
 
 namespace spillway::pde {
@@ -194,6 +196,24 @@ void require_bits_of_cpu(const char* text, const WordList& overrides, int shared
   }
 }
 
+std::string state_after(int steps, const Model& model, const ModelKernels& kernels,
+                        const Sweep& sweep) {
+  const MpiCommunicator comm;
+  const auto device = open_cpu();
+  const Problem& problem = model.problem;
+  const Domain domain(comm, problem.grid.cells.z, true, sweep.ghosts(problem.step));
+  Simulation simulation(model, domain, *device, kernels, {sweep}, {});
+  simulation.start_afresh();
+  while (simulation.step() < steps) REQUIRE(!simulation.advance(steps, sweep.depth));
+  std::string state;
+  simulation.state().read(domain.owned(), [&](const FieldViews& views, PlaneRange planes) {
+    const RingView ring = views[problem.fields.of_kind(FieldKind::state).front()];
+    for (int z = planes.begin; z < planes.end; ++z)
+      state.append(ring.plane<char>(z), ring.plane_bytes);
+  });
+  return state;
+}
+
 std::vector<KernelSource> sources_of(const Subject& subject, int shared_bytes) {
   const Scheme& scheme = subject.equations.scheme();
   std::vector sources{
@@ -219,6 +239,30 @@ TEST_CASE("Fused kernels give the bits of three single steps") {
   REQUIRE(fused_shape(Subject(star, {}).equations.scheme()));
   require_bits_of_cpu(star, {}, h100_shared_bytes);
   require_bits_of_cpu(star, {"boundary={}", "field.u.rate=laplace(u) + y*z"}, h100_shared_bytes);
+}
+
+TEST_CASE("Fused kernels keep those bits in a pass that wraps round") {
+  const Deck deck =
+      Deck::parse(star, "test",
+                  {"boundary={}", "grid.cells=[8,3,37]", "field.k.value=1+sin(z)",
+                   "field.u.rate=laplace(u) - u*k[0,0,1] + z*t", "field.u.initial=x*z"});
+  Model model;
+  const auto equations = std::make_shared<Equations>(deck);
+  model.add_physics<double>(equations, equations->describe(model.problem));
+  HostCompiler compiler(h100_shared_bytes);
+  ModelKernels generated;
+  generated.push_back(gpu_kernels(equations->scheme(), compiler, {}));
+  REQUIRE(generated.front()->fused_steps() == 3);
+
+  const Sweep fused{.store = stores_to_try("streamed", {}).front(),
+                    .slab = 5,
+                    .depth = 12,
+                    .fused_steps = 3,
+                    .wraps = true};
+  const Sweep single{.store = stores_to_try("resident", {}).front(), .slab = 37, .depth = 2};
+  for (const int steps : {4, 19})
+    CHECK(state_after(steps, model, generated, fused) ==
+          state_after(steps, model, model.kernels(nullptr), single));
 }
 
 TEST_CASE("No name from a deck reaches the generated source") {
