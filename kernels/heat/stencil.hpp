@@ -53,7 +53,7 @@ struct Stencil {
   // With `Ready`, `at(1, axis, side)` is already the conductance of a face.
   template <bool Ready, class At>
   SPILLWAY_HD static Real inflow(const At& at, int axis) {
-    const auto downwards = [&](int side) {
+    const auto downwards = [&](int side) __attribute__((always_inline)) {
       const Real rise = at(0, axis, side > 0 ? 1 : 0) - at(0, axis, side > 0 ? 0 : -1);
       if constexpr (Resistance) {
         return rise *

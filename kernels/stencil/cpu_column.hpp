@@ -28,14 +28,15 @@ namespace spillway::stencil {
 template <class Real>
 class SoundnessCheck {
  public:
-  void include(Real value) {
-    const auto size = std::bit_cast<Bits>(std::abs(value));
-    largest_ = size > largest_ ? size : largest_;
-  }
+  void include(Real value) { include(std::bit_cast<Bits>(std::abs(value))); }
+  void include(const SoundnessCheck& other) { include(other.largest_); }
   [[nodiscard]] bool holds() const { return is_sound(std::bit_cast<Real>(largest_)); }
 
  private:
   using Bits = std::conditional_t<sizeof(Real) == 4, std::int32_t, std::int64_t>;
+
+  void include(Bits size) { largest_ = size > largest_ ? size : largest_; }
+
   Bits largest_ = 0;
 };
 
@@ -152,9 +153,9 @@ class CpuMarcher {
   }
 
   // Returns whether all values are sound. Arguments are copies, which the stores cannot alias.
-  [[gnu::always_inline]] static bool update_row(const Stencil stencil, const Rows rows,
-                                                const Real* taper_x, Real taper_yz, Index width,
-                                                Index ahead) {
+  // GCC does not flatten what a function that is always inlined calls, so this is not one.
+  static bool update_row(const Stencil stencil, const Rows rows, const Real* taper_x, Real taper_yz,
+                         Index width, Index ahead) {
     constexpr int line = 64 / sizeof(Real), second_level = 2;
     SoundnessCheck<Real> checks[line];
     const auto update = [&](Index x, SoundnessCheck<Real>& check) {
@@ -179,7 +180,10 @@ class CpuMarcher {
     }
     SPILLWAY_INDEPENDENT
     for (int i = 0; i < width - x; ++i) update(x + i, checks[i]);
-    return std::ranges::all_of(checks, &SoundnessCheck<Real>::holds);
+    SoundnessCheck<Real> all;
+#pragma GCC unroll 1
+    for (const auto& check : checks) all.include(check);
+    return all.holds();
   }
 
   [[gnu::flatten]] static bool update_narrow_row(const Stencil& stencil, const Rows& rows,
