@@ -3,7 +3,8 @@
 
 compare_plans.py build/spillway [MOST_SECONDS]
 
-A run that is planned to take longer than that is cut short, and so is its plan.
+A run that is planned to take longer than that is cut short, and so is its plan. Of three tries, the
+one with the middle ratio is shown.
 """
 
 import json
@@ -23,7 +24,7 @@ def plan_of(program: str, deck: Path, options: list[str]) -> Any:
     return json.loads(subprocess.check_output(words, stderr=subprocess.DEVNULL))
 
 
-def compare(program: str, deck: Path, most_seconds: float) -> str:
+def compare(program: str, deck: Path, most_seconds: float) -> tuple[float, str]:
     options = SMALLER.get(deck.stem, [])
     plan = plan_of(program, deck, options)
     if plan["expected_seconds"] > most_seconds:
@@ -38,7 +39,7 @@ def compare(program: str, deck: Path, most_seconds: float) -> str:
         summary = json.loads((Path(folder) / "summary.json").read_text())
     planned = plan.get("setup_seconds", 0) + plan["expected_seconds"]
     guess = "a guess" if plan["steps_are_a_guess"] else ""
-    return (
+    return planned / wall, (
         f"{deck.stem:20} {summary['mlups'] / plan['expected_mlups']:9.2f}"
         f" {planned:7.2f} {wall:7.2f} {planned / wall:6.2f}  {guess}"
     )
@@ -48,7 +49,8 @@ def main() -> None:
     most_seconds = float(sys.argv[2]) if len(sys.argv) > 2 else 3
     print(f"{'example':20} step time planned    wall  ratio  steps")
     for deck in sorted(INPUTS.glob("*.toml")):
-        print(compare(sys.argv[1], deck, most_seconds), flush=True)
+        tries = sorted(compare(sys.argv[1], deck, most_seconds) for _ in range(3))
+        print(tries[1][1], flush=True)
 
 
 if __name__ == "__main__":

@@ -110,15 +110,18 @@ Index spool_bytes(const Case& study, const Plan& plan, const Budgets& budgets, I
 
 }  // namespace
 
-CostEstimate estimate_cost(const Case& study, const Plan& plan, const Budgets& budgets) {
+CostEstimate estimate_cost(const Case& study, const Plan& plan, const Budgets& budgets,
+                           std::optional<Index> clock_end) {
   const Model& model = *study.model;
   const Problem& problem = model.problem;
   CostEstimate cost{.mlups = real(problem.grid.cells.volume()) / plan.seconds_per_step * 1e-6,
                     .steps = study.settings.last_step};
   if (cost.steps != never) cost.steps *= model.overhead.runs;
   Index likely_end = model.stop ? model.stop->convergence(0).likely_end : never;
-  if (problem.cfl)
-    likely_end = std::min(likely_end, first_step_at(study.settings.end_time, problem.time_step));
+  if (problem.cfl) {
+    const Index at_first_pace = first_step_at(study.settings.end_time, problem.time_step);
+    likely_end = std::min(likely_end, clock_end.value_or(at_first_pace));
+  }
   cost.steps_are_a_guess = likely_end < cost.steps && !(problem.cfl && problem.cfl->is_fixed);
   cost.steps = std::min(cost.steps, likely_end);
   if (cost.steps == never) {

@@ -29,6 +29,8 @@ struct CostEstimate {
   [[nodiscard]] Index job_bytes() const { return host_bytes + host_bytes / 16 + program_bytes; }
 };
 
-CostEstimate estimate_cost(const Case& study, const Plan& plan, const Budgets& budgets);
+// `clock_end` is the step at which an adaptive clock is likely to end, if it has run for a while.
+CostEstimate estimate_cost(const Case& study, const Plan& plan, const Budgets& budgets,
+                           std::optional<Index> clock_end = {});
 
 }  // namespace spillway

@@ -64,12 +64,15 @@ void rehearse(const Case& study, const MpiCommunicator& comm, Machine& machine,
   simulation.clock().end_at(study.settings.end_time);
   simulation.start_afresh();
   comm.agree([&] { add_monitors(study, simulation); });
+  const double setup_seconds = comm.max(since_launch.seconds());
   CostEstimate& estimate = placement.estimate;
-  estimate.setup_seconds = comm.max(since_launch.seconds());
   if (const auto seconds = seconds_per_step(study, simulation, plan.sweep.depth)) {
+    estimate = estimate_cost(study, plan, placement.budgets,
+                             simulation.clock().likely_end(simulation.step()));
     estimate.mlups = static_cast<double>(problem.grid.cells.volume()) / *seconds * 1e-6;
     estimate.seconds = static_cast<double>(estimate.steps) * *seconds;
   }
+  estimate.setup_seconds = setup_seconds;
 }
 
 }  // namespace spillway

@@ -2,6 +2,7 @@
 
 import pytest
 from cases import stirred, tunnel
+from harness import ROOT
 
 
 @pytest.mark.parametrize("ranks", [1, 2])
@@ -28,6 +29,14 @@ def test_other_cases_get_the_model(cpu, cells, flags):
     plan = cpu.plan(stirred(cells), *flags)
     assert "setup_seconds" not in plan
     assert plan["expected_seconds"] > 0
+
+
+def test_the_steps_of_a_gas_follow_from_those_that_were_timed(cpu):
+    """The gas at the start is at rest, and its waves are twice as fast as its sound."""
+    deck = ROOT / "inputs/shock_tube.toml"
+    steps = cpu.run(deck).summary["steps"]
+    assert cpu.plan(deck, "--gpu", "h100")["steps"] < 0.6 * steps
+    assert cpu.plan(deck)["steps"] == pytest.approx(steps, rel=0.1)
 
 
 def test_a_case_that_diverges_at_once_still_has_a_plan(cpu):
