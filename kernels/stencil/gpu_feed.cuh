@@ -66,6 +66,7 @@ class Feed {
 
   // What moves in one copy, and how many of those make a pack.
   using Item = std::conditional_t<Tile::is_ragged, Real, Pack>;
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): they are one type unless the rows are ragged.
   static constexpr int copies = sizeof(Pack) / sizeof(Item);
 
   static_assert(2 * copies <= Tile::columns, "each item at the end of a row has a thread");

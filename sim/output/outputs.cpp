@@ -225,9 +225,9 @@ void Outputs::remove_old_checkpoints() {
   const StepFiles files = names_.checkpoints();
   comm_.on_root([&] {
     const std::vector<Index> steps = files.steps();
-    std::vector<std::filesystem::path> old;
-    for (Index i = 0; i < std::ssize(steps) - settings_.keep_checkpoints; ++i)
-      old.push_back(files.file(steps[i]));
+    std::vector<std::filesystem::path> old(
+        std::max<Index>(std::ssize(steps) - settings_.keep_checkpoints, 0));
+    for (std::size_t i = 0; i < old.size(); ++i) old[i] = files.file(steps[i]);
     pending_.remove(std::move(old));
   });
 }
