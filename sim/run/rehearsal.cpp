@@ -67,8 +67,8 @@ void rehearse(const Case& study, const MpiCommunicator& comm, Machine& machine,
   const double setup_seconds = comm.max(since_launch.seconds());
   CostEstimate& estimate = placement.estimate;
   if (const auto seconds = seconds_per_step(study, simulation, plan.sweep.depth)) {
-    estimate = estimate_cost(study, plan, placement.budgets,
-                             simulation.clock().likely_end(simulation.step()));
+    if (const Clock& clock = simulation.clock(); clock.is_adaptive())
+      estimate = estimate_cost(study, plan, placement.budgets, clock.likely_end(simulation.step()));
     estimate.mlups = static_cast<double>(problem.grid.cells.volume()) / *seconds * 1e-6;
     estimate.seconds = static_cast<double>(estimate.steps) * *seconds;
   }

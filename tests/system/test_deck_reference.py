@@ -51,9 +51,6 @@ def parser():
             for key in found:
                 for value in (f'"{NONSENSE}"', f"{{{NONSENSE} = 1}}"):
                     inner[table, key] |= words_offered(deck, assignment(deck, table, key, value))
-    # The shipped source has a frequency, which rules this key out.
-    source = f"source.0={{position = [0, 0, 9], wavelet = {{{NONSENSE} = 1}}}}"
-    inner["source", "wavelet"] = words_offered(ROOT / "inputs/shot.toml", source)
     return keys, inner
 
 
