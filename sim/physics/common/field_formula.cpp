@@ -9,21 +9,6 @@
 #include "sim/physics/common/grid_table.hpp"
 
 namespace spillway {
-namespace {
-
-// With no branch, so that it takes several values at a time.
-bool are_within(const double* row, Index count, Sign sign, double largest) {
-  using Limits = std::numeric_limits<double>;
-  const double most = std::min(largest, Limits::max());
-  const double least = sign == Sign::any ? -most : (is_allowed(0, sign) ? 0 : Limits::denorm_min());
-  double faults = 0;
-#pragma omp simd reduction(+ : faults)
-  for (Index i = 0; i < count; ++i)
-    faults += (row[i] >= least ? 0.0 : 1.0) + (row[i] <= most ? 0.0 : 1.0);
-  return faults == 0;
-}
-
-}  // namespace
 
 FieldFormula::FieldFormula(const Setting& setting, std::optional<double> fallback)
     : FieldFormula(setting, setting.is_table() ? read_grid(setting.root()["grid"]) : Grid{},
@@ -86,7 +71,6 @@ void FieldFormula::fill_row(const Grid& grid, int y, int z, std::span<double> ro
   if (!expression_.varies_along(0)) return static_cast<void>(std::ranges::fill(row, (*this)(at)));
   if (!rows_) rows_.emplace(expression_);
   rows_->fill(grid, first_x, y, z, row);
-  if (are_within(row.data(), std::ssize(row), sign_, largest_)) return;
   for (std::size_t x = 0; x < row.size(); ++x) {
     if (is_allowed(row[x], sign_) && std::abs(row[x]) <= largest_) continue;
     at[0] = grid.centre(0, static_cast<double>(first_x + x));
