@@ -108,7 +108,8 @@ void write_summary(const Case& study, const Machine& machine, const Placement& p
                    Simulation& simulation, const Outcome& outcome, RunLog& log) {
   const MpiCommunicator& comm = simulation.domain().comm();
   const Problem& problem = study.problem();
-  const bool sound = outcome.is_sound();
+  // After a fault the state is some way past it, by an amount that depends on the plan.
+  const bool sound = outcome.code != Exit::diverged && outcome.code != Exit::failed;
   Json summary = start_summary(study, machine, placement, outcome, comm.size());
   summary["time_step"] = simulation.clock().time_step();
   summary["halo"] = describe_halos(simulation).label;

@@ -22,9 +22,6 @@ struct Outcome {
 
   void reach(Index reached, const Clock& clock) { step = reached, time = clock.time_at(reached); }
 
-  // After a fault the state is some way past it, by an amount that depends on the plan.
-  [[nodiscard]] bool is_sound() const { return code != Exit::diverged && code != Exit::failed; }
-
   [[nodiscard]] double mlups(const Problem& problem) const {
     const double updates =
         static_cast<double>(problem.grid.cells.volume()) * static_cast<double>(steps_taken);

@@ -182,11 +182,13 @@ class SurveyRun {
     const double seconds = outcome_.stepping_seconds,
                  mlups = seconds > 0 ? updates_ / seconds * 1e-6 : 0;
     const int teams = takes_whole_shots_ ? comm_.size() : 1;
-    Outcome of_a_shot = outcome_;
-    of_a_shot.reach(study_.settings.last_step, Clock(study_.problem()));
-    Json summary = start_summary(study_, machine_, placement_, of_a_shot, comm_.size());
-    if (outcome_.is_sound()) summary["state_checksum"] = fmt::format("{:016x}", progress.checksum);
-    summary.update({{"cells", {n.x, n.y, n.z}},
+    const Index steps = study_.settings.last_step;
+    Json summary = start_summary(study_, machine_, placement_, outcome_, comm_.size());
+    if (outcome_.code == Exit::finished || outcome_.code == Exit::stopped)
+      summary["state_checksum"] = fmt::format("{:016x}", progress.checksum);
+    summary.update({{"steps", steps},
+                    {"time", static_cast<double>(steps) * study_.problem().time_step},
+                    {"cells", {n.x, n.y, n.z}},
                     {"ranks_per_shot", comm_.size() / teams},
                     {"busy_ranks", teams * placement_.plan.ranks},
                     {"mlups", mlups},
