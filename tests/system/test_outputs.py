@@ -62,7 +62,6 @@ def test_a_snapshot_holds_its_units_and_a_deck_that_runs(cpu):
     assert cpu.run(deck).bits == result.bits
 
 
-@pytest.mark.skipif(not shutil.which("pvpython"), reason="ParaView is not installed")
 def test_equal_runs_write_equal_files(cpu):
     deck = cpu.deck(stirred())
     options = {"output__snapshot_every": 20, "output__checkpoint_every": 20}
@@ -75,6 +74,7 @@ def test_equal_runs_write_equal_files(cpu):
         assert (first / file).read_bytes() == (second / file).read_bytes(), file
 
 
+@pytest.mark.skipif(not shutil.which("pvpython"), reason="ParaView is not installed")
 def test_paraview_reads_axes_origin_and_times(cpu):
     shapes = [[6, 5, 4], [6, 5, 1], [6, 1, 4], [1, 5, 4]]
     folders = [cpu.run(ramp(cells)).folder for cells in shapes]
