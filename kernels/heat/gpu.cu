@@ -21,7 +21,7 @@ class FusingDriver final : public Kernels {
 
   void advance(const StageTask& task) override {
     if (task.steps == 1) return single_->advance(task);
-    constexpr Tiling tiling{Tile::width, Tile::height, 256, heat::fused_steps + 1};
+    constexpr Tiling tiling{Tile::width, Tile::height, longest_fused_column, Tile::steps + 1};
     const TileColumns columns(bounds_.cells, tiling, task.planes, kernel_.wave());
     FusedLaunch<Physics> launch{{Physics(medium_), bounds_, task}, {}, {}, columns};
     for (int axis = 0; axis < 3; ++axis) {
@@ -33,9 +33,7 @@ class FusingDriver final : public Kernels {
     kernel_.launch_blocks(columns.count(), launch);
   }
 
-  [[nodiscard]] int fused_steps() const override {
-    return kernel_.wave() > 0 ? heat::fused_steps : 1;
-  }
+  [[nodiscard]] int fused_steps() const override { return kernel_.wave() > 0 ? Tile::steps : 1; }
 
   void sum(const SumTask& task) override { single_->sum(task); }
   [[nodiscard]] std::vector<std::string> tiles() const override { return single_->tiles(); }

@@ -1,4 +1,4 @@
-// Three steps in one pass through memory, with the bits of three single steps.
+// Several steps in one pass through memory, with the bits of single steps.
 //
 // A block marches a tile along z, and step s trails the planes that it reads by s. A thread keeps
 // two planes of each step in registers. Neighbours along x come from the next lane, and along y
@@ -16,15 +16,15 @@ template <class Tile>
 class FusedMail {
   using Pack = typename Tile::Pack;
   using Conductances = typename Tile::Conductances;
-  static constexpr int kinds = fused_steps + (Tile::has_resistance ? 1 : 0);
+  static constexpr int kinds = Tile::steps + (Tile::has_resistance ? 1 : 0);
   static constexpr int held = sizeof(Conductances) / sizeof(Pack);
   // For each thread. Planes take turns in two buffers, so that one barrier for each is enough.
   static constexpr int row_packs = 2 * kinds * Tile::rows;
-  static constexpr int packs = row_packs + (Tile::has_resistance ? fused_steps * held : 0);
+  static constexpr int packs = row_packs + (Tile::has_resistance ? Tile::steps * held : 0);
 
  public:
   static constexpr int bytes = packs * Tile::threads * sizeof(Pack);
-  static constexpr int resistances = fused_steps;  // The other kinds are the steps' inputs.
+  static constexpr int resistances = Tile::steps;  // The other kinds are the steps' inputs.
 
   __device__ explicit FusedMail(uint4* shared)
       : own_(reinterpret_cast<Pack*>(shared) + threadIdx.x),
@@ -43,7 +43,7 @@ class FusedMail {
 
   // Drops the oldest.
   __device__ void keep(const Conductances& faces) {
-    newest_ = newest_ == 0 ? fused_steps - 1 : newest_ - 1;
+    newest_ = newest_ == 0 ? Tile::steps - 1 : newest_ - 1;
     const auto all = std::bit_cast<std::array<Pack, held>>(faces);
 #pragma unroll
     for (int i = 0; i < held; ++i) kept_at(0)[i * Tile::threads] = all[i];
@@ -60,7 +60,7 @@ class FusedMail {
     return own_ + (((z & 1) * kinds + kind) * Tile::rows + r) * Tile::threads;
   }
   [[nodiscard]] __device__ Pack* kept_at(int age) const {
-    const int slot = newest_ + age < fused_steps ? newest_ + age : newest_ + age - fused_steps;
+    const int slot = newest_ + age < Tile::steps ? newest_ + age : newest_ + age - Tile::steps;
     return own_ + (row_packs + slot * held) * Tile::threads;
   }
 
@@ -100,10 +100,10 @@ __device__ __forceinline__ void fuse_planes(const FusedLaunch<typename Tile::Ste
   FusedMail<Tile> mail(shared);
   const int lane = static_cast<int>(threadIdx.x) % 32;
   const Column column(launch, corner.x + (lane - 1) * Tile::lanes,
-                      corner.y + warp_index() * Tile::rows - fused_steps);
+                      corner.y + warp_index() * Tile::rows - Tile::steps);
   const stencil::Bounds& bounds = launch.step.bounds;
   const Rings& rings = launch.step.rings;
-  const PlaneRange reach = planes.widened(fused_steps);
+  const PlaneRange reach = planes.widened(Tile::steps);
   const PlaneRange read = bounds.is_periodic(2) ? reach : reach.within({0, bounds.cells.z});
   PatchReader<Column, Patch> temperatures(column, rings[stencil::current_ring], read),
       resistances(column, rings[resistance_ring], read);
@@ -111,8 +111,8 @@ __device__ __forceinline__ void fuse_planes(const FusedLaunch<typename Tile::Ste
 
   temperatures.request(read.begin);
   if (Tile::has_resistance) resistances.request(read.begin);
-  Patch below[fused_steps] = {}, here[fused_steps] = {}, resistance = {};
-  Patch floors[fused_steps + 1] = {};  // Of plane z, and then of those below it.
+  Patch below[Tile::steps] = {}, here[Tile::steps] = {}, resistance = {};
+  Patch floors[Tile::steps + 1] = {};  // Of plane z, and then of those below it.
   // Takes in plane z, and the planes before it through the first `steps`.
   const auto turn = [&](int z, auto steps) {
     Patch above = temperatures.take(z);
@@ -120,7 +120,7 @@ __device__ __forceinline__ void fuse_planes(const FusedLaunch<typename Tile::Ste
     if constexpr (Tile::has_resistance) {
       const Patch next = Column::without_infinities(resistances.take(z));
 #pragma unroll
-      for (int s = fused_steps; s > 0; --s) floors[s] = floors[s - 1];
+      for (int s = Tile::steps; s > 0; --s) floors[s] = floors[s - 1];
       floors[0] = column.floors(resistance, next, z);
       __syncthreads();
       newest = column.conductances(mail.around(z, mail.resistances, resistance));
@@ -132,7 +132,7 @@ __device__ __forceinline__ void fuse_planes(const FusedLaunch<typename Tile::Ste
 
     float watched = 0;
 #pragma unroll
-    for (int s = 0; s < fused_steps; ++s) {
+    for (int s = 0; s < Tile::steps; ++s) {
       mail.post(z + 1, s, above);
       Patch next = above;
       if (s < steps) {
@@ -145,13 +145,13 @@ __device__ __forceinline__ void fuse_planes(const FusedLaunch<typename Tile::Ste
       here[s] = above;
       above = next;
     }
-    if (steps == fused_steps && z - fused_steps >= planes.begin)
-      column.store(above, out[z - fused_steps]);
+    if (steps == Tile::steps && z - Tile::steps >= planes.begin)
+      column.store(above, out[z - Tile::steps]);
     if (stencil::is_sound(watched)) return;
 #pragma unroll
-    for (int s = 1; s <= fused_steps; ++s) {
+    for (int s = 1; s <= Tile::steps; ++s) {
       if (planes.contains(z - s))
-        column.report(s < fused_steps ? here[s % fused_steps] : above, z - s, fused_steps - s);
+        column.report(s < Tile::steps ? here[s % Tile::steps] : above, z - s, Tile::steps - s);
     }
   };
   // Nothing needs a column's first planes at the later steps.
@@ -161,7 +161,7 @@ __device__ __forceinline__ void fuse_planes(const FusedLaunch<typename Tile::Ste
 #pragma unroll 1
   for (; z < planes.begin + 1; ++z) turn(z, std::integral_constant<int, 1>{});
 #pragma unroll 1
-  for (; z < reach.end; ++z) turn(z, std::integral_constant<int, fused_steps>{});
+  for (; z < reach.end; ++z) turn(z, std::integral_constant<int, Tile::steps>{});
   __syncthreads();
 }
 
@@ -175,9 +175,9 @@ __global__ void __launch_bounds__(Tile::threads, 1)
   const int shift = Tile::is_ragged ? stencil::tile_shift(bounds.cells, Tile::lanes) : 0;
   const int2 corner{max(x - shift, 0), y};
   PlaneRange open =
-      bounds.is_periodic(2) ? planes : PlaneRange{0, bounds.cells.z}.widened(-fused_steps);
+      bounds.is_periodic(2) ? planes : PlaneRange{0, bounds.cells.z}.widened(-Tile::steps);
   if (!bounds.is_periodic(1) &&
-      (corner.y < fused_steps || corner.y + Tile::height + fused_steps > bounds.cells.y))
+      (corner.y < Tile::steps || corner.y + Tile::height + Tile::steps > bounds.cells.y))
     open = {};
   await_previous_kernel();
   while (!planes.empty()) {

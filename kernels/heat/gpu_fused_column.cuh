@@ -20,9 +20,10 @@ template <class Physics, bool Ragged>
 struct FusedTile {
   using Stencil = Physics;
   static constexpr bool is_ragged = Ragged, has_resistance = Physics::around == 2;
+  static constexpr int steps = fused_steps(has_resistance);
   // Conductances take a third more registers, and half of the shared memory.
   static constexpr int lanes = 4, rows = 2, warps = has_resistance ? 12 : 16, threads = 32 * warps;
-  static constexpr int width = fused_tile_width, height = rows * warps - 2 * fused_steps;
+  static constexpr int width = fused_tile_width, height = rows * warps - 2 * steps;
   static_assert(width == 30 * lanes);
 
   struct alignas(16) Pack {
@@ -66,7 +67,7 @@ class FusedColumn {
 #pragma unroll
     for (int r = 0; r < rows; ++r) {
       cells_[r] = wrap(y + r, n.y) * n.x + first;
-      const int row = first_row + r - fused_steps;
+      const int row = first_row + r - Tile::steps;
       owns_[r] = lane > 0 && lane < 31 && x < n.x && row >= 0 && row < Tile::height && y + r < n.y;
     }
   }
@@ -90,8 +91,7 @@ class FusedColumn {
     for (int r = 0; r < rows; ++r) {
       if (!owns_[r]) continue;
       if constexpr (Tile::is_ragged) {
-#pragma unroll
-        for (int l = 0; l < lanes; ++l) plane[cells_[r] + l] = patch[r].lane[l];
+        store_unaligned(patch[r], plane + cells_[r]);
       } else {
         *reinterpret_cast<Pack*>(plane + cells_[r]) = patch[r];
       }
@@ -205,6 +205,19 @@ class FusedColumn {
     for (int i = 0; i < rows * lanes; ++i)
       patch[i / lanes].lane[i % lanes] = value(i / lanes, i % lanes);
     return patch;
+  }
+
+  // Each store passes all of a warp's sectors to the cache, so there are as few as `to` allows.
+  __device__ __forceinline__ static void store_unaligned(const Pack& pack, float* to) {
+    const auto [a, b, c, d] = pack.lane;
+    const auto address = reinterpret_cast<std::uintptr_t>(to);
+    if (address % sizeof(float2) != 0) {
+      to[0] = a, *reinterpret_cast<float2*>(to + 1) = {b, c}, to[3] = d;
+    } else if (address % sizeof(Pack) != 0) {
+      *reinterpret_cast<float2*>(to) = {a, b}, *reinterpret_cast<float2*>(to + 2) = {c, d};
+    } else {
+      *reinterpret_cast<Pack*>(to) = pack;
+    }
   }
 
   __device__ static Pack times(float sign, Pack pack) {

@@ -19,7 +19,9 @@ struct Medium {
   double face_heat[3][2] = {};
 };
 
-constexpr int fused_steps = 3;
+// With resistances, a third step costs more in rim and in shared memory than it saves in traffic.
+constexpr int fused_steps(bool has_resistance) { return has_resistance ? 2 : 3; }
+constexpr int longest_fused_column = 256;
 
 // In FP32, a cell of more resistance than this is an insulator. See `reciprocal`.
 constexpr double most_fp32_resistance = 0x1p124;

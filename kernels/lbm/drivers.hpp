@@ -43,7 +43,7 @@ class FlowKernels : public Kernels {
   const float* refunds_ = nullptr;
 };
 
-constexpr int fused_steps = 2;
+constexpr int fused_steps = 2, longest_fused_column = 128;
 
 // Whether the GPU can take `fused_steps` at once: nothing but the bulk kernel may act on a step.
 inline bool can_fuse_steps(const Lattice& lattice, const TimedValues* timed) {

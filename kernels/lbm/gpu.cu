@@ -157,7 +157,7 @@ class GpuKernels final : public FlowKernels {
     using Tile = FusedTile;
     const auto kernel = lattice_.fluid32.eddy > 0 ? march_twice<true> : march_twice<false>;
     fused_.offer({launcher, kernel, Tile::threads, Exchange<Tile>::shared_bytes},
-                 {Tile::width, Tile::height, 2 * longest_column, column_start_cost + 2});
+                 {Tile::width, Tile::height, longest_fused_column, column_start_cost + 2});
   }
 
   Lattice lattice_;

@@ -29,9 +29,12 @@ struct UpdateCost {
   double bytes = 1;              // The least memory traffic.
   double share_of_limit = 1;     // Of the copy bandwidth, which the kernels reach on an H100.
   double fp64_instructions = 0;  // These bound the speed on a card that has few FP64 units.
-  // The steps that one kernel can take at once, and how much faster that is.
-  int fused_steps = 1;
-  double fused_gain = 1;
+  // A kernel that takes several steps at once.
+  struct Fused {
+    int steps = 1;
+    double gain = 1;  // In speed, apart from the start of each tile column.
+    int longest_column = 1;
+  } fused{};
 };
 
 struct Problem {

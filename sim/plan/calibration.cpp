@@ -204,7 +204,7 @@ Calibration calibrate(Device& device, const ModelKernels& kernels, const Problem
     if (const int steps = fusable_steps(kernels); steps > 1) {
       rates.fused_steps = steps;
       rates.fused_gain =
-          rates.fused_seconds(thick, radius) / trial.seconds_per_stage(thick, seconds, steps);
+          rates.fused_seconds(problem, thick) / trial.seconds_per_stage(thick, seconds, steps);
     }
   }
   device.synchronize();

@@ -43,7 +43,7 @@ Rates card_rates(const Card& card, const Problem& problem, int ranks) {
   // Fused steps are bound by their instructions.
   const Card& h100 = cards.front();
   const double ease = card.issue_rate / h100.issue_rate * h100.copy_rate / card.copy_rate;
-  const double fused_gain = problem.cost.fused_gain * std::min(ease, 1.0);
+  const double fused_gain = problem.cost.fused.gain * std::min(ease, 1.0);
   return {.stage_seconds = launch_seconds + planes_lost_per_stage * plane_seconds,
           .plane_seconds = plane_seconds,
           .link_alone = card.link_alone,
@@ -56,7 +56,7 @@ Rates card_rates(const Card& card, const Problem& problem, int ranks) {
           .shares_pages = ranks <= card.per_node,
           .device_boxes = ranks <= card.per_node && card.peer > 0 ? device_boxes(HaloPath::ipc) : 0,
           .exchange_seconds = assumed_exchange_seconds,
-          .fused_steps = fused_gain > 1 ? problem.cost.fused_steps : 1,
+          .fused_steps = fused_gain > 1 ? problem.cost.fused.steps : 1,
           .fused_gain = std::max(fused_gain, 1.0)};
 }
 

@@ -115,8 +115,7 @@ Footprint CostModel::footprint(const Sweep& sweep) const {
 double CostModel::stage_seconds(const Sweep& sweep, int planes) const {
   const int fused = sweep.fused_count(sweep.depth);
   const double single = rates_.stage_seconds + planes * rates_.plane_seconds;
-  return std::lerp(single, rates_.fused_seconds(planes, problem_->step.radius),
-                   1.0 * fused / sweep.depth);
+  return std::lerp(single, rates_.fused_seconds(*problem_, planes), 1.0 * fused / sweep.depth);
 }
 
 double CostModel::compute_seconds(const Wavefront& front, const Sweep& sweep, int slab) const {

@@ -29,11 +29,12 @@ struct Rates {
   int fused_steps = 1;          // The steps that the kernels can take at once,
   double fused_gain = 1;        // and how much faster that is on a thick slab.
 
-  // For each of the fused steps. Their kernel also works through the planes that it reads beyond
-  // its own, so it loses to single steps on a thin slab.
-  [[nodiscard]] double fused_seconds(int planes, int radius) const {
-    const double start = std::max(stage_seconds, 2 * fused_steps * radius * plane_seconds);
-    return (start + planes * plane_seconds) / fused_gain;
+  // For each of the fused steps. A tile column also works through the planes that it reads beyond
+  // its own, so they lose to single steps on a thin slab.
+  [[nodiscard]] double fused_seconds(const Problem& problem, int planes) const {
+    const int beyond = 2 * fused_steps * problem.step.radius *
+                       divide_up(planes, problem.cost.fused.longest_column);
+    return (std::max(stage_seconds, beyond * plane_seconds) + planes * plane_seconds) / fused_gain;
   }
 };
 

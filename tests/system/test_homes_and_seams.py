@@ -153,14 +153,7 @@ def test_auto_leaves_on_the_card_what_fits_there(cpu, walls):
     assert plan["expected_mlups"] > 0.95 * fitting["expected_mlups"]
 
 
-OVERRATED = pytest.mark.xfail(
-    reason="the model starts a fused kernel once a slab, so it overrates thick resident slabs",
-    raises=AssertionError,
-    strict=True,
-)
-
-
-@pytest.mark.parametrize("walls", ["channel", pytest.param("periodic", marks=OVERRATED)])
+@pytest.mark.parametrize("walls", ["channel", "periodic"])
 def test_a_state_just_beyond_the_card_is_planned_near_resident_speed(cpu, walls):
     plan = cpu.plan(stirred((1024, 1024, 2200), walls, steps=10**6), "--gpu", "h100")
     assert plan["share_of_resident"] > 0.95

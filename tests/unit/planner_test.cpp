@@ -36,7 +36,7 @@ TEST_CASE("A state that fits is resident, with no second copy") {
 
 TEST_CASE("Steps are fused, unless the slabs are too thin to repay the start of a kernel") {
   Problem problem = flow_problem({1024, 1024, 2400});
-  problem.cost.fused_steps = 2, problem.cost.fused_gain = 1.6;
+  problem.cost.fused = {2, 1.6, 128};
   CHECK(plan_on_h100(problem, {78 * GiB}).sweep.fused_steps == 2);
   CHECK(plan_on_h100(problem, {78 * GiB}, {.slab = 2}).sweep.fused_steps == 1);
 }

@@ -112,6 +112,7 @@ template <class Stencil>
 void check_fused_steps(Device& device) {
   constexpr Edge p = Edge::periodic, e = Edge::even, o = Edge::odd;
   const heat::Medium medium{{0.1, 0.07, 0.13}, 0.01, Stencil::around == 2};
+  const int steps = heat::fused_steps(medium.has_resistance);
   for (const Bounds& bounds : std::vector<Bounds>{{{4, 1, 2}, {{o, e}, {o, o}, {e, o}}},
                                                   {{12, 2, 3}, {{p, p}, {p, p}, {o, o}}},
                                                   {{244, 85, 17}, {{o, o}, {e, o}, {o, e}}},
@@ -122,7 +123,7 @@ void check_fused_steps(Device& device) {
                                                   {{359, 57, 9}, {{p, p}, {p, p}, {e, e}}}}) {
     RandomRings<float> start(bounds.cells, 1), expected = start, found = start;
     Rings rings = expected.at(expected.values().data());
-    for (int step = 0; step < heat::fused_steps; ++step, std::swap(rings[0], rings[1]))
+    for (int step = 0; step < steps; ++step, std::swap(rings[0], rings[1]))
       step_each_cell(Stencil(medium), bounds, rings);
 
     const Index bytes = std::ssize(start.values()) * Index{sizeof(float)};
@@ -136,13 +137,14 @@ void check_fused_steps(Device& device) {
       kernels->advance({.rings = start.at(memory.data()),
                         .planes = planes,
                         .fault = {reinterpret_cast<FaultKey*>(fault.data())},
-                        .steps = heat::fused_steps});
+                        .steps = steps});
     }
     device.copy(Stream::compute, found.values().data(), memory.data(), bytes);
     device.synchronize();
     const RingView result = found.at(found.values().data())[next_ring];
     INFO("width " << bounds.cells.x);
-    CHECK(std::memcmp(result.data, rings[0].data, result.slots * result.plane_bytes) == 0);
+    for (int z = 0; z < bounds.cells.z; ++z)
+      CHECK(std::memcmp(result.plane(z), rings[0].plane(z), result.plane_bytes) == 0);
   }
 }
 #endif

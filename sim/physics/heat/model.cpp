@@ -43,9 +43,10 @@ class Conduction final : public stencil::StencilPhysics {
     spec.binding.rings[resistance_ring] = resistance_;
     spec.binding.rings[heating_ring] = heating_;
     set_cost(spec, medium.has_resistance ? 0.75 : 0.84);
-    if (can_fuse_steps(medium, setup_))
-      problem_.cost.fused_steps = fused_steps,
-      problem_.cost.fused_gain = medium.has_resistance ? 1.6 : 2.1;
+    if (can_fuse_steps(medium, setup_)) {
+      problem_.cost.fused = {fused_steps(medium.has_resistance), medium.has_resistance ? 1.8 : 2.2,
+                             longest_fused_column};
+    }
     return spec;
   }
 

@@ -17,7 +17,7 @@ const Flow& Flow::add_to(Model& model, Parts parts) {
       .share_of_limit = lattice.precision == Precision::fp32 ? 0.87 : 0.8,
       .fp64_instructions = lattice.precision == Precision::fp64 ? 250.0 : 0};
   if (can_fuse_steps(lattice, flow->geometry().timed()) && !flow->fields_.temperature)
-    problem.cost.fused_steps = fused_steps, problem.cost.fused_gain = 1.6;
+    problem.cost.fused = {fused_steps, 1.6, longest_fused_column};
   for (int axis = 0; axis < 3; ++axis)
     problem.periodic.at(axis) = lattice.faces[axis][0] == Face::periodic;
   return *flow;

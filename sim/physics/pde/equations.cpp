@@ -24,7 +24,8 @@ UpdateCost cost_of(const Scheme& scheme) {
     time += std::max(bytes / best_share, instructions / instructions_per_byte);
   }
   cost.share_of_limit = cost.bytes / time;
-  if (fused_shape(scheme)) cost.fused_steps = fused_steps, cost.fused_gain = 1.5;
+  if (const auto shape = fused_shape(scheme))
+    cost.fused = {fused_steps, 1.5, shape->longest_column};
   return cost;
 }
 
