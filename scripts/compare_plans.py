@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
 """Sets the times that `spillway plan` gives for the examples beside those of their runs:
 
-compare_plans.py build/spillway [MOST_SECONDS]
+compare_plans.py build/spillway [MOST_SECONDS [TRIES]]
 
-A run that is planned to take longer than that is cut short, and so is its plan. Of three tries, the
-one with the middle ratio is shown.
+A run that is planned to take longer than that is cut short, and so is its plan. Of the tries, the one
+with the middle ratio is shown.
 """
 
 import json
@@ -47,10 +47,11 @@ def compare(program: str, deck: Path, most_seconds: float) -> tuple[float, str]:
 
 def main() -> None:
     most_seconds = float(sys.argv[2]) if len(sys.argv) > 2 else 3
+    count = int(sys.argv[3]) if len(sys.argv) > 3 else 3
     print(f"{'example':20} step time planned    wall  ratio  steps")
     for deck in sorted(INPUTS.glob("*.toml")):
-        tries = sorted(compare(sys.argv[1], deck, most_seconds) for _ in range(3))
-        print(tries[1][1], flush=True)
+        tries = sorted(compare(sys.argv[1], deck, most_seconds) for _ in range(count))
+        print(tries[count // 2][1], flush=True)
 
 
 if __name__ == "__main__":

@@ -68,7 +68,13 @@ std::string Trial::describe() const {
 Bench::Bench(const MpiCommunicator& comm, const BenchArguments& arguments)
     : comm_(&comm), arguments_(arguments), console_(comm) {
   Backend backend = Backend::automatic;
-  comm.agree([&] { backend = make_case(flow_deck(), {8, 8, 8}).settings.backend; });
+  // The other settings may be for another solver.
+  WordList choice{"grid.cells=[8,8,8]"};
+  std::ranges::copy_if(
+      arguments.overrides, std::back_inserter(choice),
+      [](const std::string& setting) { return setting.starts_with("run.backend"); });
+  comm.agree(
+      [&] { backend = read_case(Deck::parse(flow_deck(), "benchmark", choice)).settings.backend; });
   machine_ = open_machine(comm, backend);
   if (arguments_.scale == 0) arguments_.scale = device().is_gpu() ? 1 : 0.25;
   comm.on_root([&] { bandwidth_ = copy_bandwidth(device()); });
