@@ -169,9 +169,9 @@ __global__ void __launch_bounds__(Tile::threads, Tile::least_blocks)
   feed.start();
   for (int z = planes.begin - Tile::radius; z < planes.end + Tile::radius; ++z) {
     const auto* stage = feed.take();
-    if (!inside) continue;
+    // Idle threads push too: under a condition, the compiler would copy each queue three times.
     column.push(stage, z, planes.contains(z));
-    if (z - Tile::radius >= planes.begin)
+    if (inside && z - Tile::radius >= planes.begin)
       column.update(stage, packs + Tile::queue_packs + threadIdx.x, z - Tile::radius);
   }
 }

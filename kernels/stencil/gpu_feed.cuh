@@ -78,10 +78,15 @@ class Feed {
 
   __device__ void fetch_row(Pack* packs, const Real* plane, Route route) const {
     if (route.from < 0) return;
-    SPILLWAY_UNROLL
-    for (int i = 0; i < copies * Tile::group; i += Tile::group) {
-      if (i < cells_left_)
-        start_copy(reinterpret_cast<Item*>(packs) + route.to + i, plane + route.from + i);
+    Item* to = reinterpret_cast<Item*>(packs) + route.to;
+    const Real* from = plane + route.from;
+    constexpr int last = (copies - 1) * Tile::group;
+    if (last < cells_left_) {
+      SPILLWAY_UNROLL
+      for (int i = 0; i <= last; i += Tile::group) start_copy(to + i, from + i);
+    } else if constexpr (Tile::is_ragged) {
+#pragma unroll 1
+      for (int i = 0; i < cells_left_; i += Tile::group) start_copy(to + i, from + i);
     }
   }
 
