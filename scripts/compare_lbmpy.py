@@ -23,11 +23,12 @@ VISCOSITY, SPEED = 0.02, 0.05  # In lattice units.
 STENCIL = lbmpy.LBStencil(lbmpy.Stencil.D3Q19)
 
 
-def run_spillway(program: str, backend: str, cells: int) -> float:
-    """The first row of the flow benchmark, whose own size is 512."""
+def run_spillway(program: str, backend: str, cells: int) -> dict[str, float]:
+    """The flow benchmark, whose own size is 512, as a run takes it and in single steps."""
     options = ["--json", "--scale", str(cells / 512), "--set", f"run.backend={backend}"]
     done = subprocess.run([program, "bench", "flow", *options], check=True, capture_output=True)
-    return float(json.loads(done.stdout)["rows"][0]["value"])
+    rows = json.loads(done.stdout)["rows"]
+    return {row["case"]: row["value"] for row in rows if not row["case"].startswith(" ")}
 
 
 def settings(backend: str) -> Iterator[tuple[str, Any]]:
@@ -94,7 +95,8 @@ def main() -> None:
         sys.exit(__doc__)
     program, backend, cells = sys.argv[1], sys.argv[2], int(sys.argv[3])
     steps = 200 if backend == "cuda" else 12
-    print(f"{'spillway':<48}{run_spillway(program, backend, cells):8.0f} MLUPS")
+    for name, speed in run_spillway(program, backend, cells).items():
+        print(f"{'spillway, ' + name:<48}{speed:8.0f} MLUPS")
     library = importlib.import_module("cupy") if backend == "cuda" else np
     arrays = [populations(library, cells) for _ in range(2)]
     for name, config in settings(backend):

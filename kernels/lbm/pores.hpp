@@ -18,10 +18,12 @@ struct alignas(8) PoreRun {
 
   [[nodiscard]] SPILLWAY_HD bool has_pore(int cell) const { return up_to(cell) >> 31 != 0; }
 
-  // For a solid cell, it is that of some pore nearby, or the plane's first.
-  [[nodiscard]] SPILLWAY_HD int slot_of(int cell) const {
-    return std::max(static_cast<int>(before) + count_bits(up_to(cell)) - 1, 0);
+  [[nodiscard]] SPILLWAY_HD int slot_of_pore(int cell) const {
+    return static_cast<int>(before) + count_bits(up_to(cell)) - 1;
   }
+
+  // For a solid cell, it is that of the last pore before it, or else the plane's first.
+  [[nodiscard]] SPILLWAY_HD int slot_of(int cell) const { return std::max(slot_of_pore(cell), 0); }
 
  private:
   [[nodiscard]] SPILLWAY_HD std::uint32_t up_to(int cell) const { return pores << (cells - cell); }

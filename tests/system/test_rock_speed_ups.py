@@ -46,6 +46,38 @@ def test_packed_pores_give_the_dense_bits(cpu, either, axis, periodic, precision
         assert everything(result) == expected
 
 
+def wide_pores(kind):
+    if kind == "wide":
+        pores = porous((7, 9, 900), 0.6, seed=4)
+        pores[3, 4] = True
+        return pores
+    pores = porous((14, 120, 150), 0.4, seed=3)
+    if kind == "fractured":
+        # Beside the fracture, a few pores draw on more neighbours than shared memory holds.
+        pores[5], pores[6] = True, False
+        pores[6, ::9, ::11] = True
+    return pores
+
+
+@pytest.mark.parametrize("periodic", [False, True])
+@pytest.mark.parametrize(
+    ("kind", "axis", "kernel"),
+    [
+        ("plain", "x", "staged pores"),
+        ("plain", "z", "staged pores"),
+        ("fractured", "y", "staged pores"),
+        ("wide", "x", "pores alone"),
+    ],
+)
+def test_planes_that_many_blocks_share(cpu, gpu, kind, axis, kernel, periodic):
+    deck = rock(cpu.folder, wide_pores(kind), axis=axis, periodic=periodic, layout="packed")
+    deck["run"]["steps"] = 60
+    deck["grid"] = {"sweep_axis": "z"}
+    result = gpu.run(deck, code=5)
+    assert f"tiles of {kernel}" in result.out
+    assert result.bits == cpu.run(deck, permeability__layout="dense", code=5).bits
+
+
 @pytest.mark.parametrize(
     ("pause", "first", "then"), [(500, "dense", "packed"), (510, "packed", "dense")]
 )

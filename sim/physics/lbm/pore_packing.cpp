@@ -15,7 +15,7 @@ PorePacking::PorePacking(const Flow& flow, Problem& problem)
         id == fields_.mask ? PoreIndex::bytes(n, slots) : slots * field.cell_bytes();
   }
   problem.cost.bytes *= static_cast<double>(slots) / static_cast<double>(n.area());
-  problem.cost.share_of_limit = 0.42;
+  problem.cost.share_of_limit = 0.49;
 }
 
 template <class Visit>
