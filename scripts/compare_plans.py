@@ -3,8 +3,8 @@
 
 compare_plans.py build/spillway [MOST_SECONDS [TRIES]]
 
-A run that is planned to take longer than that is cut short, and so is its plan. Of the tries, the one
-with the middle ratio is shown.
+A run that is planned to take longer than that is cut short, and so is its plan. Of the tries, the
+one with the middle ratio is shown.
 """
 
 import json
