@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <limits>
 
 #include "io/base/grid.hpp"
 #include "io/input/array_source.hpp"
@@ -10,9 +11,13 @@ namespace spillway {
 
 enum class Sign : std::uint8_t { any, non_negative, positive };
 
+constexpr double least_allowed(Sign sign) {
+  if (sign == Sign::any) return std::numeric_limits<double>::lowest();
+  return sign == Sign::non_negative ? 0 : std::numeric_limits<double>::denorm_min();
+}
+
 inline bool is_allowed(double value, Sign sign) {
-  return std::isfinite(value) &&
-         (sign == Sign::any || value > 0 || (sign == Sign::non_negative && value == 0));
+  return std::isfinite(value) && value >= least_allowed(sign);
 }
 
 // "greater than 0"

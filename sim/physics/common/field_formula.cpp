@@ -71,8 +71,15 @@ void FieldFormula::fill_row(const Grid& grid, int y, int z, std::span<double> ro
   if (!expression_.varies_along(0)) return static_cast<void>(std::ranges::fill(row, (*this)(at)));
   if (!rows_) rows_.emplace(expression_);
   rows_->fill(grid, first_x, y, z, row);
-  for (std::size_t x = 0; x < row.size(); ++x) {
-    if (is_allowed(row[x], sign_) && std::abs(row[x]) <= largest_) continue;
+  const double most = std::min(largest_, std::numeric_limits<double>::max()),
+               least = std::max(-most, least_allowed(sign_));
+  const auto is_good = [=](double value) { return (value >= least) & (value <= most); };
+  const double* const values = row.data();
+  double bad = 0;  // A count, of a type that lets the loop be vectorised.
+#pragma omp simd reduction(+ : bad)
+  for (std::size_t x = 0; x < row.size(); ++x) bad += is_good(values[x]) ? 0.0 : 1.0;
+  for (std::size_t x = 0; bad > 0 && x < row.size(); ++x) {
+    if (is_good(row[x])) continue;
     at[0] = grid.centre(0, static_cast<double>(first_x + x));
     refuse(row[x], at);
   }
