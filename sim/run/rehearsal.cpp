@@ -8,6 +8,9 @@ namespace {
 
 constexpr Index most_state_bytes = GiB;
 constexpr double most_seconds = 0.5;
+// To load the program and to end it, which no clock inside it sees. Most of a GPU's goes to the
+// driver. They are the wall clock less the plan for short examples, on an EPYC and on an H100.
+constexpr double unseen_cpu_seconds = 0.03, unseen_gpu_seconds = 0.17;
 
 void add_monitors(const Case& study, Simulation& simulation) {
   const auto add = [&](const Monitor& monitor) {
@@ -72,7 +75,8 @@ void rehearse(const Case& study, const MpiCommunicator& comm, Machine& machine,
     estimate.mlups = static_cast<double>(problem.grid.cells.volume()) / *seconds * 1e-6;
     estimate.seconds = static_cast<double>(estimate.steps) * *seconds;
   }
-  estimate.setup_seconds = setup_seconds;
+  estimate.setup_seconds =
+      setup_seconds + (machine.device->is_gpu() ? unseen_gpu_seconds : unseen_cpu_seconds);
 }
 
 }  // namespace spillway
