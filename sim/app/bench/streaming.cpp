@@ -10,6 +10,9 @@
 namespace spillway::bench {
 namespace {
 
+// The same for a streamed run and the resident one beside it: a card is faster in a short burst.
+constexpr double timed_seconds = 2;
+
 // For states of about a card's size: a flow that is quicker to set up than the vortex. Any device
 // is given no more memory than an H100 has.
 WordList card_sized(Bench& bench) {
@@ -24,7 +27,7 @@ double resident_mlups(Bench& bench, Extent cells) {
   overrides.back() = "memory.mode=resident";
   overrides.emplace_back("grid.sweep_axis=z");
   Trial trial = bench.trial(bench.make_case(flow_deck(), cells, overrides));
-  const double mlups = trial.mlups();
+  const double mlups = trial.mlups(timed_seconds);
   bench.add({name_of(cells), mlups, "MLUPS", "the limit", bench.limit_mlups(trial.study()), 0,
              trial.describe()});
   return mlups;
@@ -34,7 +37,7 @@ void beside_resident(Bench& bench, Extent cells, const WordList& overrides, doub
   Case study = bench.make_case(flow_deck(), cells, overrides);
   const double resident = resident_mlups(bench, study.problem().grid.cells);
   Trial trial = bench.trial(std::move(study));
-  const double mlups = trial.mlups(2);
+  const double mlups = trial.mlups(timed_seconds);
   const std::string state = format_bytes(trial.study().problem().state_bytes());
   bench.add({name_of(cells) + ", " + state, mlups, "MLUPS", "resident", resident, target,
              trial.describe()});
@@ -78,7 +81,9 @@ double disk_rate(Bench& bench) {
 
 void budget(Bench& bench) {
   const Extent cells = bench.scaled({512, 512, 4096});
-  beside_resident(bench, cells, {budget_for(bench.make_case(flow_deck(), cells), 0.1)}, 0.96);
+  WordList overrides = card_sized(bench);
+  overrides.back() = budget_for(bench.make_case(flow_deck(), cells), 0.1);
+  beside_resident(bench, cells, overrides, 0.96);
 }
 
 void large(Bench& bench) {
