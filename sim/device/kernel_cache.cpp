@@ -1,5 +1,6 @@
 #include "sim/device/kernel_cache.hpp"
 
+#include <atomic>
 #include <cstdlib>
 #include <exception>
 #include <random>
@@ -7,6 +8,7 @@
 #include "io/base/checksum.hpp"
 #include "io/base/error.hpp"
 #include "io/base/file.hpp"
+#include "io/base/stopwatch.hpp"
 #include "io/base/version.hpp"
 #include "sim/device/nvrtc.hpp"
 
@@ -14,6 +16,8 @@ namespace spillway {
 namespace {
 
 namespace fs = std::filesystem;
+
+std::atomic<double> filling_seconds = 0;
 
 // Empty if there is none.
 fs::path cache_folder() {
@@ -40,16 +44,18 @@ std::string recall(const fs::path& file) {
   }
 }
 
-void keep(const fs::path& file, const std::string& code) {
-  std::error_code ignored;
-  fs::create_directories(file.parent_path(), ignored);
+// Says whether it could.
+bool keep(const fs::path& file, const std::string& code) {
+  std::error_code error;
+  fs::create_directories(file.parent_path(), error);
   const fs::path own = fmt::format("{}.{:x}", file.string(), std::random_device()());
   try {
     replace_file(own, sealed(code));
   } catch (const Error&) {
-    return;
+    return false;
   }
-  fs::rename(own, file, ignored);
+  fs::rename(own, file, error);
+  return !error;
 }
 
 }  // namespace
@@ -62,7 +68,9 @@ std::vector<std::string> compile_or_recall(std::span<const KernelSource> sources
 
   std::vector<std::string> codes(sources.size());
   std::exception_ptr error;
-#pragma omp parallel for schedule(dynamic)
+  const Stopwatch watch;
+  int compiled = 0, kept = 0;
+#pragma omp parallel for schedule(dynamic) reduction(+ : compiled, kept)
   for (std::size_t i = 0; i < sources.size(); ++i) {
     try {
       const fs::path file =
@@ -70,14 +78,18 @@ std::vector<std::string> compile_or_recall(std::span<const KernelSource> sources
       if (!folder.empty()) codes[i] = recall(file);
       if (!codes[i].empty()) continue;
       codes[i] = compile_cuda(sources[i].text, headers, architecture);
-      if (!folder.empty()) keep(file, codes[i]);
+      ++compiled;
+      if (!folder.empty() && keep(file, codes[i])) ++kept;
     } catch (...) {
 #pragma omp critical
       error = std::current_exception();
     }
   }
   if (error) std::rethrow_exception(error);
+  if (compiled > 0 && kept == compiled) filling_seconds += watch.seconds();
   return codes;
 }
+
+double seconds_filling_kernel_cache() { return filling_seconds; }
 
 }  // namespace spillway

@@ -10,4 +10,7 @@ namespace spillway {
 std::vector<std::string> compile_or_recall(std::span<const KernelSource> sources,
                                            std::span<const SourceFile> headers, int architecture);
 
+// The wall time that this process has spent on kernels which the next one will find in the cache.
+double seconds_filling_kernel_cache();
+
 }  // namespace spillway

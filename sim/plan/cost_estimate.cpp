@@ -123,6 +123,7 @@ CostEstimate estimate_cost(const Case& study, const Plan& plan, const Budgets& b
     likely_end = std::min(likely_end, clock_end.value_or(at_first_pace));
   }
   cost.steps_are_a_guess = likely_end < cost.steps && !(problem.cfl && problem.cfl->is_fixed);
+  cost.may_settle_sooner = model.stop && !cost.steps_are_a_guess && cost.steps != never;
   cost.steps = std::min(cost.steps, likely_end);
   if (cost.steps == never) {
     constexpr Index round_number = 100'000;

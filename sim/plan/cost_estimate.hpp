@@ -13,7 +13,8 @@ struct CostEstimate {
   double mlups = 0;
   Index steps = 0;
   bool steps_are_a_guess = false;
-  bool is_open_ended = false;  // Nothing says how long it takes, so `steps` is a round number.
+  bool is_open_ended = false;      // Nothing says how long it takes, so `steps` is a round number.
+  bool may_settle_sooner = false;  // `steps` is only the most that the deck allows.
   double seconds = 0;
   std::optional<double> setup_seconds;  // Known only if the case has been rehearsed.
 

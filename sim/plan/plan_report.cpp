@@ -27,6 +27,9 @@ std::string describe_steps(const CostEstimate& ahead, double time_step) {
     return fmt::format("of {:.6g}, until it settles; time and disk below are for {} of them",
                        time_step, format_count(ahead.steps));
   }
+  if (ahead.may_settle_sooner)
+    return fmt::format("{} of {:.6g}, or fewer if it settles", format_count(ahead.steps),
+                       time_step);
   return fmt::format("{}{} of {:.6g}", ahead.steps_are_a_guess ? "perhaps " : "",
                      format_count(ahead.steps), time_step);
 }
@@ -112,15 +115,21 @@ WordList plan_warnings(const Case& study, const Placement& placement) {
     if (fact.is_warning()) warnings.push_back(fact.text);
   }
   const Plan& plan = placement.plan;
-  if (plan.better_budget) {
+  const Index pause = study.settings.steps_between_pauses();
+  const bool pauses = pause < study.settings.last_step;
+  if (plan.is_cut_short && !pauses) {
+    warnings.push_back(fmt::format(
+        "the run has too few steps to hide the transfers: expect {:.0f} % of the resident speed. "
+        "For the speed of a longer run, plan that run",
+        100 * plan.share_of_resident()));
+  } else if (plan.better_budget && !plan.is_cut_short) {
     warnings.push_back(fmt::format(
         "a device budget of {} is too small to hide the transfers: expect {:.0f} % of the resident "
         "speed. {} would be enough for 90 %",
         format_bytes(placement.budgets.device), 100 * plan.share_of_resident(),
         format_bytes(*plan.better_budget + *plan.better_budget / 100)));
   }
-  const Index pause = study.settings.steps_between_pauses();
-  if (plan.sweep.store.has_window && pause <= plan.sweep.depth &&
+  if (plan.sweep.store.has_window && pauses && pause <= plan.sweep.depth &&
       (study.settings.plan.depth ? pause < plan.sweep.depth : !plan.hides_transfers())) {
     warnings.push_back(
         fmt::format("output of the whole state every {} steps cuts the passes short, which slows "

@@ -261,14 +261,18 @@ Plan make_plan(const Problem& problem, const PlanOptions& options, const Budgets
   plan.resident_seconds_per_step = std::ranges::min(others, {}, &Candidate::seconds).seconds;
   if (plan.hides_transfers() || options.slab || options.depth || plan.footprint.disk > 0)
     return plan;
-  std::ranges::copy(unbound.candidates(plan.sweep.store), std::back_inserter(others));
+  const auto hides_transfers = [&](const Candidate& other) {
+    return other.seconds * Plan::hidden_share <= plan.resident_seconds_per_step;
+  };
+  const std::vector<Candidate> windowed = unbound.candidates(plan.sweep.store);
+  plan.is_cut_short =
+      plan.sweep.depth >= options.steps && std::ranges::none_of(windowed, hides_transfers);
+  std::ranges::copy(windowed, std::back_inserter(others));
   for (const Candidate& other : others) {
     // The device must also hold what the host cannot.
     const Index device = other.need.device + std::max<Index>(other.need.host - budgets.host, 0);
-    if (other.seconds * Plan::hidden_share <= plan.resident_seconds_per_step &&
-        device > budgets.device) {
+    if (hides_transfers(other) && device > budgets.device)
       plan.better_budget = std::min(device, plan.better_budget.value_or(never));
-    }
   }
   return plan;
 }

@@ -23,6 +23,8 @@ struct Plan {
   int ranks = 1;                         // Those that own planes.
   // Set when the device budget is what keeps transfers from hiding: a budget that would do.
   std::optional<Index> better_budget;
+  // The pass takes all steps up to the run's end or a pause, and no window would hide so few.
+  bool is_cut_short = false;
 
   [[nodiscard]] double share_of_resident() const {
     return resident_seconds_per_step / seconds_per_step;

@@ -1,6 +1,7 @@
 #include "sim/run/rehearsal.hpp"
 
 #include "io/base/quantities.hpp"
+#include "sim/device/kernel_cache.hpp"
 #include "sim/execute/simulation.hpp"
 
 namespace spillway {
@@ -67,7 +68,8 @@ void rehearse(const Case& study, const MpiCommunicator& comm, Machine& machine,
   simulation.clock().end_at(study.settings.end_time);
   simulation.start_afresh();
   comm.agree([&] { add_monitors(study, simulation); });
-  const double setup_seconds = comm.max(since_launch.seconds());
+  const double elapsed = comm.max(since_launch.seconds());
+  const double setup_seconds = elapsed - comm.max(seconds_filling_kernel_cache());
   CostEstimate& estimate = placement.estimate;
   if (const auto seconds = seconds_per_step(study, simulation, plan.sweep.depth)) {
     if (const Clock& clock = simulation.clock(); clock.is_adaptive())

@@ -96,6 +96,13 @@ def test_the_plan_of_a_run_with_no_end_says_what_it_counts(cpu):
     assert "until it settles; time and disk below are for 100,000 of them" in said
 
 
+def test_the_plan_of_a_flow_that_may_settle_gives_its_steps_as_a_limit(cpu):
+    deck = slit(pressure(1e-3), steady=1e-3)
+    assert "or fewer if it settles" in cpu.call("plan", cpu.deck(deck)).stdout
+    del deck["run"]["steady"]
+    assert "settles" not in cpu.call("plan", cpu.deck(deck)).stdout
+
+
 def test_a_flow_that_sheds_vortices_is_not_called_steady(cpu):
     deck = slit({"type": "velocity", "value": [1, 0, 0]}, "outflow", (120, 41), 0.04, steady=1e-2)
     deck["body"] = [meshes.body(cpu.folder, tube([20, 19, -2], [20, 19, 2], 4))]

@@ -57,7 +57,19 @@ def test_a_plan_allows_for_the_snapshots_that_end_its_passes(cpu):
     assert (seldom["steps_per_pass"] <= 80, often["steps_per_pass"]) == (True, 10)
     assert often["expected_mlups"] < seldom["expected_mlups"] / 3
     assert "cuts the passes short" in warned
+    assert "device budget" not in warned
     assert "cuts the passes" not in quiet
+
+
+def test_a_short_run_blames_its_length_and_not_its_budget(cpu):
+    def warnings(steps, budget):
+        deck = cpu.deck(stirred((1024, 1024, 2400), "channel", steps=steps))
+        return " ".join(cpu.plan(deck, "--gpu", "h100", memory__device_budget=budget)["warnings"])
+
+    short, cramped = warnings(4, "70 GiB"), warnings(200, "2 GiB")
+    assert ("too few steps" in short, "device budget" in short) == (True, False)
+    assert ("too few steps" in cramped, "device budget" in cramped) == (False, True)
+    assert "hide the transfers" not in warnings(200, "70 GiB")
 
 
 def test_prefetch_policies_at_ten_times_oversubscription(cpu):

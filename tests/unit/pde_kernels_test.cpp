@@ -292,11 +292,21 @@ TEST_CASE("NVRTC compiles every kind of kernel, and the cache mends itself") {
     return times;
   };
   const std::vector before = written();
+  const double first_filling = seconds_filling_kernel_cache();
+  REQUIRE(first_filling > 0);
   REQUIRE(compile_or_recall(sources, kernel_headers(), 90) == codes);
   REQUIRE(written() == before);
+  REQUIRE(seconds_filling_kernel_cache() == first_filling);
   for (const fs::path& file : files) fs::resize_file(file, 100);
   REQUIRE(compile_or_recall({sources.data(), 1}, kernel_headers(), 90)[0].size() ==
           codes[0].size());
+
+  // Where nothing can be kept, every run has to compile.
+  const double filling = seconds_filling_kernel_cache();
+  setenv("SPILLWAY_KERNEL_CACHE", (files[0] / "below a file").c_str(), 1);
+  REQUIRE(compile_or_recall({sources.data(), 1}, kernel_headers(), 90)[0].size() ==
+          codes[0].size());
+  REQUIRE(seconds_filling_kernel_cache() == filling);
   unsetenv("SPILLWAY_KERNEL_CACHE");
 }
 
