@@ -120,14 +120,16 @@ double CostModel::stage_seconds(const Sweep& sweep, int planes) const {
 
 double CostModel::compute_seconds(const Wavefront& front, const Sweep& sweep, int slab) const {
   const int stages = front.stages() + (problem_->step.copies_back(sweep.depth) ? 1 : 0);
-  const auto seconds = [&](int planes) { return planes == 0 ? 0 : stage_seconds(sweep, planes); };
+  const double whole = stage_seconds(sweep, sweep.slab);
   if (front.computed(slab, 1).size() == sweep.slab &&
       front.computed(slab, stages).size() == sweep.slab) {
-    return stages * seconds(sweep.slab);
+    return stages * whole;
   }
   double total = 0;
-  for (int stage = 1; stage <= stages; ++stage)
-    total += seconds(front.computed(slab, stage).size());
+  for (int stage = 1; stage <= stages; ++stage) {
+    const int planes = front.computed(slab, stage).size();
+    if (planes > 0) total += planes == sweep.slab ? whole : stage_seconds(sweep, planes);
+  }
   return total;
 }
 
