@@ -184,7 +184,8 @@ Calibration calibrate(Device& device, const ModelKernels& kernels, const Problem
       std::max<Index>(gpu ? 16 * radius : 4, (gpu ? gpu_trial_cells : cpu_trial_cells) / area);
   const Index affordable = budget / plane_bytes - Index{2} * radius * fusable_steps(kernels);
   const auto thick = static_cast<int>(std::clamp<Index>(std::min(wanted, affordable), 1, planes));
-  const int thin = divide_up(thick, 4);
+  // Other processes interrupt a CPU. With one plane, their time cannot pass for a launch's cost.
+  const int thin = gpu ? divide_up(thick, 4) : 1;
   const double seconds = gpu ? 0.02 : 0.005;
 
   Calibration result;
