@@ -9,6 +9,7 @@
 namespace spillway::euler {
 
 // Rows lie [field][x], with room after each field for a vector that overhangs.
+// The two large loops are flattened: a call to one of their lambdas would spill every vector.
 template <class Stage>
 struct Rows {
   using Scalar = typename Stage::Scalar;
@@ -48,8 +49,8 @@ struct Rows {
   int stride;
 
   // Cells `begin` to `end`. Returns how many of those inside the grid fell back.
-  [[gnu::noinline]] int faces(const Around& cells, int begin, int end, Scalar* low,
-                              Scalar* high) const {
+  [[gnu::noinline, gnu::flatten]] int faces(const Around& cells, int begin, int end, Scalar* low,
+                                            Scalar* high) const {
     const Gas<Scalar> gas = stage->gas;
     int fallbacks = 0;
     for (int x = begin; x < end; x += lanes) {
@@ -65,8 +66,8 @@ struct Rows {
   }
 
   // Through the faces below the first `count` cells.
-  [[gnu::noinline]] void fluxes(const Around& cells, int count, const Scalar* left,
-                                const Scalar* right, Scalar* flux) const {
+  [[gnu::noinline, gnu::flatten]] void fluxes(const Around& cells, int count, const Scalar* left,
+                                              const Scalar* right, Scalar* flux) const {
     const Gas<Scalar> gas = stage->gas;
     for (int x = 0; x < count; x += lanes) {
       store(
