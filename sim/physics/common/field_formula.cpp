@@ -9,6 +9,17 @@
 #include "sim/physics/common/grid_table.hpp"
 
 namespace spillway {
+namespace {
+
+// Whether a value is finite, of the right sign and small enough. It has no branch, so that a loop
+// can test a vector at a time.
+auto value_test(Sign sign, double largest) {
+  const double most = std::min(largest, std::numeric_limits<double>::max()),
+               least = std::max(-most, least_allowed(sign));
+  return [=](double value) { return (value >= least) & (value <= most); };
+}
+
+}  // namespace
 
 FieldFormula::FieldFormula(const Setting& setting, std::optional<double> fallback)
     : FieldFormula(setting, setting.is_table() ? read_grid(setting.root()["grid"]) : Grid{},
@@ -46,7 +57,7 @@ double FieldFormula::operator()(const Point& at, double time) {
     return file_->planes_with(z)->row(y, z)[x];
   }
   const double value = expression_(at, time);
-  if (!is_allowed(value, sign_) || std::abs(value) > largest_) refuse(value, at);
+  if (!value_test(sign_, largest_)(value)) refuse(value, at);
   return value;
 }
 
@@ -71,9 +82,7 @@ void FieldFormula::fill_row(const Grid& grid, int y, int z, std::span<double> ro
   if (!expression_.varies_along(0)) return static_cast<void>(std::ranges::fill(row, (*this)(at)));
   if (!rows_) rows_.emplace(expression_);
   rows_->fill(grid, first_x, y, z, row);
-  const double most = std::min(largest_, std::numeric_limits<double>::max()),
-               least = std::max(-most, least_allowed(sign_));
-  const auto is_good = [=](double value) { return (value >= least) & (value <= most); };
+  const auto is_good = value_test(sign_, largest_);
   const double* const values = row.data();
   double bad = 0;  // A count, of a type that lets the loop be vectorised.
 #pragma omp simd reduction(+ : bad)
