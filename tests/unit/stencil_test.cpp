@@ -145,6 +145,9 @@ void check_fused_steps(Device& device) {
     INFO("width " << bounds.cells.x);
     for (int z = 0; z < bounds.cells.z; ++z)
       CHECK(std::memcmp(result.plane(z), rings[0].plane(z), result.plane_bytes) == 0);
+    const RingView before = start.at(start.values().data())[next_ring];
+    for (const int ghost : {-1, bounds.cells.z})
+      CHECK(std::memcmp(result.plane(ghost), before.plane(ghost), result.plane_bytes) == 0);
   }
 }
 #endif
