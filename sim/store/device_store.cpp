@@ -25,13 +25,18 @@ void DeviceStore::visit(const FieldIds& fields, PlaneRange planes, Intent intent
   Device& device = context_.device;
   if (!device.is_gpu() || context_.options.zero_copy) return visitor(views_, planes);
   const FieldViews staged = staging_.from(planes.begin, fields);
-  const auto move = [&](const FieldViews& to, const FieldViews& from) {
-    for (const FieldId id : fields) copy_planes(device, Stream::compute, to[id], from[id], planes);
+  const auto show = [&](PlaneRange some) { visitor(staged, some); };
+  if (intent == Intent::read) {
+    for (const FieldId id : fields)
+      copy_planes(device, Stream::compute, staged[id], views_[id], planes);
     device.synchronize();
-  };
-  if (intent == Intent::read) move(staged, views_);
-  visitor(staged, planes);
-  if (intent == Intent::write) move(views_, staged);
+    return show(planes);
+  }
+  fill_and_send(context_.problem.fields[fields.front()].kind, planes, show, [&](PlaneRange some) {
+    for (const FieldId id : fields)
+      copy_planes(device, Stream::compute, views_[id], staged[id], some);
+  });
+  device.synchronize();
 }
 
 std::unique_ptr<Halo> DeviceStore::make_halo() {

@@ -29,6 +29,15 @@ void copy_planes(Device& device, Stream stream, const RingView& to, const RingVi
   }
 }
 
+void fill_and_send(FieldKind kind, PlaneRange planes, const std::function<void(PlaneRange)>& fill,
+                   const std::function<void(PlaneRange)>& send) {
+  const int part = divide_up(planes.size(), kind == FieldKind::state ? 3 : 1);
+  for (int z = planes.begin; z < planes.end; z += part) {
+    fill(planes.within({z, z + part}));
+    send(planes.within({z, z + part}));
+  }
+}
+
 BatchBuffer::BatchBuffer(const StoreContext& context, bool dense)
     : context_(&context), dense_(dense) {
   const FieldIds fields = context.problem.fields.persistent();

@@ -72,6 +72,11 @@ class PlaneStore {
 void copy_planes(Device& device, Stream stream, const RingView& to, const RingView& from,
                  PlaneRange planes);
 
+// Has `fill` write a batch, and `send` queue its copies. The state goes in three parts, so that one
+// is copied while the next is filled. Constants go whole, since some read the planes around theirs.
+void fill_and_send(FieldKind kind, PlaneRange planes, const std::function<void(PlaneRange)>& fill,
+                   const std::function<void(PlaneRange)>& send);
+
 // The host is shown planes in batches of about this size.
 constexpr Index batch_bytes = Index{256} << 20;
 

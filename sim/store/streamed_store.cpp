@@ -110,10 +110,16 @@ void StreamedStore::visit(const FieldIds& fields, PlaneRange planes, Intent inte
     context_.device.synchronize();
     if (on_disk_) on_disk_->finish();
   };
-  if (intent == Intent::read) read(fields, planes, staged, Stream::compute), wait();
-  visitor(staged, planes);
-  if (intent == Intent::write)
-    write(context_.problem.fields[fields.front()].kind, planes, staged, Stream::compute), wait();
+  const auto show = [&](PlaneRange some) { visitor(staged, some); };
+  if (intent == Intent::read) {
+    read(fields, planes, staged, Stream::compute);
+    wait();
+    return show(planes);
+  }
+  const FieldKind kind = context_.problem.fields[fields.front()].kind;
+  fill_and_send(kind, planes, show,
+                [&](PlaneRange some) { write(kind, some, staged, Stream::compute); });
+  wait();
 }
 
 void StreamedStore::show_device(PlaneRange planes, const PlaneVisitor& visitor) {
