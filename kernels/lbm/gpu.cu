@@ -76,7 +76,6 @@ class GpuKernels final : public FlowKernels {
         sums_(launcher) {
     // The last tile of each list fits the 64 KiB of shared memory that sm_75 has.
     if constexpr (sizeof(typename Storage::Real) == 8) {
-      offer<Tile<Storage, 32, 13, 1, 1>>(launcher);
       offer<Tile<Storage, 32, 5, 1, 2>>(launcher);
     } else if constexpr (std::is_same_v<Storage, Fixed16>) {
       offer<Tile<Storage, 64, 16, 2, 1>>(launcher);

@@ -99,20 +99,18 @@ class PoreStage {
 
 // `rounds` has a bit for each of the thread's pores. As a call, it takes no registers from the
 // rest.
-template <class Stage>
-__device__ __noinline__ void update_directly(const PoreLaunch& launch, unsigned rounds) {
+static __device__ __noinline__ void update_directly(const PoreLaunch& launch, unsigned rounds) {
   const PoreShare<float> share(launch);
   int slot = share.first + static_cast<int>(threadIdx.x);
 #pragma unroll 1
-  for (; rounds != 0; rounds >>= 1, slot += Stage::threads) {
+  for (; rounds != 0; rounds >>= 1, slot += PoreStage::threads) {
     if ((rounds & 1) == 0) continue;
     const unsigned cell = share.planes.index().cell_of(slot);
     share.store(launch.step, slot, direct_moments(launch, share.planes, slot, cell));
   }
 }
 
-template <class Stage>
-__global__ void __launch_bounds__(Stage::threads, Stage::blocks)
+static __global__ void __launch_bounds__(PoreStage::threads, PoreStage::blocks)
     stage_pores(const __grid_constant__ PoreLaunch launch) {
   extern __shared__ float staged_words[];
   await_previous_kernel();
@@ -122,31 +120,31 @@ __global__ void __launch_bounds__(Stage::threads, Stage::blocks)
   const int first = share.first + static_cast<int>(threadIdx.x);
 
   // These loads come first, since they need not wait for the ranges.
-  Moments<float> moments[Stage::rounds];
-  unsigned cells[Stage::rounds];
+  Moments<float> moments[PoreStage::rounds];
+  unsigned cells[PoreStage::rounds];
 #pragma unroll
-  for (int r = 0; r < Stage::rounds; ++r) {
-    const int slot = min(first + r * Stage::threads, share.end - 1);
+  for (int r = 0; r < PoreStage::rounds; ++r) {
+    const int slot = min(first + r * PoreStage::threads, share.end - 1);
     cells[r] = share.planes.index().cell_of(slot);
     moments[r] = load_pore(share.planes.moments(), slot);
   }
-  const Stage stage(launch, share, staged_words);
+  const PoreStage stage(launch, share, staged_words);
   if (!stage.is_usable()) {
-    const int rounds = divide_up(max(share.end - first, 0), Stage::threads);
-    return update_directly<Stage>(launch, (1U << rounds) - 1);
+    const int rounds = divide_up(max(share.end - first, 0), PoreStage::threads);
+    return update_directly(launch, (1U << rounds) - 1);
   }
   stage.put_others(share);
   // What a pore sends out of its plane is not staged, and waits in registers to be bounced back.
-  Populations<float> own[Stage::rounds];
+  Populations<float> own[PoreStage::rounds];
 #pragma unroll
-  for (int r = 0; r < Stage::rounds; ++r)
-    own[r] = stage.put(0, first + r * Stage::threads, share.end, moments[r]);
+  for (int r = 0; r < PoreStage::rounds; ++r)
+    own[r] = stage.put(0, first + r * PoreStage::threads, share.end, moments[r]);
   __syncthreads();
 
   unsigned rounds_left = 0;
 #pragma unroll
-  for (int r = 0; r < Stage::rounds; ++r) {
-    const int slot = first + r * Stage::threads;
+  for (int r = 0; r < PoreStage::rounds; ++r) {
+    const int slot = first + r * PoreStage::threads;
     if (slot >= share.end) break;
     const uint2 place = launch.place_of(cells[r]);
     if (!launch.is_inside(place)) {
@@ -160,7 +158,7 @@ __global__ void __launch_bounds__(Stage::threads, Stage::blocks)
     const Arrivals<float> arrivals = receive_inside(share.planes, lattice.cells.y, place, arriving);
     share.store(launch.step, slot, next_moments(arrivals, sent, lattice));
   }
-  if (rounds_left != 0) update_directly<Stage>(launch, rounds_left);
+  if (rounds_left != 0) update_directly(launch, rounds_left);
 }
 
 }  // namespace spillway::lbm

@@ -1,4 +1,6 @@
 // The GPU driver for a packed rock.
+#include <optional>
+
 #include "kernels/common/plane_sums.cuh"
 #include "kernels/lbm/drivers.hpp"
 #include "kernels/lbm/gpu_pore_staging.cuh"
@@ -33,11 +35,12 @@ class GpuPoreKernels final : public FlowKernels {
   GpuPoreKernels(const Lattice& lattice, Launcher& launcher)
       : lattice_(lattice),
         direct_(launcher, update_pores<Real>, pore_threads),
-        staged_(launcher, stage_pores<PoreStage>, PoreStage::threads, PoreStage::bytes),
         extrapolation_(launcher, extrapolate_pores<Real>, pore_threads),
         gather_(launcher, gather_pores<Real>, pore_threads),
-        sums_(launcher),
-        is_staged_(std::is_same_v<Real, float> && staged_.wave() > 0 && PoreStage::suits(lattice)) {
+        sums_(launcher) {
+    if (!std::is_same_v<Real, float> || !PoreStage::suits(lattice)) return;
+    const GpuKernel staged(launcher, stage_pores, PoreStage::threads, PoreStage::bytes);
+    if (staged.wave() > 0) staged_ = staged;
   }
 
   void advance(const StageTask& task) override {
@@ -52,8 +55,8 @@ class GpuPoreKernels final : public FlowKernels {
       launch.blocks_per_plane = divide_up(lattice_.pore_slots, block_slots);
       kernel.launch_blocks(Index{launch.blocks_per_plane} * task.planes.size(), launch);
     };
-    if (is_staged_) {
-      run(staged_, PoreStage::threads * PoreStage::rounds);
+    if (staged_) {
+      run(*staged_, PoreStage::threads * PoreStage::rounds);
     } else {
       // Several rounds share the cost of finding the planes, once there are many waves of blocks.
       const Index waves =
@@ -75,15 +78,15 @@ class GpuPoreKernels final : public FlowKernels {
   }
 
   [[nodiscard]] std::vector<std::string> tiles() const override {
-    return {is_staged_ ? "staged pores" : "pores alone"};
+    return {staged_ ? "staged pores" : "pores alone"};
   }
 
  private:
   Lattice lattice_;
-  GpuKernel<PoreLaunch> direct_, staged_, extrapolation_;
+  GpuKernel<PoreLaunch> direct_, extrapolation_;
+  std::optional<GpuKernel<PoreLaunch>> staged_;
   GpuKernel<GatherLaunch> gather_;
   GpuPlaneSums<PoreCells<Real>> sums_;
-  bool is_staged_;
 };
 
 }  // namespace
