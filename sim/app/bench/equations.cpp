@@ -35,7 +35,7 @@ constexpr const char* written_wave = R"toml(
 
 constexpr const char* built_in_wave = R"toml(
   run = { solver = "wave", steps = 30000, time_step = 0.1 }
-  wave = { speed = "2.5 + 0.5 * sin(z/30)" }
+  wave = { speed = "2.5 + 0.5 * sin(z/30)", absorber = "sponge" }
   initial = { pressure = "2 + sin(y/7) * cos(z/5)" }
 )toml";
 
@@ -88,8 +88,6 @@ constexpr std::array<WrittenSystem, 3> written_systems{
     {{"Gray-Scott", gray_scott, 0.8, {512, 512, 6144}},
      {"Maxwell", maxwell, 0.75, {512, 512, 3072}},
      {"elastic, order 8", elastic, 0.6, {512, 512, 3072}}}};
-
-// No steps are fused in a pass this short.
 
 Case unit_case(const Bench& bench, const char* deck, Extent cells, WordList overrides = {}) {
   overrides.emplace_back("grid.spacing=1");
