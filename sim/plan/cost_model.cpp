@@ -1,5 +1,6 @@
 #include "sim/plan/cost_model.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "kernels/common/plane_sums.hpp"
@@ -7,6 +8,17 @@
 #include "sim/store/spilled_planes.hpp"
 
 namespace spillway {
+namespace {
+
+// The times of transfers and of kernels vary from slab to slab, so where they are nearly equal each
+// stalls the other. This is the factor on the longer: 1.06 if they are equal, and 1.006 at 4 to 5.
+double mutual_stalls(double link_seconds, double compute_seconds) {
+  constexpr double power = 12;
+  const auto [shorter, longer] = std::minmax(link_seconds, compute_seconds);
+  return shorter > 0 ? std::pow(1 + std::pow(shorter / longer, power), 1 / power) : 1;
+}
+
+}  // namespace
 
 CostModel::CostModel(const Problem& problem, int ranks, const Rates& rates)
     : problem_(&problem),
@@ -185,7 +197,7 @@ double CostModel::seconds_per_step(const Sweep& sweep) const {
   const int crossings = by_step ? sweep.depth : 1;
   const Index fetched_bytes = fetched_plane_bytes(sweep);
   std::vector<double> released(front.slabs());
-  double fetched = 0, computed = 0, serial = 0;
+  double fetched = 0, computed = 0, uploads = 0, kernels = 0, downloads = 0;
   for (int slab = 0; slab < front.slabs(); ++slab) {
     // At the two ends of a pass only one direction is busy.
     const auto link = [&](bool shared) { return shared ? rates_.link_both : rates_.link_alone; };
@@ -210,12 +222,14 @@ double CostModel::seconds_per_step(const Sweep& sweep) const {
     fetched = std::max(fetched, freeing >= 0 ? released[freeing] : 0) + fetch;
     computed = std::max(computed, fetched) + compute;
     released[slab] = std::max(computed, slab > 0 ? released[slab - 1] : 0) + release;
-    serial += fetch + compute + release;
+    uploads += fetch, kernels += compute, downloads += release;
   }
   const SpillRecord record(*problem_);
   const double disk =
       sweep.homes.on_disk * static_cast<double>(record.bytes() + record.state) / assumed_disk_rate;
-  double pass = rates_.overlaps ? released.back() : serial;
+  double pass = rates_.overlaps
+                    ? released.back() * mutual_stalls(std::max(uploads, downloads), kernels)
+                    : uploads + kernels + downloads;
   if (sweep.has_seams && !rates_.shares_pages) {
     // They cross the network while the slabs between the two ends are computed.
     const double cover = pass * front.slabs_between_ends().size() / front.slabs();

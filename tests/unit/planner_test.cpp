@@ -45,8 +45,9 @@ TEST_CASE("A state that does not fit is streamed, in passes that hide the link")
   const Problem problem = flow_problem({1024, 1024, 2400});
   const Plan plan = plan_on_h100(problem, {78 * GiB, 120 * GiB});
   CHECK(plan.sweep.store.name == "streamed");
-  // 40 B at 27 GB/s take as long as 47 updates at 31.5 billion a second.
-  CHECK(plan.sweep.depth >= 47);
+  // 40 B at 27 GB/s take as long as 47 updates at 31.5 billion a second. Where memory allows,
+  // a pass has a fifth to spare.
+  CHECK(plan.sweep.depth >= 47 * 1.2);
   CHECK(plan.footprint.host < problem.state_bytes() * 11 / 10);
   CHECK_FALSE(plan.better_budget);
 }
@@ -172,6 +173,19 @@ TEST_CASE("Tile columns cover each plane of each tile once") {
     }
     REQUIRE(std::ranges::count(visits, 1) == std::ssize(visits));
   }
+}
+
+TEST_CASE("Idle workers share the tails of a last wave, and tiles at a face start first") {
+  // 9 x 40 tiles on 132 workers are two waves and 96 columns. In equal pieces, those take 48.
+  constexpr int wave = 132, start_cost = 4;
+  const TileColumns columns({1024, 1024, 1}, {120, 26, 256, start_cost}, {0, 45}, wave);
+  std::vector<int> busy_until(wave);
+  for (int i = 0; i < columns.count(); ++i) {
+    const auto [x, y, planes] = columns[i];
+    *std::ranges::min_element(busy_until) += start_cost + planes.size();
+    if (y == 0 || y + 26 >= 1024) CHECK(i < wave);
+  }
+  CHECK(std::ranges::max(busy_until) == 2 * (45 + start_cost) + 36 + start_cost);
 }
 
 TEST_CASE("An output is due at the first step at or past each multiple") {
