@@ -61,7 +61,7 @@ void conduction(Bench& bench) {
       {"  its steps", narrow.mlups(), "MLUPS", "the limit", bench.limit_mlups(narrow.study())});
 }
 
-// A slab has the planes of the cube, and so its speed. A rod has its length, and so its steps.
+// A slab of the cube gives its speed. A rod has its length, and so its steps.
 void large_conduction(Bench& bench) {
   const Extent cube = bench.scaled({2048, 2048, 2048});
   const Extent rod{std::max(cube.x / 8, 32), std::max(cube.y / 8, 32), cube.z};
@@ -83,9 +83,8 @@ void large_conduction(Bench& bench) {
   const double mlups = trial.mlups();
   bench.add({name_of(slab) + ", 20 % pores", mlups, "MLUPS", "the limit",
              bench.limit_mlups(trial.study()), 0, trial.describe()});
-  bench.add({name_of(cube) + ", projected", steps * cube.volume() / mlups * 1e-6, "s", "an hour",
-             3600, 0,
-             format_bytes(trial.study().problem().state_bytes() / slab.z * cube.z) + " of state"});
+  bench.add(
+      {name_of(cube) + ", projected", steps * cube.volume() / mlups * 1e-6, "s", "an hour", 3600});
 }
 
 }  // namespace spillway::bench
