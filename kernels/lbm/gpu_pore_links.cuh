@@ -89,8 +89,7 @@ __device__ __forceinline__ Moments<Real> direct_moments(const PoreLaunch& launch
   const Lattice& lattice = launch.step.lattice;
   const auto finish = [&](const Arrivals<Real>& arrivals) {
     const Populations<Real> own = rebuild(load_pore(planes.moments(), slot));
-    return next_moments(
-        arrivals, [&](int i) { return own.f[i]; }, lattice);
+    return next_moments(arrivals, [&](int i) { return own.f[i]; }, lattice);
   };
   const auto sent = [&](int link, PoreRun run, int sender) {
     return rebuild(load_pore(planes.moments(-direction(link).z), run.slot_of(sender))).f[link];
